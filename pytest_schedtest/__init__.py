@@ -1,0 +1,1 @@
+"""A declarative conformance suite and pytest plugin for Kubernetes schedulers."""

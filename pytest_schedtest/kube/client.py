@@ -1,0 +1,153 @@
+"""An asynchronous JSON client for the API server."""
+
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+import orjson
+from yarl import URL
+
+from pytest_schedtest.kube.errors import UnreachableError, error_for
+from pytest_schedtest.kube.objects import Key, Obj
+from pytest_schedtest.kube.resources import Resource
+
+MERGE = "application/merge-patch+json"
+STRATEGIC = "application/strategic-merge-patch+json"
+JSON_PATCH = "application/json-patch+json"
+
+_PAGE = "500"
+_WATCH_SECONDS = 300
+_CALL = aiohttp.ClientTimeout(total=60)
+# The server ends a watch by itself, so a longer silence means that the connection is dead.
+_STREAM = aiohttp.ClientTimeout(sock_connect=30, sock_read=_WATCH_SECONDS + 30)
+
+Params = Mapping[str, str] | None
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where an API server is, and how to get in."""
+
+    url: str
+    tls: ssl.SSLContext
+    token: str = field(default="", repr=False)
+
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+
+class Client:
+    """One connection pool. Create it inside the event loop that uses it."""
+
+    def __init__(self, endpoint: Endpoint, *, agent: str = "schedtest") -> None:
+        self._endpoint = endpoint
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=endpoint.tls, limit=0),
+            headers={"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": agent},
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def call(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        params: Params = None,
+        content_type: str = "application/json",
+    ) -> Obj:
+        try:
+            async with self._session.request(
+                method,
+                URL(self._endpoint.url + path, encoded=True),
+                params=params,
+                data=None if body is None else orjson.dumps(body),
+                headers={"Content-Type": content_type, **self._endpoint.headers()},
+                timeout=_CALL,
+            ) as response:
+                reply = _decode(await response.read())
+        except (aiohttp.ClientError, OSError) as error:
+            raise UnreachableError(f"{method} {path}: {error or type(error).__name__}") from error
+        if response.status >= 400:
+            raise error_for(response.status, reply)
+        return reply
+
+    async def get(self, resource: Resource, key: Key) -> Obj:
+        return await self.call("GET", resource.path(*key))
+
+    async def create(self, resource: Resource, obj: Obj, *, params: Params = None) -> Obj:
+        return await self.call("POST", resource.path(obj["metadata"].get("namespace", "")), obj, params=params)
+
+    async def patch(
+        self, resource: Resource, key: Key, patch: Any, *, subresource: str = "", kind: str = MERGE
+    ) -> Obj:
+        path = resource.path(*key, subresource)
+        return await self.call("PATCH", path, patch, content_type=kind, params={"fieldValidation": "Strict"})
+
+    async def delete(self, resource: Resource, key: Key, *, grace: int | None = None, uid: str = "") -> Obj:
+        options: Obj = {"propagationPolicy": "Background"}
+        if grace is not None:
+            options["gracePeriodSeconds"] = grace
+        if uid:
+            options["preconditions"] = {"uid": uid}
+        return await self.call("DELETE", resource.path(*key), options)
+
+    async def read_all(
+        self, resource: Resource, namespace: str = "", *, params: Params = None
+    ) -> tuple[list[Obj], str]:
+        """Every object of a resource, and the version to watch from."""
+        items: list[Obj] = []
+        query = {**(params or {}), "limit": _PAGE}
+        while True:
+            page = await self.call("GET", resource.path(namespace), params=query)
+            items += page.get("items") or ()
+            if not page["metadata"].get("continue"):
+                return items, page["metadata"].get("resourceVersion", "")
+            query["continue"] = page["metadata"]["continue"]
+
+    async def watch(self, resource: Resource, since: str, *, params: Params = None) -> AsyncGenerator[Obj]:
+        """The events of one watch request. An ERROR event is raised."""
+        query = {
+            **(params or {}),
+            "watch": "true",
+            "resourceVersion": since,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(_WATCH_SECONDS),
+        }
+        url = URL(self._endpoint.url + resource.path(), encoded=True)
+        try:
+            async with self._session.get(
+                url, params=query, headers=self._endpoint.headers(), timeout=_STREAM
+            ) as response:
+                if response.status >= 400:
+                    raise error_for(response.status, _decode(await response.read()))
+                async for lines in whole_lines(response.content):
+                    for line in lines.splitlines():
+                        event = orjson.loads(line)
+                        if event["type"] == "ERROR":
+                            raise error_for(event["object"].get("code", 500), event["object"])
+                        yield event
+        except (aiohttp.ClientError, OSError) as error:
+            raise UnreachableError(f"watch {resource.plural}: {error or type(error).__name__}") from error
+
+
+async def whole_lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """A stream in pieces that each end with a newline, however long its lines are."""
+    rest = b""
+    async for chunk in stream.iter_any():
+        lines, newline, rest = (rest + chunk).rpartition(b"\n")
+        if newline:
+            yield lines + newline
+
+
+def _decode(raw: bytes) -> Obj:
+    try:
+        value = orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        value = None
+    return value if isinstance(value, dict) else {"message": raw.decode(errors="replace").strip()}

@@ -1,0 +1,32 @@
+"""What a call to the API server can raise."""
+
+from pytest_schedtest.kube.objects import Obj
+
+
+class KubeError(Exception):
+    """A call did not succeed."""
+
+
+class UnreachableError(KubeError):
+    """The server gave no answer, so the call may or may not have taken effect."""
+
+
+class ApiError(KubeError):
+    """The server answered with an error. `body` is its Status object."""
+
+    def __init__(self, status: int, body: Obj) -> None:
+        super().__init__(f"{status} {body.get('message', '')}".strip())
+        self.status = status
+        self.body = body
+
+
+class NotFoundError(ApiError):
+    """404."""
+
+
+class ConflictError(ApiError):
+    """409: the name is taken, or a precondition did not hold."""
+
+
+def error_for(status: int, body: Obj) -> ApiError:
+    return {404: NotFoundError, 409: ConflictError}.get(status, ApiError)(status, body)

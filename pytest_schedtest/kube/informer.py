@@ -1,0 +1,89 @@
+"""A local copy of one resource, kept current by listing and watching."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import aclosing
+
+from pytest_schedtest.kube.client import Client, Params
+from pytest_schedtest.kube.errors import ApiError, KubeError
+from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of, version_of
+from pytest_schedtest.kube.resources import Resource
+
+Handler = Callable[[Obj | None, Obj | None], None]
+"""Called with the old and the new object. One is None for an addition or a deletion."""
+
+_FIRST_PAUSE = 0.05
+_LONGEST_PAUSE = 2.0
+_log = logging.getLogger(__name__)
+
+
+class Informer:
+    """Handlers see a name that returns with another UID as a deletion and then an addition."""
+
+    def __init__(self, client: Client, resource: Resource, handler: Handler, *, params: Params = None) -> None:
+        self.resource = resource
+        self.objects: dict[Key, Obj] = {}
+        self.version = 0
+        """Every change up to this resource version has been handled."""
+        self.synced = asyncio.Event()
+        self._client = client
+        self._handler = handler
+        self._params = params
+        self._since = ""
+
+    async def run(self) -> None:
+        """Follow the resource until cancelled, through lost watches and outages."""
+        pause = _FIRST_PAUSE
+        clock = asyncio.get_running_loop().time
+        while True:
+            began = clock()
+            try:
+                if not self._since:
+                    await self.load()
+                await self._watch()
+            except KubeError as error:
+                _log.info("lost track of %s: %s", self.resource.plural, error)
+                if isinstance(error, ApiError):
+                    self._since = ""
+            pause = _FIRST_PAUSE if clock() - began > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
+            await self._back_off(pause)
+
+    async def load(self) -> None:
+        """List the resource, and report how it differs from the copy."""
+        items, since = await self._client.read_all(self.resource, params=self._params)
+        listed = {key_of(item): item for item in items}
+        self.version = int(since) if since.isdecimal() else 0
+        for key in [key for key in self.objects if key not in listed]:
+            self._handler(self.objects.pop(key), None)
+        for item in items:
+            self._store({"apiVersion": self.resource.api_version, "kind": self.resource.kind, **item})
+        self._since = since
+        self.synced.set()
+
+    async def _watch(self) -> None:
+        async with aclosing(self._client.watch(self.resource, self._since, params=self._params)) as events:
+            async for event in events:
+                obj = event["object"]
+                self._since = obj["metadata"]["resourceVersion"]
+                self.version = version_of(obj)
+                if event["type"] == "DELETED":
+                    if old := self.objects.pop(key_of(obj), None):
+                        self._handler(old, None)
+                elif event["type"] != "BOOKMARK":
+                    self._store(obj)
+
+    def _store(self, obj: Obj) -> None:
+        obj["metadata"].pop("managedFields", None)
+        key = key_of(obj)
+        old = self.objects.get(key)
+        if old and uid_of(old) != uid_of(obj):
+            self._handler(self.objects.pop(key), None)
+            old = None
+        if old is None or version_of(old) != version_of(obj):
+            self.objects[key] = obj
+            self._handler(old, obj)
+
+    @staticmethod
+    async def _back_off(seconds: float) -> None:
+        await asyncio.sleep(seconds)  # Spares a server that is failing; nothing is being awaited.

@@ -1,0 +1,72 @@
+"""Reading and merging API objects, which are plain JSON dicts."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+Obj = dict[str, Any]
+Key = tuple[str, str]
+"""Namespace and name. The namespace is empty for a cluster-scoped object."""
+
+
+def key_of(obj: Obj) -> Key:
+    metadata = obj["metadata"]
+    return metadata.get("namespace", ""), metadata["name"]
+
+
+def name_of(obj: Obj) -> str:
+    return str(obj["metadata"]["name"])
+
+
+def uid_of(obj: Obj) -> str:
+    return str(obj["metadata"]["uid"])
+
+
+def labels_of(obj: Obj) -> dict[str, str]:
+    return obj["metadata"].get("labels") or {}
+
+
+def annotations_of(obj: Obj) -> dict[str, str]:
+    return obj["metadata"].get("annotations") or {}
+
+
+def version_of(obj: Obj) -> int:
+    """The resource version as etcd's revision, or 0 where there is none."""
+    text = str(dig(obj, "metadata", "resourceVersion") or "")
+    return int(text) if text.isdecimal() else 0
+
+
+def is_terminating(obj: Obj) -> bool:
+    return bool(obj["metadata"].get("deletionTimestamp"))
+
+
+def condition_of(obj: Obj, kind: str) -> Obj:
+    """The status condition of that type, or an empty dict."""
+    return next((c for c in dig(obj, "status", "conditions") or () if c.get("type") == kind), {})
+
+
+def dig(value: Any, *path: str) -> Any:
+    """The value at a path of keys, or None if any of them is missing."""
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def merge_patch(base: Any, patch: Any) -> Any:
+    """A JSON merge patch (RFC 7386) applied to a copy: maps merge, null removes, lists replace."""
+    if not isinstance(patch, Mapping):
+        return patch
+    merged = dict(base) if isinstance(base, Mapping) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """A moment, by default now, in the API's format."""
+    return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")

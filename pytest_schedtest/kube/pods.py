@@ -1,0 +1,66 @@
+"""A pod's state, and what it takes from a node."""
+
+from collections.abc import Mapping
+
+from pytest_schedtest.kube.objects import Obj, dig
+from pytest_schedtest.kube.quantity import milli
+
+Amounts = dict[str, int]
+"""Thousandths of each resource."""
+
+
+def node_of(pod: Obj) -> str:
+    return str(pod["spec"].get("nodeName", ""))
+
+
+def gates_of(pod: Obj) -> list[str]:
+    return [gate["name"] for gate in pod["spec"].get("schedulingGates") or ()]
+
+
+def is_finished(pod: Obj) -> bool:
+    return dig(pod, "status", "phase") in ("Succeeded", "Failed")
+
+
+def is_sidecar(init_container: Obj) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def amounts(quantities: Mapping[str, str] | None) -> Amounts:
+    return {name: milli(value) for name, value in (quantities or {}).items()}
+
+
+def allocatable_of(node: Obj) -> Amounts:
+    return amounts(dig(node, "status", "allocatable"))
+
+
+def add_to(total: Amounts, more: Amounts, sign: int = 1) -> None:
+    for name, amount in more.items():
+        total[name] = total.get(name, 0) + sign * amount
+
+
+def raise_to(peak: Amounts, other: Amounts) -> None:
+    for name, amount in other.items():
+        peak[name] = max(peak.get(name, 0), amount)
+
+
+def requests_of(pod: Obj) -> Amounts:
+    """The most that a pod asks for at any moment of its life, with its overhead and its one pod slot.
+
+    Init containers run one at a time, each beside the sidecars that started before it.
+    """
+    spec = pod["spec"]
+    running: Amounts = {}
+    peak: Amounts = {}
+    for container in spec.get("initContainers") or ():
+        own = amounts(dig(container, "resources", "requests"))
+        if is_sidecar(container):
+            add_to(running, own)
+        else:
+            add_to(own, running)
+            raise_to(peak, own)
+    for container in spec["containers"]:
+        add_to(running, amounts(dig(container, "resources", "requests")))
+    raise_to(peak, running)
+    peak.update(amounts(dig(spec, "resources", "requests")))
+    add_to(peak, amounts(spec.get("overhead")))
+    return {name: amount for name, amount in peak.items() if amount} | {"pods": 1000}

@@ -1,0 +1,31 @@
+"""Resource quantities, such as `500m` and `2Gi`."""
+
+import math
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+_FORMAT = re.compile(r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:[eE]([+-]?[0-9]{1,2})|(\w*))")
+_SUFFIXES = {
+    **{suffix: Fraction(1000) ** power for power, suffix in enumerate(["n", "u", "m", "", *"kMGTPE"], -3)},
+    **{f"{letter}i": Fraction(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
+}
+
+
+def parse_quantity(value: object) -> Fraction:
+    """The exact value. Raises ValueError for anything that the API server would refuse."""
+    found = _FORMAT.fullmatch(str(value)) if isinstance(value, str | int | float) else None
+    if not found or (found[3] or "") not in _SUFFIXES:
+        raise ValueError(f"{value!r} is not a quantity; write it like 2, 500m, 1.5 or 64Mi")
+    scale = Fraction(10) ** int(found[2]) if found[2] else _SUFFIXES[found[3]]
+    return Fraction(found[1]) * scale
+
+
+@lru_cache(maxsize=4096)
+def milli(value: str | float) -> int:
+    """Thousandths, rounded up."""
+    return math.ceil(parse_quantity(value) * 1000)
+
+
+def format_milli(amount: int) -> str:
+    return f"{amount}m" if amount % 1000 else str(amount // 1000)

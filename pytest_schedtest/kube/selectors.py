@@ -1,0 +1,69 @@
+"""Label and field selectors, as objects and as query strings."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from pytest_schedtest.kube.objects import Obj, dig
+
+_TERMS = re.compile(r"(?:[^,(]|\([^)]*\))+")
+_SET_TERM = re.compile(r"(\S+)\s+(in|notin)\s*\((.*)\)")
+_PAIR_TERM = re.compile(r"([^=!<>\s]+)\s*(==|=|!=|<|>)\s*(.*)")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
+_OPERATORS = {"in": "In", "notin": "NotIn", "=": "In", "==": "In", "!=": "NotIn", "<": "Lt", ">": "Gt"}
+
+
+def selects(selector: Obj | None, labels: Mapping[str, str]) -> bool:
+    """Whether a LabelSelector matches. An empty one matches everything, and a missing one nothing."""
+    if selector is None:
+        return False
+    return has_labels(selector.get("matchLabels") or {}, labels) and meets(
+        selector.get("matchExpressions") or (), labels
+    )
+
+
+def has_labels(wanted: Mapping[str, str], labels: Mapping[str, str]) -> bool:
+    return wanted.items() <= labels.items()
+
+
+def meets(requirements: Iterable[Obj], labels: Mapping[str, str]) -> bool:
+    """Whether labels meet every `{key, operator, values}` requirement."""
+    return all(_holds(r["operator"], labels.get(r["key"]), r.get("values") or []) for r in requirements)
+
+
+def _holds(operator: str, value: str | None, values: list[str]) -> bool:
+    match operator:
+        case "In":
+            return value in values
+        case "NotIn":
+            return value not in values
+        case "Exists":
+            return value is not None
+        case "DoesNotExist":
+            return value is None
+    if value is None or len(values) != 1 or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(values[0])):
+        return False
+    return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
+
+
+def parse_selector(query: str) -> list[Obj]:
+    """The requirements of a `labelSelector` or `fieldSelector` query parameter."""
+    requirements = []
+    for term in filter(None, map(str.strip, _TERMS.findall(query))):
+        if found := _SET_TERM.fullmatch(term) or _PAIR_TERM.fullmatch(term):
+            values = [value.strip() for value in found[3].split(",")]
+            requirements.append({"key": found[1], "operator": _OPERATORS[found[2]], "values": values})
+        else:
+            operator = "DoesNotExist" if term.startswith("!") else "Exists"
+            requirements.append({"key": term.lstrip("! "), "operator": operator})
+    return requirements
+
+
+def meets_fields(requirements: list[Obj], obj: Obj) -> bool:
+    """Whether an object meets a parsed field selector. An absent field is empty, or false."""
+    fields = {}
+    for requirement in requirements:
+        value = dig(obj, *requirement["key"].split("."))
+        if value is None:
+            value = False if requirement.get("values") in (["true"], ["false"]) else ""
+        fields[requirement["key"]] = str(value).lower() if isinstance(value, bool) else str(value)
+    return meets(requirements, fields)
