@@ -1,0 +1,42 @@
+"""Mistakes in what a user wrote."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A line of a file. Line 0 stands for the whole file."""
+
+    path: Path
+    line: int = 0
+
+    def __str__(self) -> str:
+        here = Path.cwd()
+        path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
+        return f"{path}:{self.line}" if self.line else str(path)
+
+
+class InputError(Exception):
+    """A scenario, a target or an option is wrong. The message says how to put it right."""
+
+    def __init__(self, problem: str, place: Place | None = None) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}" if self.place else self.problem
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """A remedy for an unknown word: the nearest choice, or else all of them."""
+    known = sorted(set(choices))
+    folded = {choice.lower(): choice for choice in known}
+    if close := difflib.get_close_matches(str(word)[:100].lower(), folded, n=1, cutoff=0.5):
+        return f"did you mean {folded[close[0]]!r}?"
+    if not known:
+        return "there are none to choose from"
+    return f"choose from {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}"

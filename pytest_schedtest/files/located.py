@@ -1,0 +1,63 @@
+"""Dicts and lists that remember where they were written."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pytest_schedtest.files.errors import Place
+
+
+class Map(dict[str, Any]):
+    """A mapping, with the place of each key."""
+
+    def __init__(self, place: Place | None = None) -> None:
+        super().__init__()
+        self.place = place
+        self.places: dict[str, Place | None] = {}
+
+    def put(self, key: str, value: Any, place: Place | None) -> None:
+        self[key] = value
+        self.places[key] = place
+
+
+class Seq(list[Any]):
+    """A list, with the place of each item."""
+
+    def __init__(self, place: Place | None = None) -> None:
+        super().__init__()
+        self.place = place
+        self.places: dict[int, Place | None] = {}
+
+    def put(self, value: Any, place: Place | None) -> None:
+        self.places[len(self)] = place
+        self.append(value)
+
+
+def place_of(data: Any, *path: str | int) -> Place | None:
+    """Where the value at a path was written, as nearly as can be told."""
+    place: Place | None = getattr(data, "place", None)
+    for part in path:
+        if isinstance(data, Map | Seq) and part in data.places:
+            place, data = data.places[part] or place, data[part]  # type: ignore[index]
+    return place
+
+
+def without(data: Mapping[str, Any], keys: Iterable[str]) -> Map:
+    """A copy that lacks some keys."""
+    dropped = set(keys)
+    rest = Map(place_of(data))
+    for key, value in data.items():
+        if key not in dropped:
+            rest.put(key, value, place_of(data, key))
+    return rest
+
+
+def overlay(base: Any, top: Any) -> Any:
+    """A merge patch that keeps places: maps merge, null removes, anything else replaces."""
+    if not isinstance(top, dict) or not isinstance(base, dict):
+        return top
+    merged = without(base, [key for key, value in top.items() if value is None])
+    merged.place = place_of(top)
+    for key, value in top.items():
+        if value is not None:
+            merged.put(key, overlay(base.get(key), value), place_of(top, key))
+    return merged

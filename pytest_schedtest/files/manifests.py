@@ -1,0 +1,67 @@
+"""Files of ordinary Kubernetes manifests."""
+
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.located import Map, place_of
+from pytest_schedtest.files.reader import MAX_MANIFEST_BYTES, read_documents
+from pytest_schedtest.files.scalars import check_quantity
+from pytest_schedtest.files.variables import Unknown
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_QUANTITY_MAPS = frozenset({"requests", "limits", "overhead", "podFixed", "capacity", "allocatable"})
+_KINDS_WITH_QUANTITIES = frozenset({"Pod", "Node", "PersistentVolume", "PersistentVolumeClaim", "RuntimeClass"})
+
+
+def read_manifests(path: Path, place: Place | None) -> list[Map]:
+    """The objects of a file, or of a folder's files in name order. `place` is where the path was written."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist; paths are relative to the file that names them", place)
+    files = sorted(p for p in path.iterdir() if p.suffix in _SUFFIXES) if path.is_dir() else [path]
+    manifests = []
+    for file in files:
+        for document in read_documents(file, limit=MAX_MANIFEST_BYTES):
+            items = document.get("items") if document.get("kind") == "List" else None
+            manifests += items if isinstance(items, list) else [document]
+    if not manifests:
+        raise InputError(f"{path} holds no manifests; add one, or remove this entry", place)
+    for manifest in manifests:
+        check_manifest(manifest, place)
+    return manifests
+
+
+def check_manifest(manifest: Any, place: Place | None) -> None:
+    """Refuse what can be seen to be wrong without an API server."""
+    place = place_of(manifest) or place
+    if not isinstance(manifest, dict):
+        raise InputError("a manifest must be a mapping with apiVersion, kind and metadata", place)
+    for key in ("apiVersion", "kind"):
+        if not isinstance(manifest.get(key), str):
+            raise InputError(f"the manifest has no {key!r}; add it", place)
+    metadata = manifest.get("metadata")
+    if not isinstance(metadata, dict) or not isinstance(metadata.get("name", metadata.get("generateName")), str):
+        raise InputError("the manifest has no 'metadata.name'; add it, as text", place)
+    if manifest["kind"] in _KINDS_WITH_QUANTITIES:
+        check_quantities(manifest)
+
+
+def check_quantities(part: Any) -> None:
+    """Check the quantities anywhere in a part of a pod, a node or a volume."""
+    if isinstance(part, list):
+        for item in part:
+            check_quantities(item)
+    elif isinstance(part, dict):
+        for key, value in part.items():
+            if key in _QUANTITY_MAPS and isinstance(value, dict):
+                _check_each(value)
+            check_quantities(value)
+
+
+def _check_each(quantities: dict[str, Any]) -> None:
+    for name, value in quantities.items():
+        try:
+            if not isinstance(value, dict | Unknown | None):
+                check_quantity(value)
+        except ValueError as error:
+            raise InputError(f"{name}: {error}", place_of(quantities, name)) from None

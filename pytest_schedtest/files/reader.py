@@ -1,0 +1,178 @@
+"""Reads YAML 1.2 into JSON values that know their lines, within limits."""
+
+import codecs
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.located import Map, Seq, place_of
+
+MIB = 1024 * 1024
+MAX_FILE_BYTES = MIB
+MAX_MANIFEST_BYTES = 16 * MIB
+MAX_ALIASED_VALUES = 100_000
+MAX_DEPTH = 100
+
+_CHARACTERS_PER_VALUE = 100  # So that a long text can't be multiplied for the price of one value.
+_CONSTANTS = {
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
+    **dict.fromkeys(["true", "True", "TRUE"], True),
+    **dict.fromkeys(["false", "False", "FALSE"], False),
+}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_RADIX = re.compile(r"0o[0-7]{1,20}|0x[0-9a-fA-F]{1,15}")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
+
+
+def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
+    """The documents of a file, each a mapping. Empty ones are left out."""
+    text = _read_text(path, limit)
+    try:
+        return list(_Builder(path, YAML(typ="safe", pure=True).parse(text)).documents())
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        start = f" (from line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise InputError(
+            f"this is not valid YAML: {error.problem} {error.context or ''}{start}".rstrip()
+            + '; check indentation, tabs and brackets, and quote a "${variable}" inside {} or []',
+            Place(path, mark.line + 1 if mark else 1),
+        ) from None
+    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        problem = str(error).partition("\n")[0]
+        raise InputError(f"this is not valid YAML: {problem}; remove it", Place(path, line)) from None
+
+
+def _read_text(path: Path, limit: int) -> str:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError("this is not a file; name a YAML file", Place(path))
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"can't read it ({error.strerror}); check the path", Place(path)) from None
+    if len(raw) > limit:
+        raise InputError(f"the file is over the limit of {limit // MIB} MiB; split it", Place(path))
+    try:
+        return raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        place = Place(path, raw.count(b"\n", 0, error.start) + 1)
+        raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
+
+
+class _Anchor(NamedTuple):
+    value: Any
+    size: int
+    height: int
+
+
+class _Builder:
+    """Builds values from parser events, so that a limit is met before the work is done."""
+
+    def __init__(self, path: Path, stream: Iterator[Any]) -> None:
+        self._path = path
+        self._stream = stream
+        self._anchors: dict[str, _Anchor] = {}
+        self._size = 0
+        self._aliased = 0
+        self._deepest = 0
+
+    def documents(self) -> Iterator[Map]:
+        for event in self._stream:
+            if isinstance(event, events.DocumentStartEvent):
+                self._anchors.clear()
+                first = next(self._stream)
+                document = self._value(first, 0)
+                if isinstance(document, Map):
+                    yield document
+                elif document is not None:
+                    raise InputError("a document must be a mapping of 'key: value' lines", self._place(first))
+
+    def _place(self, event: Any) -> Place:
+        return Place(self._path, event.start_mark.line + 1)
+
+    def _reach(self, depth: int, event: Any) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise InputError(f"nesting is over the limit of {MAX_DEPTH} levels; flatten it", self._place(event))
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event, depth)
+        if event.tag and not _STANDARD_TAG.fullmatch(str(event.tag)):
+            raise InputError(f"the tag {event.tag} is not supported; remove it", self._place(event))
+        size, deepest, self._deepest = self._size, self._deepest, 0
+        self._reach(depth, event)
+        self._size += 1
+        value: Any
+        if isinstance(event, events.MappingStartEvent):
+            value = self._mapping(event, depth + 1)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = Seq(self._place(event))
+            while not isinstance(item := next(self._stream), events.SequenceEndEvent):
+                value.put(self._value(item, depth + 1), self._place(item))
+        else:
+            self._size += len(event.value) // _CHARACTERS_PER_VALUE
+            value = _scalar(event)
+        if event.anchor:
+            self._anchors[event.anchor] = _Anchor(value, self._size - size, self._deepest - depth)
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        anchor = self._anchors.get(event.anchor)
+        if anchor is None:
+            problem = f"*{event.anchor} names no finished anchor; define &{event.anchor} above it, or quote it"
+            raise InputError(problem, self._place(event))
+        self._reach(depth + anchor.height, event)
+        self._size += anchor.size
+        self._aliased += anchor.size
+        if self._aliased > MAX_ALIASED_VALUES:
+            problem = f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values; use fewer, or `count`"
+            raise InputError(problem, self._place(event))
+        return anchor.value
+
+    def _mapping(self, start: Any, depth: int) -> Map:
+        mapping = Map(self._place(start))
+        inherited: list[Any] = []
+        while not isinstance(event := next(self._stream), events.MappingEndEvent):
+            place = self._place(event)
+            if not isinstance(event, events.ScalarEvent):
+                raise InputError('a key must be text; quote it, as in "${variable}"', place)
+            key, value = event.value, self._value(next(self._stream), depth)
+            if key == "<<" and not event.style:
+                inherited += value if isinstance(value, list) else [value]
+            elif key in mapping:
+                first = mapping.places[key] or place
+                raise InputError(f"duplicate key {key!r}, first on line {first.line}; keep one of them", place)
+            else:
+                mapping.put(key, value, place)
+        for parent in inherited:
+            if not isinstance(parent, Map):
+                raise InputError("'<<' merges mappings only; give it one", mapping.place)
+            for key in [key for key in parent if key not in mapping]:
+                mapping.put(key, parent[key], place_of(parent, key))
+        return mapping
+
+
+def _scalar(event: Any) -> Any:
+    """A value by the YAML 1.2 core schema, under which dates and `no` stay text."""
+    # JSON escapes a character beyond the first plane as two halves.
+    text: str = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    tag = str(event.tag or "")
+    if tag.endswith(("str", "!")) or (event.style and not tag):
+        return text
+    if text in _CONSTANTS:
+        return _CONSTANTS[text]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _RADIX.fullmatch(text):
+        return int(text, 0)
+    return float(text) if _FLOAT.fullmatch(text) and math.isfinite(float(text)) else text

@@ -1,0 +1,81 @@
+"""The types of single values in users' files."""
+
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
+
+from pytest_schedtest.files.variables import Unknown, as_text
+from pytest_schedtest.kube.quantity import parse_quantity
+from pytest_schedtest.kube.versions import VersionRange
+
+MAX_DURATION = 24 * 3600
+
+_UNITS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
+_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?|\.[0-9]+)(ms|s|m|h)")
+_OBJECT_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_IDENTIFIER = re.compile(r"[A-Za-z0-9_][-A-Za-z0-9_.]{0,199}")
+
+T = TypeVar("T")
+
+
+def parse_duration(value: object, *, limit: float = MAX_DURATION) -> float:
+    """Seconds, from text like `1m30s`."""
+    if value in (0, "0") and value is not False:
+        return 0.0
+    if not isinstance(value, str) or not value or _PART.sub("", value):
+        raise ValueError(f"{value!r} is not a duration; write it with a unit, like 500ms, 5s or 1m30s")
+    seconds = sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(value))
+    if seconds > limit:
+        raise ValueError(f"{value} is over the limit of {limit / 3600:g}h; use a shorter time")
+    return seconds
+
+
+def format_duration(seconds: float) -> str:
+    return f"{round(seconds, 1 if seconds >= 1 else 3):g}s"
+
+
+def check_quantity(value: Any) -> str:
+    if not isinstance(value, Unknown) and parse_quantity(value) < 0:
+        raise ValueError(f"{value!r} is negative; a quantity must be 0 or more")
+    return as_text(value)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str | int):
+        raise ValueError(f"expected text, not {as_text(value)[:60]}; put it in quotes")  # noqa: TRY004
+    return as_text(value)
+
+
+def _object_name(name: str) -> str:
+    if not isinstance(name, Unknown) and not _OBJECT_NAME.fullmatch(name):
+        raise ValueError(f"{name!r} is not a valid name; use lower-case letters, digits, '-' and '.'")
+    return name
+
+
+def _identifier(name: str) -> str:
+    if not _IDENTIFIER.fullmatch(name):
+        raise ValueError(f"{name[:60]!r} is not a valid name; use up to 200 letters, digits, '-', '_' and '.'")
+    return name
+
+
+def _version_range(value: Any) -> VersionRange:
+    if isinstance(value, VersionRange):
+        return value
+    # YAML reads a bare 1.30 as the number 1.3.
+    parts = [f"{part:.2f}" if isinstance(part, float) else str(part) for part in listed(value)]
+    return VersionRange.parse(" || ".join(parts))
+
+
+def listed(value: Any) -> list[Any]:
+    """A list as it is, and anything else as a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+Duration = Annotated[float, PlainValidator(parse_duration, json_schema_input_type=str)]
+Quantity = Annotated[str, PlainValidator(check_quantity, json_schema_input_type=str | float)]
+Text = Annotated[str, PlainValidator(_text, json_schema_input_type=str | int | bool)]
+ObjectName = Annotated[Text, AfterValidator(_object_name)]
+Identifier = Annotated[Text, AfterValidator(_identifier)]
+Releases = Annotated[VersionRange, PlainValidator(_version_range, json_schema_input_type=str | list[str])]
+OneOrMore = Annotated[list[T], BeforeValidator(listed)]
