@@ -1,0 +1,1 @@
+"""Child processes, their logs, ports and scratch folders, none of which outlive this process."""

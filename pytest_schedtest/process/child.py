@@ -1,0 +1,139 @@
+"""A child process, with everything that it starts."""
+
+import asyncio
+import errno
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_schedtest.process.log import Log
+from pytest_schedtest.process.reaper import REAPER
+from pytest_schedtest.process.reaper_main import kill_all, kill_group
+
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+
+
+class SpawnError(Exception):
+    """A program could not be started. The message says how to put that right."""
+
+
+class Child:
+    """The leader of its own process group. When it ends, whatever it left running is killed."""
+
+    def __init__(self, process: subprocess.Popen[bytes], log: Log, mark: str) -> None:
+        self.log = log
+        self.pid = process.pid
+        self._process = process
+        self._gone = asyncio.Event()
+        REAPER.add(self.pid)
+        # Not asyncio's own subprocesses: their transports warn or hang if the loop closes first.
+        loop = asyncio.get_running_loop()
+        threading.Thread(
+            target=self._attend, args=(loop, mark), name=f"child-{self.pid}", daemon=True
+        ).start()
+
+    @classmethod
+    async def spawn(
+        cls, argv: Sequence[str], *, env: Mapping[str, str], log: Path, cwd: Path | None = None
+    ) -> "Child":
+        """Start a program from the PATH of `env`, with its output appended to `log`."""
+        REAPER.start()
+        token = secrets.token_hex(8)
+        process = _launch(argv, {**env, REAPER.marker: token}, log, cwd)
+        return cls(process, Log(log), f"{REAPER.marker}={token}")
+
+    @property
+    def status(self) -> int | None:
+        """None while it runs; then its exit status, or minus the signal that killed it."""
+        return self._process.returncode
+
+    async def wait(self) -> int:
+        await self._gone.wait()
+        return self._process.returncode
+
+    async def kill(self) -> None:
+        """Send SIGKILL, and return when the child and its descendants are gone."""
+        if self.status is None:
+            kill_group(self.pid)
+        await self._gone.wait()
+
+    def _attend(self, loop: asyncio.AbstractEventLoop, mark: str) -> None:
+        try:
+            self._process.wait()
+            kill_all({self.pid}, mark)
+            REAPER.withdraw(self.pid)
+        finally:
+            with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
+                loop.call_soon_threadsafe(self._gone.set)
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    try:
+        return f"was killed by {signal.Signals(-status).name}"
+    except ValueError:
+        return f"was killed by signal {-status}"
+
+
+def clean_environment() -> dict[str, str]:
+    """Our environment, without what could lead a client to another cluster or through an HTTP proxy."""
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("KUBECONFIG", "KUBERNETES_MASTER") and not name.startswith("KUBERNETES_SERVICE_")
+    }
+    # Programs differ on which spelling wins, so both get the same list.
+    listed = f"{env.get('NO_PROXY', '')},{env.get('no_proxy', '')}".split(",")
+    hosts = dict.fromkeys(filter(None, [*map(str.strip, listed), *_LOOPBACK_HOSTS]))
+    env["NO_PROXY"] = env["no_proxy"] = "*" if "*" in hosts else ",".join(hosts)
+    return env
+
+
+def _launch(
+    argv: Sequence[str], env: Mapping[str, str], log: Path, cwd: Path | None
+) -> subprocess.Popen[bytes]:
+    if not argv or not argv[0]:
+        raise SpawnError("the command is empty; name a program")
+    if cwd is not None and not (os.access(cwd, os.X_OK) and cwd.is_dir()):
+        raise SpawnError(
+            f"can't run {argv[0]} in {cwd}: no such folder can be entered; create it, or fix `cwd`"
+        )
+    with log.open("ab") as output:
+        try:
+            return subprocess.Popen(
+                argv,
+                env=env,
+                cwd=cwd,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SpawnError(f"can't run {argv[0]}: {_explain(error, argv[0], env, cwd)}") from None
+        except ValueError as error:
+            raise SpawnError(f"can't run {argv[0]}: {error}; fix its arguments or environment") from None
+
+
+def _explain(error: OSError, program: str, env: Mapping[str, str], cwd: Path | None) -> str:
+    if error.errno == errno.EACCES:
+        return "it is not an executable file; name the program itself, or `chmod +x` it"
+    if error.errno == errno.ENOEXEC:
+        return "it is not a program for this machine; rebuild it, or give a script a '#!' line"
+    if error.errno != errno.ENOENT:
+        return f"{error.strerror}; check the command"
+    path = str((cwd or Path.cwd()) / program) if os.sep in program else program
+    if shutil.which(path, path=os.pathsep.join(os.get_exec_path(env))):
+        return "the interpreter or loader that it names is missing; install that, or fix its '#!' line"
+    if os.sep in program:
+        return f"{path} does not exist; build it, or correct the path"
+    if " " in program:
+        return "it is not on PATH; write the program and each argument as separate list items"
+    return "it is not on PATH; install it, or give its full path"

@@ -1,0 +1,94 @@
+"""The reaper's program: cleans up after the process that holds the other end of its standard input.
+
+Each line of input is a JSON list: whether to add or withdraw, then a process group's id or a folder's path.
+It runs as a script in isolated mode, so it imports only the standard library.
+"""
+
+import json
+import os
+import select
+import shutil
+import signal
+import stat
+import sys
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+_PROC = Path("/proc")
+_PATIENCE = 10.0  # A process that is stuck in the kernel can't be killed, and must not hang us.
+
+
+def kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+
+
+def kill_all(groups: Collection[int], mark: str) -> None:
+    """Kill process groups, and whatever has an environment entry that starts with `mark`.
+
+    Where there is a /proc, this returns once they are gone. Elsewhere only the groups can be found.
+    """
+    for group in groups:
+        kill_group(group)
+    deadline = time.monotonic() + _PATIENCE
+    while (found := _survivors(groups, mark)) and time.monotonic() < deadline:
+        for pid in found:
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, signal.SIGKILL)
+        for pid in found:
+            _wait_gone(pid, deadline)
+
+
+def remove_folder(path: Path) -> None:
+    """Remove a folder, with any folders in it that were made read-only."""
+    shutil.rmtree(path, ignore_errors=True)
+    if path.is_dir() and not path.is_symlink():
+        _open_up(path)
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def _open_up(folder: Path) -> None:
+    with suppress(OSError):
+        folder.chmod(stat.S_IRWXU)
+        for entry in folder.iterdir():
+            if entry.is_dir() and not entry.is_symlink():
+                _open_up(entry)
+
+
+def _survivors(groups: Collection[int], mark: str) -> list[int]:
+    entry = b"\0" + mark.encode()
+    found = []
+    for folder in _PROC.glob("[0-9]*"):
+        with suppress(OSError, ValueError):
+            state, _, group = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:3]
+            if state != b"Z" and (int(group) in groups or entry in b"\0" + (folder / "environ").read_bytes()):
+                found.append(int(folder.name))
+    return found
+
+
+def _wait_gone(pid: int, deadline: float) -> None:
+    # Without process descriptors, the caller's next scan does the waiting.
+    with suppress(AttributeError, OSError), open(os.pidfd_open(pid), "rb", buffering=0) as process:
+        poller = select.poll()
+        poller.register(process, select.POLLIN)
+        poller.poll(max(0.0, deadline - time.monotonic()) * 1000)
+
+
+def main(mark: str) -> None:
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    held: set[int | str] = set()
+    for line in sys.stdin.buffer:
+        with suppress(ValueError):  # The writer was killed in the middle of its last line.
+            add, item = json.loads(line)
+            (held.add if add else held.discard)(item)
+    kill_all({item for item in held if isinstance(item, int)}, mark)
+    for item in held:
+        if isinstance(item, str):
+            remove_folder(Path(item))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
