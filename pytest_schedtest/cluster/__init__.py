@@ -1,0 +1,1 @@
+"""Real control planes to judge on, and the binaries that they run."""

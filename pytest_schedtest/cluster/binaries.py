@@ -1,0 +1,116 @@
+"""Finding the control plane's binaries: in a folder that the user names, in the cache, or by download."""
+
+import asyncio
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from pytest_schedtest.cluster.base import DownloadError
+from pytest_schedtest.cluster.cache import Cache, is_program
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.kube.versions import Version, format_version, parse_version
+
+__all__ = ["DEFAULT_RELEASE", "DownloadError", "find_binaries"]
+
+DEFAULT_RELEASE = "1.34.3"
+OLDEST_RELEASE = (1, 29)
+PLATFORMS = ("linux-64", "linux-aarch64", "linux-ppc64le", "osx-64", "osx-arm64")
+
+_OWN_BINARIES = "name a folder that holds etcd and kube-apiserver with --schedtest-bin-dir=DIR"
+
+
+def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
+    """The folder with etcd and kube-apiserver. May block on a download, so call it outside an event loop."""
+    if bin_dir is not None:
+        return _check_folder(bin_dir.absolute(), _parse(release) if release else None)
+    wanted = _parse(release or DEFAULT_RELEASE)
+    cache = Cache()
+    if cached := _newest(wanted, cache.releases()):
+        return cache.path(cached)
+    if cache.platform not in PLATFORMS:
+        raise _no_platform(cache.platform)
+    try:
+        with cache.workspace() as workspace:
+            if cached := _newest(wanted, cache.releases()):  # Fetched while we waited for the lock.
+                return cache.path(cached)
+            return asyncio.run(_fetch(wanted, cache, workspace))
+    except DownloadError as error:
+        cached_now = f"use a cached release ({_list(cache.releases())}), " if cache.releases() else ""
+        raise DownloadError(
+            f"can't download Kubernetes {format_version(wanted)}: {error}\n"
+            f"Check the network and HTTPS_PROXY and try again, {cached_now}or {_OWN_BINARIES}."
+        ) from None
+    except OSError as error:
+        raise DownloadError(
+            f"can't write to the cache {cache.root} ({error.strerror or error}); "
+            f"set SCHEDTEST_CACHE_DIR to a writable folder with 1 GB free, or {_OWN_BINARIES}"
+        ) from None
+
+
+async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
+    from pytest_schedtest.cluster import download  # noqa: PLC0415  # Slow to import, and seldom needed.
+
+    catalogue = await download.read_catalogue(cache.platform, cache.root / "repodata")
+    releases = [release for release in catalogue if release >= OLDEST_RELEASE]
+    if not releases:
+        raise _no_platform(cache.platform)
+    release = _newest(wanted, releases)
+    if release is None:
+        raise InputError(
+            f"Kubernetes {format_version(wanted)} is not available for {cache.platform}; "
+            f"choose from {_list({*releases, *cache.releases()})}, or {_OWN_BINARIES}"
+        )
+    binaries = await download.fetch_programs(catalogue[release], workspace)
+    if not is_program(binaries / "etcd"):
+        raise PermissionError("programs can't be run from there")
+    return cache.publish(release, binaries)
+
+
+def _parse(release: str) -> Version:
+    try:
+        return parse_version(release.strip())
+    except ValueError as error:
+        tested = f"{format_version(OLDEST_RELEASE)} to {DEFAULT_RELEASE}"
+        raise InputError(f"{error}; releases from {tested} can be used") from None
+
+
+def _newest(wanted: Version, releases: Iterable[Version]) -> Version | None:
+    return max((release for release in releases if release[: len(wanted)] == wanted), default=None)
+
+
+def _list(releases: Iterable[Version]) -> str:
+    return ", ".join(map(format_version, sorted(releases)))
+
+
+def _no_platform(platform: str) -> InputError:
+    others = ", ".join(other for other in PLATFORMS if other != platform)
+    return InputError(
+        f"there are no Kubernetes binaries to download for {platform}; use {others}, or {_OWN_BINARIES}"
+    )
+
+
+def _check_folder(folder: Path, wanted: Version | None) -> Path:
+    remedy = "or leave --schedtest-bin-dir and KUBEBUILDER_ASSETS unset to have the binaries downloaded"
+    for program in (folder / "etcd", folder / "kube-apiserver"):
+        if not is_program(program):
+            raise InputError(
+                f"{program} is missing or not executable; put it there and `chmod +x` it, {remedy}"
+            )
+    if wanted:
+        actual = _release_of(folder / "kube-apiserver")
+        if not _newest(wanted, [actual]):
+            raise InputError(
+                f"{folder} holds Kubernetes {format_version(actual)}, not {format_version(wanted)}; "
+                f"drop --schedtest-k8s, {remedy}"
+            )
+    return folder
+
+
+def _release_of(program: Path) -> Version:
+    try:
+        done = subprocess.run(
+            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60
+        )
+        return parse_version(done.stdout.decode().strip().rpartition(" ")[2])
+    except (OSError, ValueError, subprocess.SubprocessError) as error:
+        raise InputError(f"can't tell the release of {program} ({error}); replace it") from None

@@ -1,0 +1,99 @@
+"""The per-user cache of control-plane binaries: one folder for each platform and release."""
+
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+import orjson
+import platformdirs
+
+from pytest_schedtest.kube.versions import Version, format_version, parse_version
+
+PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+
+_SIZES = "sizes.json"
+_PARTIAL = "partial-"
+_SYSTEMS = {"darwin": "osx", "windows": "win"}
+_MACHINES = {"x86_64": "64", "amd64": "64"}
+
+
+def this_platform() -> str:
+    """This machine as conda names it, like `linux-64`."""
+    system, machine = platform.system().lower(), platform.machine().lower()
+    return f"{_SYSTEMS.get(system, system)}-{_MACHINES.get(machine, machine)}"
+
+
+def is_program(path: Path) -> bool:
+    return os.access(path, os.X_OK) and path.is_file()
+
+
+class Cache:
+    """Reading needs no lock and no write access, because a release appears by one rename."""
+
+    def __init__(self) -> None:
+        chosen = os.environ.get("SCHEDTEST_CACHE_DIR")
+        self.root = (
+            Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("schedtest")
+        )
+        self.platform = this_platform()
+        self._folder = self.root / self.platform
+
+    def path(self, release: Version) -> Path:
+        return self._folder / format_version(release)
+
+    def releases(self) -> list[Version]:
+        """Those whose binaries are all there and whole, oldest first."""
+        found = []
+        with suppress(OSError):
+            for entry in self._folder.iterdir():
+                with suppress(OSError, ValueError):
+                    release = parse_version(entry.name)
+                    if entry == self.path(release) and _is_whole(entry):
+                        found.append(release)
+        return sorted(found)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Path]:
+        """The sole right to write, and an empty folder to work in. Clears what a killed writer left."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self._folder / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            sys.stderr.write(f"schedtest: waiting for another download into {self.root}\n")
+            lock.acquire()
+        try:
+            self._clear_partial()
+            yield Path(tempfile.mkdtemp(prefix=_PARTIAL, dir=self._folder))
+        finally:
+            self._clear_partial()
+            lock.release()
+
+    def publish(self, release: Version, binaries: Path) -> Path:
+        """Move a folder of the workspace into place, over any damaged one."""
+        for name in PROGRAMS:
+            with (binaries / name).open("rb") as file:
+                os.fsync(file.fileno())  # Or a power cut could leave the right size and the wrong content.
+        (binaries / _SIZES).write_bytes(orjson.dumps(_sizes(binaries)))
+        with suppress(FileNotFoundError):
+            self.path(release).rename(binaries.with_name("damaged"))
+        return binaries.rename(self.path(release))
+
+    def _clear_partial(self) -> None:
+        for leftover in self._folder.glob(f"{_PARTIAL}*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {name: (folder / name).stat().st_size for name in PROGRAMS}
+
+
+def _is_whole(folder: Path) -> bool:
+    recorded = orjson.loads((folder / _SIZES).read_bytes())
+    return recorded == _sizes(folder) and all(is_program(folder / name) for name in PROGRAMS)

@@ -1,0 +1,132 @@
+"""Fetching the control plane's packages from conda-forge. Their programs are static, so need no others."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from rattler import Client, Gateway, RepoDataRecord, Subdir, package_streaming
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+from pytest_schedtest.cluster.base import DownloadError
+from pytest_schedtest.cluster.cache import PROGRAMS
+from pytest_schedtest.kube.versions import Version, parse_version
+
+CHANNEL = "conda-forge"
+RETRIES = 3
+
+_SERVER = "kubernetes-server"
+_ETCD = "etcd"
+_TESTED_ETCD = "3.4."
+_REQUEST_SECONDS = 1800
+_FINAL_RELEASE = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
+
+
+async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[RepoDataRecord, ...]]:
+    """The packages that make up each release on offer."""
+    _say(f"looking for Kubernetes releases on {CHANNEL}")
+    with _as_download_error():
+        gateway = Gateway(cache, client=_client())
+        found = await gateway.query([CHANNEL], [Subdir(platform)], [_SERVER, _ETCD], recursive=False)
+    records = [
+        record for source in found for record in source if _FINAL_RELEASE.fullmatch(str(record.version))
+    ]
+    records.sort(key=lambda record: (_version(record), record.build_number, record.file_name))
+    etcds = [record for record in records if record.name.normalized == _ETCD]
+    if not etcds:
+        return {}
+    etcd = ([record for record in etcds if str(record.version).startswith(_TESTED_ETCD)] or etcds)[-1]
+    return {_version(record): (etcd, record) for record in records if record.name.normalized == _SERVER}
+
+
+async def fetch_programs(packages: Sequence[RepoDataRecord], workspace: Path) -> Path:
+    """Download, check and unpack. Returns a folder of the workspace that holds just the programs."""
+    binaries = workspace / "bin"
+    binaries.mkdir()
+    for package in packages:
+        archive = workspace / Path(package.file_name).name
+        await _download(package, archive)
+        unpacked = workspace / package.name.normalized
+        with _as_download_error():
+            package_streaming.extract(archive, unpacked)
+        archive.unlink()
+        for name in PROGRAMS:
+            if (unpacked / "bin" / name).is_file():
+                (unpacked / "bin" / name).rename(binaries / name).chmod(0o755)
+    if missing := [name for name in PROGRAMS if not (binaries / name).exists()]:
+        raise DownloadError(f"its packages lack {', '.join(missing)}")
+    return binaries
+
+
+async def _download(package: RepoDataRecord, archive: Path) -> None:
+    if not package.sha256:
+        raise DownloadError(f"the channel gives no checksum for {package.file_name}")
+    with archive.open("wb") as file, _progress(package) as advance:
+        sink = _Sink(file, advance)
+        try:
+            with _as_download_error():
+                await package_streaming.download_to_writer(_client(), package.url, sink)
+        except DownloadError as error:
+            raise sink.error or error from None
+    if sink.digest.digest() != package.sha256:
+        raise DownloadError(f"{package.file_name} arrived damaged: its SHA-256 is not the one that is listed")
+
+
+class _Sink:
+    """Writes, hashes and counts what arrives."""
+
+    def __init__(self, file: BinaryIO, advance: Callable[[int], None]) -> None:
+        self.digest = hashlib.sha256()
+        self.error: OSError | None = None
+        """Kept because rattler would report a full disk as a failed download."""
+        self._file = file
+        self._advance = advance
+
+    def write(self, chunk: bytes) -> int:
+        try:
+            self._file.write(chunk)
+        except OSError as error:
+            self.error = error
+            raise
+        self.digest.update(chunk)
+        self._advance(len(chunk))
+        return len(chunk)
+
+
+@contextmanager
+def _progress(package: RepoDataRecord) -> Iterator[Callable[[int], None]]:
+    label = f"downloading {package.name.normalized} {package.version}"
+    console = Console(stderr=True)
+    if not console.is_interactive:
+        _say(f"{label} ({(package.size or 0) / 1e6:.0f} MB)")
+        yield lambda _: None
+        return
+    columns = ("schedtest: {task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as bar:
+        task = bar.add_task(label, total=package.size)
+        yield lambda count: bar.advance(task, count)
+
+
+@contextmanager
+def _as_download_error() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001  # rattler's errors have no base class of their own.
+        raise DownloadError(" ".join(str(error).split()) or type(error).__name__) from None
+
+
+def _client() -> Client:
+    return Client.default_client(max_retries=RETRIES, timeout=_REQUEST_SECONDS)
+
+
+def _version(record: RepoDataRecord) -> Version:
+    return parse_version(str(record.version))
+
+
+def _say(text: str) -> None:
+    sys.stderr.write(f"schedtest: {text}\n")
+    sys.stderr.flush()

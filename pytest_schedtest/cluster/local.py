@@ -1,0 +1,177 @@
+"""etcd and kube-apiserver as child processes on loopback."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import orjson
+
+from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.cluster.controllers import ControllerManager
+from pytest_schedtest.cluster.daemon import Daemon, probe
+from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
+from pytest_schedtest.cluster.pki import Authority, signing_key, write_private
+from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.resources import NAMESPACES, PRIORITY_CLASSES
+from pytest_schedtest.kube.versions import Version, parse_version
+from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
+from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+
+# The server makes these in the background, and /readyz does not wait for them all.
+_READY_PATHS = (
+    "/readyz",
+    NAMESPACES.path(name="default"),
+    NAMESPACES.path(name="kube-system"),
+    PRIORITY_CLASSES.path(name="system-cluster-critical"),
+    PRIORITY_CLASSES.path(name="system-node-critical"),
+)
+
+
+class LocalCluster:
+    """A control plane with random credentials, whose files are all in one scratch folder."""
+
+    endpoint: Endpoint
+    version: Version
+    kubeconfig: Path
+    """An administrator's, straight to the API server."""
+
+    def __init__(self, bin_dir: Path) -> None:
+        self.bin_dir = bin_dir
+        self.on_fault: Callable[[], None] | None = None
+        self._folder: Path | None = None
+        self._ports: list[Port] = []
+        self._daemons: list[Daemon] = []
+        self._manager: ControllerManager | None = None
+
+    async def start(self) -> None:
+        try:
+            self._folder = folder = make_scratch("cluster")
+            storage = await self._start_etcd(folder)
+            await self._start_api_server(folder, storage)
+        except BaseException as error:
+            await self.stop()
+            if isinstance(error, OSError):
+                raise ClusterError(f"can't set up the control plane: {error}") from None
+            raise
+
+    async def stop(self) -> None:
+        parts = [*self._daemons, *filter(None, [self._manager])]
+        await asyncio.gather(*(part.stop() for part in parts))
+        self._daemons, self._manager = [], None
+        while self._ports:
+            self._ports.pop().release()
+        if self._folder:
+            remove_scratch(self._folder)
+            self._folder = None
+
+    def fault(self) -> str:
+        parts = [*self._daemons, *filter(None, [self._manager])]
+        return "\n".join(filter(None, (part.fault() for part in parts)))
+
+    async def run_controllers(self, names: Sequence[str]) -> None:
+        if self._manager:
+            await self._manager.run(names)
+        elif names:
+            raise ClusterError("the cluster is not running, so it can't run controllers")
+
+    async def _start_etcd(self, folder: Path) -> dict[str, object]:
+        """Returns the flags that lead the API server to it."""
+        authority = Authority()  # Its own, since any certificate that etcd trusts can read everything.
+        trusted = write_private(folder / "etcd-ca.pem", authority.pem)
+        identity = authority.issue(folder / "etcd.pem")
+        client = authority.issue(folder / "etcd-client.pem")
+        url, peer_url = f"https://{LOOPBACK}:{self._port()}", f"https://{LOOPBACK}:{self._port()}"
+        tls = {
+            "cert-file": identity,
+            "key-file": identity,
+            "trusted-ca-file": trusted,
+            "client-cert-auth": "true",
+        }
+        flags = {
+            "name": "schedtest",
+            "data-dir": folder / "etcd",
+            "listen-client-urls": url,
+            "advertise-client-urls": url,
+            "listen-peer-urls": peer_url,
+            "initial-advertise-peer-urls": peer_url,
+            "initial-cluster": f"schedtest={peer_url}",
+            **tls,
+            **{f"peer-{name}": value for name, value in tls.items()},
+            "unsafe-no-fsync": "true",
+            "heartbeat-interval": 10,
+            "election-timeout": 50,
+        }
+        endpoint = Endpoint(url, authority.client_context())
+        endpoint.tls.load_cert_chain(client)
+        await self._daemon("etcd", folder).start(flags, lambda: bool(probe(endpoint, "/health")))
+        return {"etcd-servers": url, "etcd-cafile": trusted, "etcd-certfile": client, "etcd-keyfile": client}
+
+    async def _start_api_server(self, folder: Path, storage: dict[str, object]) -> None:
+        authority = Authority()
+        identity = authority.issue(folder / "apiserver.pem")
+        account_key = write_private(folder / "service-accounts.pem", signing_key())
+        port, token = self._port(), secrets.token_hex(32)
+        tokens = write_private(
+            folder / "tokens.csv", f"{token},schedtest,schedtest,system:masters\n".encode()
+        )
+        flags = {
+            **storage,
+            "bind-address": LOOPBACK,
+            "advertise-address": LOOPBACK,
+            "secure-port": port,
+            "cert-dir": folder,
+            "tls-cert-file": identity,
+            "tls-private-key-file": identity,
+            "token-auth-file": tokens,
+            "anonymous-auth": "false",
+            "authorization-mode": "RBAC",
+            "service-account-issuer": "https://kubernetes.default.svc",
+            "service-account-key-file": account_key,
+            "service-account-signing-key-file": account_key,
+            "service-cluster-ip-range": "10.96.0.0/16",
+            "allow-privileged": "true",
+            "endpoint-reconciler-type": "none",  # It refuses a loopback address.
+            "enable-priority-and-fairness": "false",
+            # Each waits for a controller that does not run here.
+            "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
+        }
+        self.endpoint = Endpoint(f"https://{LOOPBACK}:{port}", authority.client_context(), token)
+        await self._daemon("kube-apiserver", folder).start(
+            flags, lambda: bool(self.fault()) or self._is_ready()
+        )
+        if fault := self.fault():
+            raise ClusterError(fault)
+        self.version = _release(await asyncio.to_thread(probe, self.endpoint, "/version"))
+        self.kubeconfig = folder / "admin.kubeconfig"
+        write_kubeconfig(self.kubeconfig, url=self.endpoint.url, authority=authority.pem, token=token)
+        access = {
+            "kubeconfig": self.kubeconfig,
+            "service-account-private-key-file": account_key,
+            "root-ca-file": write_private(folder / "ca.pem", authority.pem),
+        }
+        self._manager = ControllerManager(self.bin_dir, folder, access, self._report_death)
+
+    def _is_ready(self) -> bool:
+        return all(probe(self.endpoint, path) for path in _READY_PATHS)
+
+    def _port(self) -> int:
+        self._ports.append(reserve_port())
+        return self._ports[-1].number
+
+    def _daemon(self, name: str, folder: Path) -> Daemon:
+        self._daemons.append(Daemon(self.bin_dir.absolute() / name, folder, self._report_death))
+        return self._daemons[-1]
+
+    def _report_death(self) -> None:
+        if self.on_fault:
+            self.on_fault()
+
+
+def _release(reply: bytes) -> Version:
+    try:
+        return parse_version(orjson.loads(reply)["gitVersion"])
+    except (ValueError, KeyError):
+        raise ClusterError(
+            f"kube-apiserver did not tell its release: /version gave {reply[:200]!r}"
+        ) from None

@@ -1,0 +1,52 @@
+"""Throw-away certificates for servers on loopback."""
+
+import os
+import ssl
+from pathlib import Path
+
+import trustme
+
+from pytest_schedtest.process.ports import LOOPBACK
+from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+
+
+class Authority:
+    """A certificate authority whose own key never leaves memory. EC keys take no time to make."""
+
+    def __init__(self) -> None:
+        self._ca = trustme.CA(organization_name="schedtest", key_type=trustme.KeyType.ECDSA)
+        self.pem: bytes = self._ca.cert_pem.bytes()
+
+    def issue(self, path: Path) -> Path:
+        """Write a new key and its certificate to one file. It serves a loopback server or a client."""
+        leaf = self._ca.issue_cert(LOOPBACK, "localhost", key_type=trustme.KeyType.ECDSA)
+        return write_private(path, leaf.private_key_and_cert_chain_pem.bytes())
+
+    def server_context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        folder = make_scratch("tls")  # The ssl module loads keys only from files.
+        try:
+            context.load_cert_chain(self.issue(folder / "server.pem"))
+        finally:
+            remove_scratch(folder)
+        return context
+
+    def client_context(self) -> ssl.SSLContext:
+        """Trusts this authority alone, as strictly as Python 3.13 does by default."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        context.load_verify_locations(cadata=self.pem.decode())
+        return context
+
+
+def signing_key() -> bytes:
+    """A new private key, as PEM."""
+    return trustme.CA(key_type=trustme.KeyType.ECDSA).private_key_pem.bytes()
+
+
+def write_private(path: Path, content: bytes) -> Path:
+    """Write a file that only its owner can read."""
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        os.fchmod(file.fileno(), 0o600)  # It may have existed with a wider mode.
+        file.write(content)
+    return path
