@@ -11,7 +11,9 @@ from pytest_schedtest.files.variables import Unknown
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _QUANTITY_MAPS = frozenset({"requests", "limits", "overhead", "podFixed", "capacity", "allocatable"})
-_KINDS_WITH_QUANTITIES = frozenset({"Pod", "Node", "PersistentVolume", "PersistentVolumeClaim", "RuntimeClass"})
+_KINDS_WITH_QUANTITIES = frozenset(
+    {"Pod", "Node", "PersistentVolume", "PersistentVolumeClaim", "RuntimeClass"}
+)
 
 
 def read_manifests(path: Path, place: Place | None) -> list[Map]:
@@ -19,7 +21,7 @@ def read_manifests(path: Path, place: Place | None) -> list[Map]:
     if not path.exists():
         raise InputError(f"{path} does not exist; paths are relative to the file that names them", place)
     files = sorted(p for p in path.iterdir() if p.suffix in _SUFFIXES) if path.is_dir() else [path]
-    manifests = []
+    manifests: list[Map] = []
     for file in files:
         for document in read_documents(file, limit=MAX_MANIFEST_BYTES):
             items = document.get("items") if document.get("kind") == "List" else None
@@ -40,7 +42,9 @@ def check_manifest(manifest: Any, place: Place | None) -> None:
         if not isinstance(manifest.get(key), str):
             raise InputError(f"the manifest has no {key!r}; add it", place)
     metadata = manifest.get("metadata")
-    if not isinstance(metadata, dict) or not isinstance(metadata.get("name", metadata.get("generateName")), str):
+    if not isinstance(metadata, dict) or not isinstance(
+        metadata.get("name", metadata.get("generateName")), str
+    ):
         raise InputError("the manifest has no 'metadata.name'; add it, as text", place)
     if manifest["kind"] in _KINDS_WITH_QUANTITIES:
         check_quantities(manifest)

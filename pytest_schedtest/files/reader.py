@@ -101,7 +101,9 @@ class _Builder:
     def _reach(self, depth: int, event: Any) -> None:
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise InputError(f"nesting is over the limit of {MAX_DEPTH} levels; flatten it", self._place(event))
+            raise InputError(
+                f"nesting is over the limit of {MAX_DEPTH} levels; flatten it", self._place(event)
+            )
 
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, events.AliasEvent):
@@ -129,7 +131,9 @@ class _Builder:
     def _alias(self, event: Any, depth: int) -> Any:
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
-            problem = f"*{event.anchor} names no finished anchor; define &{event.anchor} above it, or quote it"
+            problem = (
+                f"*{event.anchor} names no finished anchor; define &{event.anchor} above it, or quote it"
+            )
             raise InputError(problem, self._place(event))
         self._reach(depth + anchor.height, event)
         self._size += anchor.size
@@ -146,12 +150,14 @@ class _Builder:
             place = self._place(event)
             if not isinstance(event, events.ScalarEvent):
                 raise InputError('a key must be text; quote it, as in "${variable}"', place)
-            key, value = event.value, self._value(next(self._stream), depth)
+            key, value = _text(event), self._value(next(self._stream), depth)
             if key == "<<" and not event.style:
                 inherited += value if isinstance(value, list) else [value]
             elif key in mapping:
                 first = mapping.places[key] or place
-                raise InputError(f"duplicate key {key!r}, first on line {first.line}; keep one of them", place)
+                raise InputError(
+                    f"duplicate key {key!r}, first on line {first.line}; keep one of them", place
+                )
             else:
                 mapping.put(key, value, place)
         for parent in inherited:
@@ -162,10 +168,14 @@ class _Builder:
         return mapping
 
 
+def _text(event: Any) -> str:
+    """JSON escapes a character beyond the first plane as two halves, which the parser leaves apart."""
+    return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _scalar(event: Any) -> Any:
     """A value by the YAML 1.2 core schema, under which dates and `no` stay text."""
-    # JSON escapes a character beyond the first plane as two halves.
-    text: str = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = _text(event)
     tag = str(event.tag or "")
     if tag.endswith(("str", "!")) or (event.style and not tag):
         return text

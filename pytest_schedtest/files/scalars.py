@@ -55,7 +55,9 @@ def _object_name(name: str) -> str:
 
 def _identifier(name: str) -> str:
     if not _IDENTIFIER.fullmatch(name):
-        raise ValueError(f"{name[:60]!r} is not a valid name; use up to 200 letters, digits, '-', '_' and '.'")
+        raise ValueError(
+            f"{name[:60]!r} is not a valid name; use up to 200 letters, digits, '-', '_' and '.'"
+        )
     return name
 
 

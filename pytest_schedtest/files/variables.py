@@ -30,8 +30,8 @@ def look_up(name: str, variables: Mapping[str, Any]) -> Any:
     value: Any = variables
     parts = name.split(".")
     while parts and not isinstance(value, Unknown):
-        members = dict(enumerate(value)) if isinstance(value, list) else value
-        members = {str(k): v for k, v in members.items()} if isinstance(members, Mapping) else {}
+        indexed = dict(enumerate(value)) if isinstance(value, list) else value
+        members = {str(k): v for k, v in indexed.items()} if isinstance(indexed, Mapping) else {}
         length = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in members), 0)
         if not length:
             remedy = suggest(parts[0], members)

@@ -72,7 +72,7 @@ class Client:
             ) as response:
                 reply = _decode(await response.read())
         except (aiohttp.ClientError, OSError) as error:
-            raise UnreachableError(f"{method} {path}: {error or type(error).__name__}") from error
+            raise UnreachableError(f"{method} {path}: {_reason(error)}") from error
         if response.status >= 400:
             raise error_for(response.status, reply)
         return reply
@@ -81,7 +81,9 @@ class Client:
         return await self.call("GET", resource.path(*key))
 
     async def create(self, resource: Resource, obj: Obj, *, params: Params = None) -> Obj:
-        return await self.call("POST", resource.path(obj["metadata"].get("namespace", "")), obj, params=params)
+        return await self.call(
+            "POST", resource.path(obj["metadata"].get("namespace", "")), obj, params=params
+        )
 
     async def patch(
         self, resource: Resource, key: Key, patch: Any, *, subresource: str = "", kind: str = MERGE
@@ -133,7 +135,7 @@ class Client:
                             raise error_for(event["object"].get("code", 500), event["object"])
                         yield event
         except (aiohttp.ClientError, OSError) as error:
-            raise UnreachableError(f"watch {resource.plural}: {error or type(error).__name__}") from error
+            raise UnreachableError(f"watch {resource.plural}: {_reason(error)}") from error
 
 
 async def whole_lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
@@ -143,6 +145,10 @@ async def whole_lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
         lines, newline, rest = (rest + chunk).rpartition(b"\n")
         if newline:
             yield lines + newline
+
+
+def _reason(error: Exception) -> str:
+    return str(error) or type(error).__name__  # A time-out has no text.
 
 
 def _decode(raw: bytes) -> Obj:

@@ -21,7 +21,9 @@ _log = logging.getLogger(__name__)
 class Informer:
     """Handlers see a name that returns with another UID as a deletion and then an addition."""
 
-    def __init__(self, client: Client, resource: Resource, handler: Handler, *, params: Params = None) -> None:
+    def __init__(
+        self, client: Client, resource: Resource, handler: Handler, *, params: Params = None
+    ) -> None:
         self.resource = resource
         self.objects: dict[Key, Obj] = {}
         self.version = 0
