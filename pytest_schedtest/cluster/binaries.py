@@ -14,7 +14,7 @@ __all__ = ["DEFAULT_RELEASE", "DownloadError", "find_binaries"]
 
 DEFAULT_RELEASE = "1.34.3"
 OLDEST_RELEASE = (1, 29)
-PLATFORMS = ("linux-64", "linux-aarch64", "linux-ppc64le", "osx-64", "osx-arm64")
+TESTED_PLATFORM = "linux-64"
 
 _OWN_BINARIES = "name a folder that holds etcd and kube-apiserver with --schedtest-bin-dir=DIR"
 
@@ -27,8 +27,6 @@ def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
     cache = Cache()
     if cached := _newest(wanted, cache.releases()):
         return cache.path(cached)
-    if cache.platform not in PLATFORMS:
-        raise _no_platform(cache.platform)
     try:
         with cache.workspace() as workspace:
             if cached := _newest(wanted, cache.releases()):  # Fetched while we waited for the lock.
@@ -53,7 +51,10 @@ async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
     catalogue = await download.read_catalogue(cache.platform, cache.root / "repodata")
     releases = [release for release in catalogue if release >= OLDEST_RELEASE]
     if not releases:
-        raise _no_platform(cache.platform)
+        raise InputError(
+            f"there are no Kubernetes binaries to download for {cache.platform}; "
+            f"use {TESTED_PLATFORM} (a container will do), or {_OWN_BINARIES}"
+        )
     release = _newest(wanted, releases)
     if release is None:
         raise InputError(
@@ -80,13 +81,6 @@ def _newest(wanted: Version, releases: Iterable[Version]) -> Version | None:
 
 def _list(releases: Iterable[Version]) -> str:
     return ", ".join(map(format_version, sorted(releases)))
-
-
-def _no_platform(platform: str) -> InputError:
-    others = ", ".join(other for other in PLATFORMS if other != platform)
-    return InputError(
-        f"there are no Kubernetes binaries to download for {platform}; use {others}, or {_OWN_BINARIES}"
-    )
 
 
 def _check_folder(folder: Path, wanted: Version | None) -> Path:

@@ -24,7 +24,7 @@ _MACHINES = {"x86_64": "64", "amd64": "64"}
 
 
 def this_platform() -> str:
-    """This machine as conda names it, like `linux-64`."""
+    """The platform as conda names it, like `linux-64`."""
     system, machine = platform.system().lower(), platform.machine().lower()
     return f"{_SYSTEMS.get(system, system)}-{_MACHINES.get(machine, machine)}"
 

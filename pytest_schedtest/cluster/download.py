@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rattler import Client, Gateway, RepoDataRecord, Subdir, package_streaming
+from rattler.exceptions import ParseSubdirError
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, DownloadColumn, Progress
 
 from pytest_schedtest.cluster.base import DownloadError
 from pytest_schedtest.cluster.cache import PROGRAMS
@@ -28,10 +29,14 @@ _FINAL_RELEASE = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
 
 async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[RepoDataRecord, ...]]:
     """The packages that make up each release on offer."""
+    try:
+        subdir = Subdir(platform)
+    except ParseSubdirError:
+        return {}
     _say(f"looking for Kubernetes releases on {CHANNEL}")
     with _as_download_error():
         gateway = Gateway(cache, client=_client())
-        found = await gateway.query([CHANNEL], [Subdir(platform)], [_SERVER, _ETCD], recursive=False)
+        found = await gateway.query([CHANNEL], [subdir], [_SERVER, _ETCD], recursive=False)
     records = [
         record for source in found for record in source if _FINAL_RELEASE.fullmatch(str(record.version))
     ]
@@ -105,7 +110,7 @@ def _progress(package: RepoDataRecord) -> Iterator[Callable[[int], None]]:
         _say(f"{label} ({(package.size or 0) / 1e6:.0f} MB)")
         yield lambda _: None
         return
-    columns = ("schedtest: {task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    columns = ("schedtest: {task.description}", BarColumn(14), DownloadColumn())  # Fits in 80 columns.
     with Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as bar:
         task = bar.add_task(label, total=package.size)
         yield lambda count: bar.advance(task, count)

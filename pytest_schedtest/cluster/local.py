@@ -56,8 +56,7 @@ class LocalCluster:
             raise
 
     async def stop(self) -> None:
-        parts = [*self._daemons, *filter(None, [self._manager])]
-        await asyncio.gather(*(part.stop() for part in parts))
+        await asyncio.gather(*(part.stop() for part in self._parts()))
         self._daemons, self._manager = [], None
         while self._ports:
             self._ports.pop().release()
@@ -66,8 +65,7 @@ class LocalCluster:
             self._folder = None
 
     def fault(self) -> str:
-        parts = [*self._daemons, *filter(None, [self._manager])]
-        return "\n".join(filter(None, (part.fault() for part in parts)))
+        return "\n".join(filter(None, (part.fault() for part in self._parts())))
 
     async def run_controllers(self, names: Sequence[str]) -> None:
         if self._manager:
@@ -151,6 +149,9 @@ class LocalCluster:
             "root-ca-file": write_private(folder / "ca.pem", authority.pem),
         }
         self._manager = ControllerManager(self.bin_dir, folder, access, self._report_death)
+
+    def _parts(self) -> Sequence[Daemon | ControllerManager]:
+        return [*self._daemons, self._manager] if self._manager else self._daemons
 
     def _is_ready(self) -> bool:
         return all(probe(self.endpoint, path) for path in _READY_PATHS)

@@ -17,6 +17,10 @@ from pytest_schedtest.process.reaper import REAPER
 from pytest_schedtest.process.reaper_main import kill_all, kill_group
 
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+_REFUSALS: dict[int | None, str] = {
+    errno.EACCES: "it is not an executable file; name the program itself, or `chmod +x` it",
+    errno.ENOEXEC: "it is not a program for this machine; rebuild it, or give a script a '#!' line",
+}
 
 
 class SpawnError(Exception):
@@ -123,12 +127,8 @@ def _launch(
 
 
 def _explain(error: OSError, program: str, env: Mapping[str, str], cwd: Path | None) -> str:
-    if error.errno == errno.EACCES:
-        return "it is not an executable file; name the program itself, or `chmod +x` it"
-    if error.errno == errno.ENOEXEC:
-        return "it is not a program for this machine; rebuild it, or give a script a '#!' line"
     if error.errno != errno.ENOENT:
-        return f"{error.strerror}; check the command"
+        return _REFUSALS.get(error.errno, f"{error.strerror}; check the command")
     path = str((cwd or Path.cwd()) / program) if os.sep in program else program
     if shutil.which(path, path=os.pathsep.join(os.get_exec_path(env))):
         return "the interpreter or loader that it names is missing; install that, or fix its '#!' line"

@@ -70,7 +70,7 @@ def _survivors(groups: Collection[int], mark: str) -> list[int]:
 
 def _wait_gone(pid: int, deadline: float) -> None:
     # Without process descriptors, the caller's next scan does the waiting.
-    with suppress(AttributeError, OSError), open(os.pidfd_open(pid), "rb", buffering=0) as process:
+    with suppress(AttributeError, OSError), os.fdopen(os.pidfd_open(pid), "rb", buffering=0) as process:
         poller = select.poll()
         poller.register(process, select.POLLIN)
         poller.poll(max(0.0, deadline - time.monotonic()) * 1000)
