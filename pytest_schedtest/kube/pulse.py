@@ -1,0 +1,31 @@
+"""Waiting for a state by being told of every change."""
+
+import asyncio
+from collections.abc import Callable
+
+
+class Pulse:
+    """Whoever changes shared state calls `fire`, and waiters look again."""
+
+    def __init__(self) -> None:
+        self._waiters: set[asyncio.Future[None]] = set()
+
+    def fire(self) -> None:
+        for waiter in self._waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+
+    async def until(self, reached: Callable[[], object], timeout: float | None = None) -> bool:
+        """Whether the state was reached in time. What `reached` raises goes to the caller."""
+        try:
+            async with asyncio.timeout(timeout):
+                while not reached():
+                    waiter = asyncio.get_running_loop().create_future()
+                    self._waiters.add(waiter)
+                    try:
+                        await waiter
+                    finally:
+                        self._waiters.discard(waiter)
+        except TimeoutError:
+            return bool(reached())
+        return True

@@ -1,0 +1,39 @@
+"""Waiting until the components have been sent what has changed."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.proxy.callers import Caller, View
+from pytest_schedtest.proxy.server import Proxy
+
+
+class Change(NamedTuple):
+    """One object's addition, modification or deletion."""
+
+    resource_id: tuple[str, str]
+    old: Obj | None
+    new: Obj | None
+    version: int
+
+
+async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: float, by_list: float) -> None:
+    """Wait on each unpaused watch or repeated list that selects a changed object, for at most so long."""
+    newest_first: dict[tuple[str, str], list[Change]] = {}
+    for change in sorted(changes, key=lambda change: -change.version):
+        newest_first.setdefault(change.resource_id, []).append(change)
+    needed: dict[object, int] = {}
+
+    def is_behind(view: View) -> bool:
+        if view.scope not in needed:
+            candidates = newest_first.get(view.call.resource_id, ())
+            needed[view.scope] = next((c.version for c in candidates if any(map(view.covers, c[1:3]))), 0)
+        return view.position < needed[view.scope] and not proxy.history.faults.pausing(view.call)
+
+    def behind(views: Callable[[Caller], Iterable[View]]) -> list[tuple[Caller, View]]:
+        return [(caller, view) for caller in proxy.callers() for view in views(caller) if is_behind(view)]
+
+    if not await proxy.pulse.until(lambda: not behind(Caller.unwatched), by_list):
+        for caller, view in behind(Caller.unwatched):
+            del caller.lists[view.scope]  # It was read once, not polled.
+    await proxy.pulse.until(lambda: not behind(lambda caller: caller.watches), by_watch)

@@ -1,0 +1,103 @@
+"""One request's way to the API server and back, with any fault on it."""
+
+import time
+
+import aiohttp
+from aiohttp import web
+
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.proxy.callers import Caller
+from pytest_schedtest.proxy.calls import Call, decode
+from pytest_schedtest.proxy.faults import DEFAULT_STATUS, Fault
+from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.upstream import Reply, Upstream
+
+
+class Exchange:
+    """Runs to its end even if the caller hangs up, as a request already on the wire would."""
+
+    def __init__(self, caller: Caller, call: Call, history: History, pulse: Pulse) -> None:
+        self.abandoned = False
+        """The caller hung up, so it is told nothing."""
+        self.decoded: Obj = {}
+        """The API server's reply, for a write, a list or an error."""
+        self._caller = caller
+        self._call = call
+        self._history = history
+        self._pulse = pulse
+        self._ours = not history.ignores(call)
+        self._recorded = self._ours and caller.judged
+
+    async def run(self, upstream: Upstream, request: web.BaseRequest, body: bytes) -> Reply | None:
+        """The reply for the caller, or None if it is to be lost."""
+        call, reply = self._call, None
+        try:
+            fault = await self._arrive()
+            reply = await self._before(fault)
+            if reply is None:
+                reply = await self._after(fault, await self._forward(upstream, request, body))
+        finally:
+            if reply and self.abandoned:
+                reply.close()
+            elif reply:
+                call.status = reply.status
+            call.ended = time.monotonic()
+            self._caller.note(call)
+            self._changed()
+        return reply
+
+    async def _arrive(self) -> Fault | None:
+        if not self._recorded:
+            return None
+        fault = self._history.faults.take(self._call)
+        self._history.begin(self._call)
+        self._pulse.fire()
+        if self._call.is_bind and self._history.inspector:
+            await self._history.inspector(self._call)
+        return fault
+
+    async def _before(self, fault: Fault | None) -> Reply | None:
+        if fault and fault.action == "fail":
+            self._call.fault = "injected"
+            return Reply.error(fault.status or DEFAULT_STATUS)
+        if fault and fault.action == "hold":
+            return await self._hold(fault, "held")
+        return None
+
+    async def _forward(self, upstream: Upstream, request: web.BaseRequest, body: bytes) -> Reply:
+        call = self._call
+        try:
+            reply = await upstream.forward(request, call, body, self._caller.identity)
+        except (aiohttp.ClientError, OSError) as error:
+            call.remark = f"the API server did not answer: {error}"
+            return Reply.error(502, call.remark)
+        if call.is_write or call.verb == "list" or reply.status >= 300:
+            self.decoded = decode(reply.body)
+        call.read_reply(reply.status, self.decoded)
+        if self._ours and call.took_effect:
+            self._history.writes.append(call)
+        return reply
+
+    async def _after(self, fault: Fault | None, reply: Reply) -> Reply | None:
+        if fault and fault.action == "lose-reply":
+            self._call.fault = "reply lost"
+            reply.close()
+            return Reply.error(fault.status) if fault.status else None
+        if fault and fault.action == "hold-reply" and (error := await self._hold(fault, "reply held")):
+            reply.close()
+            return error
+        return reply
+
+    async def _hold(self, fault: Fault, label: str) -> Reply | None:
+        self._call.held, self._call.held_by, self._call.fault = True, fault, label
+        self._changed()
+        await fault.released.wait()
+        self._call.held = False
+        self._call.fault += ", then injected" if fault.answer else ", then released"
+        return Reply.error(fault.answer) if fault.answer else None
+
+    def _changed(self) -> None:
+        if self._recorded:
+            self._history.changed(self._call)
+        self._pulse.fire()

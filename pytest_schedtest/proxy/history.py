@@ -1,0 +1,46 @@
+"""What the proxy sees during one scenario."""
+
+import time
+from collections.abc import Awaitable, Callable
+
+from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.faults import Faults
+
+
+class History:
+    """The requests of one scenario, in order of arrival, and the faults that it has armed."""
+
+    def __init__(self, ignores: Callable[[Call], bool]) -> None:
+        self.ignores = ignores
+        """Requests that aren't the scenario's: they are neither recorded nor faulted."""
+        self.calls: list[Call] = []
+        """The components' requests."""
+        self.open: set[Call] = set()
+        """Those without an answer yet."""
+        self.writes: list[Call] = []
+        """Every write that took effect, the test's own included, in order of the API server's answers."""
+        self.last_write = 0.0
+        self.faults = Faults()
+        self.listener: Callable[[Call], None] | None = None
+        self.inspector: Callable[[Call], Awaitable[None]] | None = None
+        """Sees each bind before it goes any further."""
+
+    def begin(self, call: Call) -> None:
+        self.calls.append(call)
+        self.open.add(call)
+        self.changed(call)
+
+    def changed(self, call: Call) -> None:
+        if call.ended is not None:
+            self.open.discard(call)
+        if call.is_write and not call.is_chatter:
+            self.last_write = time.monotonic()
+        if self.listener:
+            self.listener(call)
+
+    def held(self) -> list[Call]:
+        return [call for call in self.open if call.held]
+
+    def is_writing(self) -> bool:
+        """Whether a write is under way, and not because a fault holds it."""
+        return any(call.is_write and not call.held and not call.is_chatter for call in self.open)

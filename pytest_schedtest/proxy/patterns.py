@@ -1,0 +1,35 @@
+"""Picking out requests."""
+
+from dataclasses import dataclass
+
+from pytest_schedtest.proxy.calls import Call
+
+
+def is_resource(name: str, call: Call) -> bool:
+    """Whether a name like `pods` or `deployments.apps` is the call's resource."""
+    return name in (call.resource, f"{call.resource}.{call.group}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """An empty field matches anything."""
+
+    verbs: tuple[str, ...] = ()
+    resource: str = ""
+    subresource: str | None = None
+    """The empty text means the object itself."""
+    name: str = ""
+    namespace: str = ""
+    by: tuple[str, ...] = ()
+    statuses: tuple[int, ...] = ()
+
+    def matches(self, call: Call) -> bool:
+        return (
+            (not self.verbs or call.verb in self.verbs or (call.streamed and "list" in self.verbs))
+            and (not self.resource or is_resource(self.resource, call))
+            and self.subresource in (None, call.subresource)
+            and self.name in ("", call.name)
+            and self.namespace in ("", call.namespace)
+            and (not self.by or call.by in self.by)
+            and (not self.statuses or call.status in self.statuses)
+        )

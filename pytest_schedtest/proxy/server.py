@@ -1,0 +1,161 @@
+"""The proxy's listener: TLS on loopback, for callers with a credential."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from aiohttp import web
+
+from pytest_schedtest.cluster.pki import Authority
+from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.objects import dig, version_of
+from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.proxy.callers import Caller, View
+from pytest_schedtest.proxy.calls import parse_call
+from pytest_schedtest.proxy.exchange import Exchange
+from pytest_schedtest.proxy.faults import Fault
+from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.relay import Relay
+from pytest_schedtest.proxy.upstream import Reply, Upstream
+
+_LONGEST_LINE = 1024 * 1024
+
+
+class Proxy:
+    """Create it inside the event loop. It fires `pulse` on every request and delivery."""
+
+    def __init__(self, endpoint: Endpoint, pulse: Pulse) -> None:
+        self.pulse = pulse
+        self.url = ""
+        self.authority = Authority()
+        self.history = History(ignores=lambda _: True)
+        self._upstream = Upstream(endpoint)
+        self._callers: dict[str, Caller] = {}
+        self._relays: dict[View, Relay] = {}
+        self._exchanges: set[asyncio.Task[Reply | None]] = set()
+        server = web.Server(
+            self._handle,
+            handler_cancellation=True,
+            access_log=None,
+            logger=logging.getLogger(__name__),
+            max_line_size=_LONGEST_LINE,
+            max_field_size=_LONGEST_LINE,
+        )
+        self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
+
+    async def start(self) -> None:
+        await self._runner.setup()
+        context = self.authority.server_context()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=context, backlog=4096).start()
+        self.url = f"https://127.0.0.1:{self._runner.addresses[0][1]}"
+
+    async def stop(self) -> None:
+        for relay in self._relays.values():
+            relay.end()
+        for exchange in self._exchanges:
+            exchange.cancel()
+        await asyncio.gather(*self._exchanges, return_exceptions=True)
+        await self._runner.cleanup()
+        await self._upstream.close()
+
+    def admit(self, caller: Caller) -> None:
+        self._callers[f"Bearer {caller.token}"] = caller
+
+    def dismiss(self, caller: Caller) -> None:
+        self._callers.pop(f"Bearer {caller.token}", None)
+        for view in caller.watches:
+            self._relays[view].end()
+
+    def callers(self) -> list[Caller]:
+        """The processes that are being judged."""
+        return [caller for caller in self._callers.values() if caller.judged]
+
+    def record(self, history: History | None) -> None:
+        """Start a scenario's history, or end it with None. Requests that are still held get an error."""
+        for fault in self.history.faults:
+            fault.release(503)
+        self.history = history or History(ignores=lambda _: True)
+        self.pulse.fire()
+
+    def arm(self, fault: Fault) -> None:
+        self.history.faults.append(fault)
+        self._strike(fault, [view for caller in self.callers() for view in caller.watches])
+
+    def _strike(self, fault: Fault, watches: list[View]) -> None:
+        hit = [view for view in watches if fault.aims_at_watch(view.call) and not view.ending]
+        if hit and fault.armed:
+            fault.fire()
+            if fault.action != "pause":
+                for view in hit:
+                    self._relays[view].end(fault.action)
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        caller = self._callers.get(request.headers.get("Authorization", ""))
+        if caller is None:
+            return _respond(Reply.error(401, "Unauthorized: use the kubeconfig that schedtest wrote"))
+        if request.headers.get("Expect", "").lower() == "100-continue":
+            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        body = await request.content.read()
+        call = parse_call(caller.name, request.method, request.rel_url.raw_path, request.query, body)
+        exchange = Exchange(caller, call, self.history, self.pulse)
+        task = asyncio.create_task(
+            exchange.run(self._upstream, request, body), name=f"{call.verb} {call.path}"
+        )
+        self._exchanges.add(task)
+        task.add_done_callback(self._exchanges.discard)
+        try:
+            reply = await asyncio.shield(task)
+        except asyncio.CancelledError:
+            exchange.abandoned = True
+            if task.done() and not task.cancelled() and (unsent := task.result()):
+                call.status = None
+                unsent.close()
+            raise
+        if reply is None:
+            return _hang_up(request)
+        if reply.stream:
+            return await self._watch(request, caller, View(call, request.query), reply)
+        if call.verb == "list" and reply.status == 200 and not dig(exchange.decoded, "metadata", "continue"):
+            view = View(call, request.query)
+            view.position = version_of(exchange.decoded)
+            caller.lists[view.scope] = view
+            self.pulse.fire()
+        return _respond(reply)
+
+    async def _watch(
+        self, request: web.BaseRequest, caller: Caller, view: View, reply: Reply
+    ) -> web.StreamResponse:
+        since = request.query.get("resourceVersion", "")
+        relay = Relay(
+            view, since, self.pulse, lambda: caller.judged and self.history.faults.pausing(view.call)
+        )
+        response = web.StreamResponse(headers=reply.headers)
+        self._relays[view] = relay
+        caller.watches.add(view)
+        try:
+            for fault in self.history.faults if caller.judged else ():
+                self._strike(fault, [view])
+            self.pulse.fire()
+            with suppress(OSError):
+                await response.prepare(request)
+                if reply.stream:
+                    await relay.run(reply.stream.content, response)
+        finally:
+            reply.close()
+            del self._relays[view]
+            caller.watches.discard(view)
+            caller.lists[view.scope] = view
+            self.pulse.fire()
+        if view.ending == "cut":
+            _hang_up(request)
+        return response
+
+
+def _respond(reply: Reply) -> web.Response:
+    return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
+
+
+def _hang_up(request: web.BaseRequest) -> web.Response:
+    if request.transport:
+        request.transport.abort()
+    return web.Response()
