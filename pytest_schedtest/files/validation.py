@@ -7,6 +7,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     ValidationError,
+    ValidationInfo,
     ValidatorFunctionWrapHandler,
     field_validator,
     model_validator,
@@ -50,13 +51,15 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def _known_keys(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, Mapping):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
             if key not in known:
-                raise KeyProblemError(key, f"unknown key {key!r}; {suggest(key, known)}")
+                raise KeyProblemError(
+                    key, f"unknown key {key!r}; {suggest(key, [*known, *(info.context or ())])}"
+                )
         return without(data, [key for key, value in data.items() if value is None])
 
     @field_validator("*", mode="wrap")
@@ -68,9 +71,10 @@ class Model(BaseModel):
 M = TypeVar("M", bound=BaseModel)
 
 
-def validate(model: type[M], data: Any, place: Place | None = None) -> M:
+def validate(model: type[M], data: Any, place: Place | None = None, *, also: Collection[str] = ()) -> M:
+    """`also` names keys that the caller has dealt with, for suggestions."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=also)
     except ValidationError as error:
         detail = error.errors(include_url=False)[0]
         cause = detail.get("ctx", {}).get("error")

@@ -1,0 +1,1 @@
+"""What is tested: target files, and launching their components."""

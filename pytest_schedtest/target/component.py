@@ -1,0 +1,139 @@
+"""One component's process."""
+
+import asyncio
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
+from pytest_schedtest.files.variables import as_text, look_up, substitute
+from pytest_schedtest.kube.objects import Key
+from pytest_schedtest.process.child import Child, clean_environment
+from pytest_schedtest.process.log import Log
+from pytest_schedtest.process.ports import Port, reserve_port
+from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.proxy.callers import Caller
+from pytest_schedtest.proxy.server import Proxy
+from pytest_schedtest.target.model import ComponentSpec
+
+
+class Variables:
+    """What a target's components share: `${bin}`, `${param.NAME}`, `${port.NAME}` and the like."""
+
+    def __init__(self, *, bin_dir: Path, scheduler_name: str, params: Mapping[str, Any]) -> None:
+        self._values = {
+            "bin": str(bin_dir),
+            "python": sys.executable,
+            "schedulerName": scheduler_name,
+            "param": params,
+        }
+        self._ports: dict[str, Port] = {}
+
+    def look_up(self, name: str) -> Any:
+        if not name.startswith("port."):
+            return look_up(name, self._values)
+        if name not in self._ports:
+            self._ports[name] = reserve_port()
+        return self._ports[name].number
+
+    def release(self) -> None:
+        while self._ports:
+            self._ports.popitem()[1].release()
+
+
+class Component:
+    """Its scratch folder and log last through stops and starts, until `discard`."""
+
+    def __init__(self, name: str, spec: ComponentSpec, variables: Variables, proxy: Proxy) -> None:
+        self.name = name
+        self.spec = spec
+        self.identity = ""
+        """Its service account's token, if it has one."""
+        self.caller = Caller(name)
+        self.status: int | None = None
+        """How the process ended, if it did so by itself."""
+        self._variables = variables
+        self._proxy = proxy
+        self._scratch = make_scratch("component")
+        self._own = {"dir": str(self._scratch / "dir"), "kubeconfig": str(self._scratch / "kubeconfig")}
+        self._log_path = self._scratch / "log"
+        self._log_path.touch()
+        self.log = Log(self._log_path)
+        self._callers: list[Caller] = []
+        self._child: Child | None = None
+        self._watcher: asyncio.Task[None] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self.status is None
+
+    @property
+    def crashed(self) -> bool:
+        return self.status is not None and (self.status != 0 or not self.spec.one_shot)
+
+    @property
+    def leases(self) -> set[Key]:
+        """Those that any of its processes has written."""
+        return {key for caller in self._callers for key in caller.leases}
+
+    def render(self, text: str) -> str:
+        return as_text(substitute(text, lambda name: self._own.get(name) or self._variables.look_up(name)))
+
+    def tail(self, lines: int, *, since: int = 0) -> list[str]:
+        """The end of its log, without credentials."""
+        found = self.log.tail(lines, since=since)
+        for caller in self._callers:
+            found = [line.replace(caller.token, "[credential]") for line in found]
+        return found
+
+    async def start(self) -> None:
+        """Raises SpawnError if there is no such program."""
+        await self.stop()
+        self.status = None
+        self.caller = Caller(self.name, identity=self.identity)
+        self._callers.append(self.caller)
+        proxy = self._proxy
+        proxy.admit(self.caller)
+        kubeconfig = Path(self._own["kubeconfig"])
+        write_kubeconfig(kubeconfig, url=proxy.url, authority=proxy.authority.pem, token=self.caller.token)
+        folder = Path(self._own["dir"])
+        folder.mkdir(exist_ok=True)
+        for name, text in self.spec.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(self.render(text), encoding="utf-8")
+        env = {
+            **clean_environment(),
+            "KUBECONFIG": self._own["kubeconfig"],
+            "PYTHONUNBUFFERED": "1",  # Or a killed Python component would take its log with it.
+            **{name: self.render(value) for name, value in self.spec.env.items()},
+        }
+        argv = [self.render(word) for word in self.spec.command]
+        self._child = await Child.spawn(
+            argv, env=env, log=self._log_path, cwd=Path(self.render(self.spec.cwd))
+        )
+        self._watcher = asyncio.create_task(self._watch(self._child), name=f"component {self.name}")
+
+    def look(self) -> None:
+        """Notice an exit that has happened and not yet been reported."""
+        if self._child and self._child.status is not None:
+            self.status = self._child.status
+
+    async def stop(self) -> None:
+        """Kill it. An exit of its own that came first stays on record."""
+        self.look()
+        child, self._child = self._child, None
+        if self._watcher:
+            self._watcher.cancel()
+        if child:
+            await child.kill()
+        self._proxy.dismiss(self.caller)
+
+    async def discard(self) -> None:
+        await self.stop()
+        remove_scratch(self._scratch)
+
+    async def _watch(self, child: Child) -> None:
+        self.status = await child.wait()
+        self._proxy.dismiss(self.caller)
+        self._proxy.pulse.fire()

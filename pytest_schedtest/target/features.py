@@ -1,0 +1,24 @@
+"""What a target may offer beyond the core that is asked of every scheduler."""
+
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from pytest_schedtest.files.validation import one_of
+
+FEATURES = {
+    "metrics": "serves scheduler_schedule_attempts_total; implied by a component's `metrics`",
+    "permit": "can hold a pod after reserving its node; implied by the target's `permit`",
+    "pod-affinity": "required pod affinity and anti-affinity",
+    "preemption": "removes pods of lower priority to make room",
+    "priority": "tries waiting pods in order of priority",
+    "topology-spread": "topology spread constraints with DoNotSchedule",
+    "volumes": "missing, unbound and bound claims, and their volumes' node affinity",
+}
+
+
+def check_feature(name: Any) -> str:
+    return str(one_of(name, FEATURES, "feature"))
+
+
+Feature = Annotated[str, PlainValidator(check_feature, json_schema_input_type=str)]

@@ -1,0 +1,104 @@
+"""Reading a target file, and those that it extends."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, Place, suggest
+from pytest_schedtest.files.located import Map, overlay, place_of
+from pytest_schedtest.files.manifests import check_quantities, read_manifests
+from pytest_schedtest.files.reader import read_documents
+from pytest_schedtest.files.scalars import listed
+from pytest_schedtest.files.shipped import TARGETS, target_names
+from pytest_schedtest.files.validation import validate
+from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
+from pytest_schedtest.target.model import Target
+
+_AT_LAUNCH = ("kubeconfig", "dir", "here", "bin", "python", "schedulerName")
+_PORT = re.compile(r"port\.[-\w]+")
+
+
+def load_target(name: str, folder: Path) -> Target:
+    """A built-in target by name, or a file by its path from `folder`."""
+    data = _read(_locate(name, folder, None), [])
+    target = validate(Target, data)
+    for key, offered in (("permit", "a 'permit: {driver: ...}'"), ("metrics", "a component's 'metrics' URL")):
+        if key in target.features and key not in target.offers():
+            raise InputError(f"the feature {key!r} needs {offered}; add it", place_of(data, "features"))
+    if not target.components:
+        raise InputError("the target has no 'components'; add one with a 'command'", place_of(data))
+
+    def lookup(variable: str) -> Any:
+        if _PORT.fullmatch(variable):
+            return Unknown()
+        variables = {**dict.fromkeys(_AT_LAUNCH, ""), "port": {}, "env": {}, "param": target.params}
+        return look_up(variable, variables)
+
+    substitute(data["components"], lookup)
+    for key in ("podTemplate", "nodeTemplate"):
+        check_quantities(data.get(key))
+    for index, path in enumerate(target.install):
+        read_manifests(Path(path), place_of(data, "install", index))
+    return target
+
+
+def _environment(variable: str) -> Any:
+    if not variable.startswith("env."):
+        return KEEP
+    if variable[4:] not in os.environ:
+        raise InputError(f"the environment variable {variable[4:]} is not set; export it")
+    return os.environ[variable[4:]].replace("${", "$${")
+
+
+def _locate(name: str, folder: Path, place: Place | None) -> Path:
+    if name in target_names():
+        return TARGETS / f"{name}.yaml"
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 - leaves an unknown ~user as it is
+    if os.path.exists(path):  # noqa: PTH110 - is False for a name that is too long
+        return path.resolve()
+    if "/" in name or name.endswith((".yaml", ".yml", ".json")):
+        raise InputError(f"the target file {path} does not exist; check the path", place)
+    remedy = suggest(name, target_names())
+    raise InputError(f"there is no built-in target {name!r}; name a target file, or {remedy}", place)
+
+
+def _read(path: Path, children: list[Path]) -> Map:
+    documents = read_documents(path)
+    if len(documents) != 1:
+        place = place_of(documents[1]) if documents else Place(path, 1)
+        raise InputError("a target file holds one document, with 'kind: Target'", place)
+    here = str(path.parent).replace("${", "$${")
+    data: Map = substitute(
+        documents[0], lambda name: here if name == "here" else _environment(name), final=False
+    )
+    _anchor_paths(data, path.parent)
+    parent = data.get("extends")
+    if not isinstance(parent, str):
+        return data
+    place = place_of(data, "extends")
+    base = _locate(parent, path.parent, place)
+    if base in (*children, path):
+        raise InputError(f"{base.name} extends itself, in a circle; remove this 'extends'", place)
+    data.setdefault("name", re.sub(r"[^-\w.]", "-", path.stem, flags=re.ASCII))
+    merged: Map = overlay(_read(base, [*children, path]), data)
+    return merged
+
+
+def _anchor_paths(data: Map, folder: Path) -> None:
+    """Make paths absolute while it is still known which file they are relative to."""
+
+    def anchored(path: Any) -> Any:
+        return str(folder / path) if isinstance(path, str) and not path.startswith("${") else path
+
+    if data.get("install") is not None:
+        data["install"] = listed(data["install"])
+        data["install"][:] = map(anchored, data["install"])
+    components = data.get("components")
+    for component in components.values() if isinstance(components, dict) else ():
+        if isinstance(component, dict):
+            command = component.get("command")
+            if isinstance(command, list) and command and "/" in str(command[0]):
+                command[0] = anchored(command[0])
+            if "cwd" in component:
+                component["cwd"] = anchored(component["cwd"])

@@ -1,0 +1,110 @@
+"""The target file."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, SkipValidation, model_validator
+
+from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text
+from pytest_schedtest.files.validation import KeyProblemError, Model
+from pytest_schedtest.kube.versions import Version
+from pytest_schedtest.target.features import Feature
+
+ROLES = ("scheduler", "operator", "descheduler")
+
+
+class ComponentSpec(Model):
+    """One process. Its texts still hold their variables."""
+
+    role: Literal["scheduler", "operator", "descheduler"] = "scheduler"
+    command: list[Text] = Field(default_factory=list)
+    image: Text = ""
+    env: dict[str, Text] = Field(default_factory=dict)
+    files: dict[str, Text] = Field(default_factory=dict)
+    cwd: Text = "${dir}"
+    one_shot: bool = False
+    service_account: Text = ""
+    metrics: Text = ""
+
+    @model_validator(mode="after")
+    def _runnable(self) -> Self:
+        if not self.command and not self.image:
+            raise ValueError("the component has no 'command'; add one, like [my-scheduler, --flag]")
+        if self.service_account and not re.fullmatch(r"[^/]+/[^/]+", self.service_account):
+            raise KeyProblemError("serviceAccount", "serviceAccount: write it as NAMESPACE/NAME")
+        for name in self.files:
+            path = PurePosixPath(name)
+            if path.is_absolute() or ".." in path.parts or not path.parts:
+                raise KeyProblemError("files", f"{name!r} is outside ${{dir}}; use a plain relative name")
+        if any("=" in name or not name for name in self.env):
+            raise KeyProblemError("env", "a variable's name can't be empty or hold '='; write NAME: value")
+        return self
+
+
+class PermitSpec(Model):
+    """How the target's scheduler is made to hold a pod."""
+
+    driver: Literal["volume"]
+
+
+class KnownIssue(Model):
+    """A failure that the target's owners know of."""
+
+    reason: Text
+    flaky: bool = False
+    k8s: Releases | None = None
+
+
+def _issues(value: Any) -> Any:
+    entries = value if isinstance(value, list) else [value]
+    return [{"reason": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+class Target(Model):
+    """A target file, with any that it extends merged in."""
+
+    api_version: Literal["sched.test/v1"]
+    kind: Literal["Target"]
+    name: Identifier
+    extends: Text = ""
+    scheduler_name: ObjectName = "default-scheduler"
+    install: OneOrMore[Text] = Field(default_factory=list)
+    components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
+    features: OneOrMore[Feature] = Field(default_factory=list)
+    max_backoff: Duration = 10.0
+    retry_period: Duration = 0.0
+    settle: Duration = 2.0
+    permit: PermitSpec | None = None
+    known_issues: dict[str, Annotated[list[KnownIssue], BeforeValidator(_issues)]] = Field(
+        default_factory=dict
+    )
+    pod_template: dict[str, Any] = Field(default_factory=dict)
+    node_template: dict[str, Any] = Field(default_factory=dict)
+    params: dict[str, Any] = Field(default_factory=dict)
+    define: dict[Identifier, SkipValidation[list[Any]]] = Field(default_factory=dict)
+    ready: SkipValidation[list[Any]] | None = None
+
+    def offers(self) -> set[str]:
+        """The features that it lists or implies."""
+        implied = {"permit": self.permit, "metrics": any(c.metrics for c in self.components.values())}
+        return set(self.features) - set(implied) | {name for name, given in implied.items() if given}
+
+    def has_role(self, role: str) -> bool:
+        return any(component.role == role for component in self.components.values())
+
+    def named(self, name: str) -> list[str]:
+        """The component of that name, or else those with that role."""
+        if name in self.components:
+            return [name]
+        return [key for key, component in self.components.items() if component.role == name]
+
+    def known_issue(self, test: str, case: str, version: Version) -> KnownIssue | None:
+        """Patterns name `id` or `id[case]`, and only `*` and `?` are special in them."""
+        for pattern, issues in self.known_issues.items():
+            regex = re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".")
+            if re.fullmatch(regex, test) or (case and re.fullmatch(regex, f"{test}[{case}]")):
+                for issue in issues:
+                    if issue.k8s is None or version in issue.k8s:
+                        return issue
+        return None
