@@ -1,0 +1,141 @@
+"""The node agent: does for scenario nodes what a kubelet would."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+
+from pytest_schedtest.kube.client import STRATEGIC, Client
+from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
+from pytest_schedtest.kube.objects import (
+    Key,
+    Obj,
+    annotations_of,
+    dig,
+    is_terminating,
+    key_of,
+    timestamp,
+    uid_of,
+)
+from pytest_schedtest.kube.pods import is_sidecar, node_of
+from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.kube.resources import PODS
+
+SWITCH = "sched.test/agent"
+
+_PARALLEL = 16
+_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "ContainersReady", "Ready")
+_log = logging.getLogger(__name__)
+
+
+class NodeAgent:
+    """Bound pods become Running and Ready, and deleted pods go away.
+
+    Starting a pod is an event that a scheduler might wake on, so starts can be put off.
+    """
+
+    def __init__(
+        self, client: Client, pods: Mapping[Key, Obj], nodes: Mapping[Key, Obj], pulse: Pulse
+    ) -> None:
+        self._client = client
+        self._pods = pods
+        self._nodes = nodes
+        self._pulse = pulse
+        self._starting = True
+        self._waiting: set[Key] = set()
+        self._tasks: dict[Key, asyncio.Task[None]] = {}
+        self._slots = asyncio.Semaphore(_PARALLEL)
+
+    @property
+    def idle(self) -> bool:
+        return not self._tasks
+
+    def put_off_starts(self) -> None:
+        self._starting = False
+
+    def resume(self) -> None:
+        self._starting = True
+        self.review()
+
+    def review(self) -> None:
+        """Look again at the pods that it has left alone: their node has changed."""
+        for key in list(self._waiting):
+            self.notice(key)
+
+    def notice(self, key: Key) -> None:
+        """A pod has changed."""
+        self._waiting.discard(key)
+        pod = self._pods.get(key)
+        if pod is None or key in self._tasks or not node_of(pod) or _is_off(pod):
+            return
+        node = self._nodes.get(("", node_of(pod)))
+        if is_terminating(pod):
+            due, able = pod["metadata"].get("deletionGracePeriodSeconds") != 0, True
+        else:
+            due, able = dig(pod, "status", "phase") == "Pending", self._starting and node is not None
+        if due and able and not (node and _is_off(node)):
+            self._tasks[key] = asyncio.create_task(self._serve(pod), name=f"agent {key[1]}")
+        elif due:
+            self._waiting.add(key)
+
+    async def stop(self) -> None:
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _serve(self, pod: Obj) -> None:
+        key = key_of(pod)
+        try:
+            async with self._slots:
+                if is_terminating(pod):
+                    await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
+                else:
+                    await self._client.patch(PODS, key, _running(pod), subresource="status", kind=STRATEGIC)
+        except (ConflictError, NotFoundError):
+            pass  # It has changed since, and that change is on its way.
+        except KubeError as error:
+            _log.warning("the node agent could not serve pod %s: %s", key[1], error)
+        try:
+            # Idle means that whoever reads the pods sees the result.
+            await self._pulse.until(lambda: self._pods.get(key) is not pod, 30)
+        finally:
+            del self._tasks[key]
+        self.notice(key)
+        self._pulse.fire()
+
+
+def _is_off(obj: Obj) -> bool:
+    return annotations_of(obj).get(SWITCH) in ("off", "false")
+
+
+def _running(pod: Obj) -> Obj:
+    now = timestamp()
+
+    def state(container: Obj, *, running: bool) -> Obj:
+        done = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
+        return {
+            "name": container["name"],
+            "image": container.get("image", ""),
+            "imageID": "",
+            "ready": True,
+            "started": running,
+            "restartCount": 0,
+            "state": {"running": {"startedAt": now}} if running else done,
+        }
+
+    spec = pod["spec"]
+    return {
+        "metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]},
+        "status": {
+            "phase": "Running",
+            "startTime": dig(pod, "status", "startTime") or now,
+            "conditions": [
+                {"type": kind, "status": "True", "lastTransitionTime": now}
+                for kind in (*_CONDITIONS, *([] if dig(pod, "status", "conditions") else ["PodScheduled"]))
+            ],
+            "containerStatuses": [state(c, running=True) for c in spec["containers"]],
+            "initContainerStatuses": [
+                state(c, running=is_sidecar(c)) for c in spec.get("initContainers") or ()
+            ],
+        },
+    }

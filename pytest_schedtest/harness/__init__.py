@@ -1,0 +1,1 @@
+"""The `schedtest` object: verbs, conditions, invariants, catching up, permit drivers and verdicts."""

@@ -1,0 +1,147 @@
+"""The object that the `schedtest` fixture gives a test."""
+
+import inspect
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, final
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.located import Map
+from pytest_schedtest.files.validation import file_key
+from pytest_schedtest.harness.loop import LoopThread
+from pytest_schedtest.harness.steps import Written
+from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+
+if TYPE_CHECKING:
+    from kubernetes.client import ApiClient
+
+_DURATIONS = ("within", "for")
+
+
+@final
+class Schedtest:
+    """The verbs of a scenario file.
+
+    Each takes what its step does: as keywords, as one mapping, or as a list of mappings. Keywords are in
+    snake case, and Python's own words end with an underscore: `bound_to`, `is_`, `for_`, `as_`.
+    A step that fails raises AssertionError.
+    """
+
+    def __init__(self, trial: Trial, loop: LoopThread) -> None:
+        self._trial = trial
+        self._loop = loop
+        self._client: ApiClient | None = None
+
+    @property
+    def namespace(self) -> str:
+        """The scenario's own."""
+        return self._trial.run.namespace
+
+    @property
+    def scheduler_name(self) -> str:
+        """What a pod made through `api_client` needs as its `schedulerName`."""
+        return self._trial.run.target.scheduler_name
+
+    @property
+    def api_client(self) -> "ApiClient":
+        """The official client, as an administrator. Faults spare it, and what it creates is cleaned up."""
+        if self._client is None:
+            from kubernetes.client import ApiClient, Configuration  # noqa: PLC0415 - slow to import
+
+            proxy, guest = self._trial.run.site.proxy, self._trial.guest
+            self._scratch = make_scratch("client")
+            (self._scratch / "ca.pem").write_bytes(proxy.authority.pem)
+            configuration = Configuration(host=proxy.url)
+            configuration.ssl_ca_cert, configuration.proxy = str(self._scratch / "ca.pem"), None
+            self._client = ApiClient(configuration, "Authorization", f"Bearer {guest.token}")
+            self._loop.run(self._trial.admit_guest())
+        return self._client
+
+    def create(self, what: Any = None, /, **keys: Any) -> Any:
+        """The object that was made, or a list of them."""
+        return self._step("create", what, keys)
+
+    def patch(self, what: Any = None, /, **keys: Any) -> Any:
+        """The patched object, or a list of them."""
+        return self._step("patch", what, keys)
+
+    def delete(self, what: Any = None, /, **keys: Any) -> None:
+        self._step("delete", what, keys)
+
+    def expect(self, what: Any = None, /, **keys: Any) -> Any:
+        """For each condition, the first object that satisfied it."""
+        return self._step("expect", what, keys)
+
+    def stays(self, what: Any = None, /, **keys: Any) -> Any:
+        return self._step("stays", what, keys)
+
+    def fault(self, what: Any = None, /, **keys: Any) -> Any:
+        """The fault's name, for `release`."""
+        return self._step("fault", what, keys)
+
+    def release(self, what: Any = None, /, **keys: Any) -> None:
+        self._step("release", {"fault": what} if isinstance(what, str) else what, keys)
+
+    def permit(self, what: Any = None, /, **keys: Any) -> None:
+        self._step("permit", what, keys)
+
+    def stop(self, component: str = "scheduler") -> None:
+        self._step("stop", component, {})
+
+    def start(self, component: str = "scheduler") -> None:
+        self._step("start", component, {})
+
+    def restart(self, component: str = "scheduler") -> None:
+        self._step("restart", component, {})
+
+    def run(self, component: str) -> None:
+        self._step("run", component, {})
+
+    def do(self, name: str, /, **arguments: Any) -> None:
+        self._step("do", {name: arguments}, {})
+
+    def _step(self, verb: str, what: Any, keys: dict[str, Any]) -> Any:
+        __tracebackhide__ = True
+        caller = inspect.stack(0)[2]
+        place = Place(Path(caller.filename).absolute(), caller.lineno)
+        body = what if verb == "do" else _body(_plain(what), _plain(keys), place)
+        return self._perform(Written(verb, body, place))
+
+    def _perform(self, written: Written) -> Any:
+        __tracebackhide__ = True
+        return self._loop.run(self._trial.perform(written))
+
+    def _close(self) -> None:
+        if self._client is not None:
+            self._client.close()  # type: ignore[no-untyped-call]
+            self._client.rest_client.pool_manager.clear()
+            remove_scratch(self._scratch)
+
+
+def _plain(value: Any) -> Any:
+    """JSON values for paths, tuples and the official client's models."""
+    if isinstance(value, dict):
+        return {key: _plain(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if type(value).__module__.startswith("kubernetes."):
+        from kubernetes.client import ApiClient  # noqa: PLC0415 - slow to import
+
+        with ApiClient() as client:
+            return client.sanitize_for_serialization(value)
+    return str(value) if isinstance(value, Path) else value
+
+
+def _body(what: Any, keys: dict[str, Any], place: Place) -> Any:
+    """As a file would have it."""
+    if isinstance(what, list):
+        return [_body(item, keys, place) for item in what]
+    if not isinstance(what, dict | None):
+        if keys:
+            raise InputError(f"give a mapping or keywords, not {what!r} beside keywords", place)
+        return what
+    body = Map(place)
+    for key, value in {**(what or {}), **keys}.items():
+        seconds = file_key(key) in _DURATIONS and isinstance(value, int | float)
+        body.put(file_key(key), f"{value:f}s" if seconds else value, place)
+    return body

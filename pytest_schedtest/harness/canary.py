@@ -1,0 +1,64 @@
+"""A pod that fits nowhere. A scheduler's answer to it shows that it has dealt with what came before."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from pytest_schedtest.harness.site import Site
+from pytest_schedtest.harness.templates import IMAGE, Templates
+from pytest_schedtest.harness.writer import Writer
+from pytest_schedtest.kube.errors import NotFoundError
+from pytest_schedtest.kube.objects import key_of
+from pytest_schedtest.kube.pods import node_of
+from pytest_schedtest.kube.resources import EVENTS, PODS
+from pytest_schedtest.proxy.calls import refusal_of
+
+Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
+
+_LOWEST_PRIORITY = -(2**31)
+_NOTHING = {"sched.test/canary": "1"}
+_TIDY_EVERY = 500
+
+
+class Canary:
+    """Two rules keep it off every node, so that a scheduler with one defect still refuses it."""
+
+    def __init__(self, site: Site) -> None:
+        self.namespace = f"{site.prefix}canary"
+        self.sent = 0
+        self._site = site
+
+    async def install(self, writer: Writer) -> None:
+        metadata = {"name": self.namespace}
+        await writer.create({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}, "")
+        lowest = {"value": _LOWEST_PRIORITY, "preemptionPolicy": "Never", "metadata": metadata}
+        await writer.create({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", **lowest}, "")
+
+    async def ask(self, templates: Templates, wait: Wait) -> bool:
+        """Whether the scheduler answered before `wait` gave up."""
+        self.sent += 1
+        container = {"name": "main", "image": IMAGE, "resources": {"requests": _NOTHING, "limits": _NOTHING}}
+        spec = {
+            "containers": [container],
+            "nodeSelector": _NOTHING,
+            "tolerations": [{"operator": "Exists"}],
+            "priorityClassName": self.namespace,
+            "automountServiceAccountToken": False,
+        }
+        manifest = {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": {"name": f"canary-{self.sent}"},
+            "spec": spec,
+        }
+        writer = Writer(self._site)
+        pod = await writer.create(templates.apply(manifest), self.namespace)
+        pods, key = self._site.mirror.objects(PODS), key_of(pod)
+        try:
+            return await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
+        finally:
+            if not self._site.cluster.fault():
+                with suppress(NotFoundError):
+                    await writer.delete(PODS, pod, grace=0)
+                if self.sent % _TIDY_EVERY == 0:
+                    await self._site.client.call("DELETE", EVENTS.path(self.namespace))
+                await writer.wait_seen()

@@ -1,0 +1,153 @@
+"""Conditions as they are written."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, SkipValidation, model_validator
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.scalars import Duration, Identifier, OneOrMore, Text, listed
+from pytest_schedtest.files.validation import KeyProblemError, Model, validate
+from pytest_schedtest.files.variables import Unknown
+from pytest_schedtest.harness.matching import check_pattern
+from pytest_schedtest.harness.references import Reference
+from pytest_schedtest.harness.requests import Requests
+from pytest_schedtest.harness.wording import flow
+
+State = Literal[
+    "bound", "running", "unbound", "unschedulable", "held", "evicted", "terminating", "gone", "removed"
+]
+
+_OF_PLACEMENT = ("bound", "unbound", "unschedulable", "held")
+_OF_PODS = (*_OF_PLACEMENT, "running", "evicted")
+
+
+class Range(Model):
+    """Both ends count."""
+
+    min: Annotated[int, Field(ge=0)] = 0
+    max: Annotated[int, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("give a number, or {min: N}, {max: N} or both")
+        if isinstance(self.max, int) and isinstance(self.min, int) and self.min > self.max:
+            raise ValueError(f"min {self.min} is above max {self.max}; swap them")
+        return self
+
+    def __contains__(self, number: int) -> bool:
+        return number >= self.min and not self.exceeded_by(number)
+
+    def exceeded_by(self, number: int) -> bool:
+        return self.max is not None and number > self.max
+
+    def __str__(self) -> str:
+        if self.max is None:
+            return f"at least {self.min}"
+        if self.min == self.max:
+            return f"exactly {self.max}" if self.max else "no"
+        return f"{self.min} to {self.max}" if self.min else f"at most {self.max}"
+
+
+def _range(value: Any) -> Any:
+    if isinstance(value, bool) or not isinstance(value, int | dict):
+        raise ValueError(f"write a whole number or {{min, max}}, not {flow(value)}")  # noqa: TRY004
+    return {"min": value, "max": value} if isinstance(value, int) else value
+
+
+Count = Annotated[Range, BeforeValidator(_range)]
+
+
+class Condition(Reference):
+    """About objects, about requests, or about the scheduler's count of attempts."""
+
+    is_: State | None = None
+    bound_to: Annotated[OneOrMore[Text], Field(min_length=1)] | None = None
+    match: SkipValidation[Any] = None
+    count: Count | None = None
+    requests: Requests | None = None
+    attempts: Count | None = None
+    as_: Identifier | None = None
+    within: Duration | None = None
+    for_: Duration | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = {type(self).model_fields[name].alias or name for name in self.model_fields_set} - {
+            "within",
+            "for",
+        }
+        allowed = {"attempts": {"attempts"}, "requests": {"requests", "pod", "pods", "namespace", "count"}}
+        for key, partners in allowed.items():
+            if key in given and (extra := sorted(given - partners)):
+                raise KeyProblemError(
+                    extra[0], f"{extra[0]!r} can't go with {key!r}; make it a condition of its own"
+                )
+        if self.kind_name != "Pod" and (self.bound_to or self.is_ in _OF_PODS):
+            raise ValueError(f"only a pod can be {self.is_ or 'bound'}; use 'match' for a {self.kind_name}")
+        if self.bound_to and self.is_ in ("unbound", "unschedulable", "held"):
+            raise KeyProblemError("boundTo", f"a pod that is {self.is_} has no node; remove 'boundTo'")
+        if self.match is not None and not isinstance(self.match, dict | Unknown):
+            raise KeyProblemError(
+                "match", "match: write a part of the object, like {status: {phase: Running}}"
+            )
+        return self
+
+    def needs_objects(self) -> bool:
+        return self.requests is None and self.attempts is None
+
+    @property
+    def has_upper_bound(self) -> bool:
+        """Whether more work by the component could make it false, so that it is checked again."""
+        return (
+            self.is_ == "unbound"
+            or self.attempts is not None
+            or bool(self.count and self.count.max is not None)
+        )
+
+    @property
+    def is_about_placement(self) -> bool:
+        """Whether a scheduler can satisfy it with no help from the node agent."""
+        if self.requests or self.attempts:
+            return self.requests is None or self.requests.is_bind
+        return self.match is None and (
+            self.is_ in _OF_PLACEMENT or (self.is_ is None and bool(self.bound_to))
+        )
+
+    def state(self) -> str:
+        """What the objects should be, as in `bound to n1`."""
+        parts = [self.is_] if self.is_ and not (self.is_ == "bound" and self.bound_to) else []
+        words = [*parts, f"bound to {' or '.join(self.bound_to)}" if self.bound_to else ""]
+        return (
+            " and ".join(filter(None, [*words, self.match and f"matching {flow(self.match)}"])) or "present"
+        )
+
+    def describe(self) -> str:
+        if self.attempts:
+            return f"{self.attempts} scheduling attempts"
+        if self.requests:
+            pods = f" for {self.subject()}" if self.pods is not None else ""
+            return f"{self.count or 'at least 1'} {self.requests.describe(self.pod)}{pods}"
+        return " ".join(filter(None, [str(self.count or ""), self.subject(), self.state()]))
+
+
+def parse_conditions(body: Any, place: Place | None, *, verb: str) -> list[Condition]:
+    """The conditions of an `expect`, a `stays` or an `always`, their variables already replaced."""
+    refused = {
+        "expect": ["for"],
+        "stays": ["within", "attempts"],
+        "always": ["for", "within", "as", "attempts"],
+    }
+    if body in (None, []):
+        raise InputError(f"{verb!r} has no condition; add one, like {{pod: p, is: bound}}", place)
+    conditions = []
+    for index, item in enumerate(listed(body)):
+        conditions.append(validate(Condition, item, place_of(body, index) or place))
+        check_pattern(item.get("match"))
+        if key := next((key for key in refused[verb] if key in item), None):
+            home = "stays" if key == "for" else "expect"
+            raise InputError(
+                f"{key!r} can't go with {verb!r}; it belongs to {home!r}", place_of(item, key) or place
+            )
+    return conditions

@@ -1,0 +1,38 @@
+"""How long a component may take. Every figure but the allowances comes from its target."""
+
+import time
+
+from pytest_schedtest.harness.run import Run
+
+ALLOWANCE = 5.0
+"""For the work itself, beyond back-off and retry periods."""
+STARTUP = 30.0
+"""For a new process to read the cluster and win its election."""
+
+_RETRIES_AWAITED = 5
+_LONGEST_RECONNECT = 60.0
+
+
+def patience(run: Run) -> float:
+    """Seconds for one answer."""
+    return (run.target.max_backoff + 2 * run.target.retry_period + ALLOWANCE) * run.site.scale
+
+
+def deadline(run: Run, began: float) -> float:
+    """When an answer that has been awaited since `began` is overdue.
+
+    The clock starts again when a process comes up, and when a fault gives it cause to back off.
+    """
+    start, reconnects = began, 0
+    for component in run.stage.components.values():
+        if component.running and not component.spec.one_shot:
+            latest = component.caller.admitted + STARTUP * run.site.scale
+            start = max(start, component.caller.up_since or min(time.monotonic(), latest))
+    for fault in run.history.faults:
+        counted = [moment for moment in fault.fired if moment >= began][: fault.times or _RETRIES_AWAITED]
+        start = max([start, *counted])
+        if fault.disturbs_reads and fault.action not in ("pause", "hold", "hold-reply"):
+            reconnects += len(fault.fired)
+    # A client's pause before it reads again doubles each time, and is no part of maxBackoff.
+    pause = min(2.0 ** min(reconnects, 10), _LONGEST_RECONNECT) if reconnects else 0
+    return start + patience(run) + pause * run.site.scale

@@ -1,0 +1,85 @@
+"""The outcome of a trial that has ended."""
+
+from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.diagnosis import diagnose
+from pytest_schedtest.harness.errors import Failure, HarnessError, UnsupportedError, Violation
+from pytest_schedtest.harness.evidence import log_tails, timeline
+from pytest_schedtest.harness.finding import Finding
+from pytest_schedtest.harness.invariants import find_overfill
+from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.harness.verdict import Outcome, Verdict, outcome_of_pass, verdict_of_failure
+from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.target.model import KnownIssue
+
+TROUBLES = (HarnessError, ClusterError, KubeError, InputError)
+"""What keeps a scenario from being judged."""
+
+_MOST_FAILURES = 3
+
+
+async def judge(trial: Trial, ending: Exception | None, *, known: KnownIssue | None, strict: bool) -> Outcome:
+    """`ending` is what cut the steps short, if anything did."""
+    run = trial.run
+    try:
+        if ending is None:
+            try:
+                await trial.finish()
+            except (Failure, UnsupportedError, *TROUBLES) as error:
+                ending = error
+        if ending is not None:
+            await run.site.examine()
+        failures = await _failures(run, ending)
+        if not failures:
+            return outcome_of_pass(known) if ending is None else outcome_of_trouble(ending, run)
+        run.stage.stale = True
+        violation = any(isinstance(failure, Violation) for _, failure in failures)
+        if not violation:
+            run.require_fired([fault for fault in run.owed_faults if fault.on_watch])
+        verdict = verdict_of_failure(run.spec.level, known, violation=violation, strict=strict)
+        finding = await _write_up(run, failures, with_restart=not known and not violation)
+        await run.site.examine()
+    except (UnsupportedError, *TROUBLES) as error:
+        return outcome_of_trouble(error, run)
+    reason = f"{known.reason}: {finding.headline}" if known else finding.headline
+    step = finding.step
+    return Outcome(verdict, reason, finding.render(), step.text if step else "", step.place if step else None)
+
+
+def outcome_of_trouble(error: Exception, run: Run | None = None) -> Outcome:
+    if isinstance(error, UnsupportedError):
+        return Outcome(Verdict.UNSUPPORTED, str(error))
+    if run:
+        run.stage.stale = True
+    return Outcome(
+        Verdict.ERROR, str(error).partition("\n")[0], str(error), place=getattr(error, "place", None)
+    )
+
+
+async def _failures(run: Run, ending: Exception | None) -> list[tuple[float | None, Failure]]:
+    """Each with when it happened, or None for the last step."""
+    await run.site.pulse.until(
+        lambda: not run.history.is_writing(), 1
+    )  # A bind may still be under inspection.
+    for component in run.stage.components.values():
+        component.look()
+    found: list[tuple[float | None, Failure]] = [*run.failures, *((None, crash) for crash in run.crashes())]
+    if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record)):
+        found.append((overfill[0].began, overfill[1]))
+    if isinstance(ending, AssertionError):
+        text = str(ending).partition("\n")[0] or "an assertion failed"
+        own = ending if isinstance(ending, Failure) else Failure(text, expected="", happened=text)
+        if not any(failure.headline == own.headline for _, failure in found):
+            found.insert(0, (None, own))
+    return list({failure.headline: (moment, failure) for moment, failure in found}.values())
+
+
+async def _write_up(run: Run, failures: list[tuple[float | None, Failure]], *, with_restart: bool) -> Finding:
+    moment, first = failures[0]
+    step = run.record.step_at(moment) if moment else run.record.steps[-1] if run.record.steps else None
+    shown = [failure for _, failure in failures[:_MOST_FAILURES]]
+    finding = Finding(shown, step, timeline(run, {key for f in shown for key in f.about}), log_tails(run))
+    if first.awaited and with_restart:
+        finding.notes["restart"] = await diagnose(run, first.awaited)
+    return finding

@@ -1,0 +1,132 @@
+"""`match`: whether an object contains a pattern."""
+
+import re
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, suggest
+from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.variables import Unknown, as_text
+from pytest_schedtest.harness.wording import flow
+from pytest_schedtest.kube.quantity import parse_quantity
+
+OPERATORS = ("$regex", "$not", "$exact")
+
+# Where a text is only ever a text: the label "1.10" is not the label "1.1".
+_TEXTS = frozenset(
+    {
+        "labels",
+        "annotations",
+        "matchLabels",
+        "nodeSelector",
+        "data",
+        "name",
+        "nodeName",
+        "args",
+        "command",
+        "env",
+    }
+)
+
+
+def check_pattern(pattern: Any) -> None:
+    """Refuse an unknown operator or a bad regular expression."""
+    if isinstance(pattern, list):
+        for item in pattern:
+            check_pattern(item)
+    elif isinstance(pattern, dict):
+        for key, value in pattern.items():
+            place = place_of(pattern, key)
+            if key.startswith("$") and key not in OPERATORS:
+                raise InputError(f"unknown operator {key!r}; {suggest(key, OPERATORS)}", place)
+            if key == "$regex" and not isinstance(value, Unknown):
+                try:
+                    re.compile(as_text(value))
+                except (re.error, OverflowError, RecursionError) as error:
+                    raise InputError(f"$regex: {error}; correct it, or escape it with '\\'", place) from None
+            elif key != "$exact":
+                check_pattern(value)
+
+
+def mismatch(pattern: Any, value: Any, path: tuple[str, ...] = ()) -> str:
+    """The first way in which a value departs from a pattern. Empty if it matches."""
+    if isinstance(pattern, dict):
+        return _mapping(pattern, value, path)
+    if isinstance(pattern, list):
+        if isinstance(value, list) and _assign(pattern, value, path):
+            return ""
+        return "" if not pattern and value is None else _differs(path, value, f"a list with {flow(pattern)}")
+    return "" if _equal(pattern, value, path) else _differs(path, value, flow(pattern))
+
+
+def _mapping(pattern: dict[str, Any], value: Any, path: tuple[str, ...]) -> str:
+    if not pattern and not isinstance(value, dict):
+        return _differs(path, value, "a mapping")
+    for key, wanted in pattern.items():
+        if key in OPERATORS:
+            problem = "" if _operate(key, wanted, value, path) else _differs(path, value, flow({key: wanted}))
+        elif isinstance(value, dict | None):
+            problem = mismatch(wanted, (value or {}).get(key), (*path, key))
+        else:
+            problem = _differs(path, value, "a mapping")
+        if problem:
+            return problem
+    return ""
+
+
+def _operate(operator: str, wanted: Any, value: Any, path: tuple[str, ...]) -> bool:
+    if operator == "$not":
+        return bool(mismatch(wanted, value, path))
+    if operator == "$regex":
+        return not isinstance(value, dict | list | None) and bool(re.search(as_text(wanted), as_text(value)))
+    return _identical(wanted, value, path)
+
+
+def _identical(wanted: Any, value: Any, path: tuple[str, ...]) -> bool:
+    if isinstance(wanted, dict | list) and not wanted and value is None:
+        return True  # The API server leaves out what is empty.
+    if isinstance(wanted, dict):
+        return isinstance(value, dict) and all(
+            _identical(wanted.get(key), value.get(key), (*path, key)) for key in {*wanted, *value}
+        )
+    if isinstance(wanted, list):
+        return (
+            isinstance(value, list)
+            and len(wanted) == len(value)
+            and all(_identical(*pair, path) for pair in zip(wanted, value, strict=True))
+        )
+    return _equal(wanted, value, path)
+
+
+def _assign(patterns: list[Any], items: list[Any], path: tuple[str, ...]) -> bool:
+    """Whether each pattern can have an item of its own."""
+    fits = [[n for n, item in enumerate(items) if not mismatch(pattern, item, path)] for pattern in patterns]
+    owners: dict[int, int] = {}
+
+    def place(pattern: int, tried: set[int]) -> bool:
+        for item in fits[pattern]:
+            if item not in tried:
+                tried.add(item)
+                if item not in owners or place(owners[item], tried):
+                    owners[item] = pattern
+                    return True
+        return False
+
+    return all(place(pattern, set()) for pattern in range(len(patterns)))
+
+
+def _equal(wanted: Any, value: Any, path: tuple[str, ...]) -> bool:
+    if wanted is None or value is None or isinstance(value, dict | list):
+        return wanted is value
+    if isinstance(wanted, bool) or isinstance(value, bool):
+        return as_text(wanted).lower() == as_text(value).lower()  # `status: True` means the text "True".
+    if as_text(wanted) == as_text(value):
+        return True
+    try:
+        return _TEXTS.isdisjoint(path) and parse_quantity(wanted) == parse_quantity(value)
+    except ValueError:
+        return False
+
+
+def _differs(path: tuple[str, ...], value: Any, wanted: str) -> str:
+    found = "absent" if value is None else flow(value)
+    return f"{'.'.join(path) or 'the object'} is {found}, not {'absent' if wanted == 'null' else wanted}"

@@ -1,0 +1,60 @@
+"""The harness's own view of the cluster."""
+
+import asyncio
+from collections.abc import Callable
+
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.informer import Informer
+from pytest_schedtest.kube.objects import Key, Obj, version_of
+from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.kube.resources import Resource
+from pytest_schedtest.proxy.delivery import Change
+
+Listener = Callable[[Resource, Change], None]
+
+
+class Mirror:
+    """Informers, each started when its resource is first needed. They bypass the proxy and its faults."""
+
+    def __init__(self, client: Client, pulse: Pulse) -> None:
+        self.listeners: list[Listener] = []
+        self._client = client
+        self._pulse = pulse
+        self._informers: dict[Resource, Informer] = {}
+        self._tasks: dict[Resource, asyncio.Task[None]] = {}
+        self._starting = asyncio.Lock()
+
+    def objects(self, resource: Resource) -> dict[Key, Obj]:
+        """Those of a resource that is being followed."""
+        informer = self._informers.get(resource)
+        return informer.objects if informer else {}
+
+    def version(self, resource: Resource) -> int:
+        return self._informers[resource].version
+
+    def follows(self, resource: Resource) -> bool:
+        return resource in self._informers
+
+    async def follow(self, resource: Resource) -> None:
+        async with self._starting:
+            if resource in self._informers:
+                return
+
+            def handle(old: Obj | None, new: Obj | None) -> None:
+                change = Change(resource.id, old, new, version_of(new) if new else informer.version)
+                for listener in self.listeners:
+                    listener(resource, change)
+                self._pulse.fire()
+
+            informer = Informer(self._client, resource, handle)
+            await informer.load()
+            self._informers[resource] = informer
+            self._tasks[resource] = asyncio.create_task(informer.run(), name=f"mirror {resource.plural}")
+
+    async def drop(self, resource_id: tuple[str, str] | None = None) -> None:
+        """Stop following one resource, or all."""
+        for resource in [r for r in self._informers if resource_id in (None, r.id)]:
+            del self._informers[resource]
+            task = self._tasks.pop(resource)
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)

@@ -1,0 +1,246 @@
+"""Keeping the scenario and the component in step, so that no race decides a verdict."""
+
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+
+from pytest_schedtest.harness.deadlines import deadline, patience
+from pytest_schedtest.harness.errors import Failure
+from pytest_schedtest.harness.metrics import count_attempts
+from pytest_schedtest.harness.run import Run
+from pytest_schedtest.kube.objects import Obj, is_terminating, key_of
+from pytest_schedtest.kube.pods import gates_of, node_of
+from pytest_schedtest.kube.resources import PODS
+from pytest_schedtest.proxy.calls import Call, refusal_of
+from pytest_schedtest.proxy.delivery import wait_delivered
+
+_QUIET = 0.03
+_LONGEST_NOISE = 5.0
+_BY_WATCH = 5.0
+_BY_LIST = 1.0
+_LEAST_MARGIN = 0.25
+
+
+class Write(Enum):
+    """What a step is about to do."""
+
+    NEW_POD = auto()
+    """Give the scheduler a pod to place."""
+    POD = auto()
+    """Change a pod that has no node."""
+    FIRST_NODE = auto()
+    OTHER = auto()
+
+
+class Pacer:
+    """Knows what the component has been sent, has answered, and may still be backing off from."""
+
+    def __init__(self, run: Run) -> None:
+        self.window = run.record.began
+        """A bind attempt since then makes `is: unbound` false."""
+        self.attempts_before = 0
+        """The scheduler's count of attempts before the last change."""
+        self.hands_off = bool(run.spec.controllers)
+        """Others are changing the cluster too, so the node agent never waits."""
+        self._run = run
+        self._writes_seen = 0
+        self._changes_sent = 0
+        self._unproven = False
+        """Something has changed since the last canary that the scheduler must know before it sees a pod."""
+        self._drained_at: float | None = None
+        self._last_timer = run.record.began
+        self._last_write: Write | None = None
+        self._last_step = 0
+
+    async def before(self, write: Write) -> None:
+        """Let back-off drain before a change, so that only the change can explain a retry."""
+        run = self._run
+        step = run.record.steps[-1]
+        continues = self._last_step == step.number or (write is self._last_write is Write.NEW_POD)
+        await self.sync(start_pods=not continues)
+        if not continues and not run.target.retry_period and any(map(self._is_parked, run.pods.values())):
+            await self.catch_up()
+        if write in (Write.NEW_POD, Write.POD):
+            await self.barrier()
+        if "metrics" in run.spec.requires and not continues:
+            self.attempts_before = await count_attempts(run.stage)
+        if not self.hands_off:
+            run.site.agent.put_off_starts()
+        if self._last_step != step.number:
+            self.window = step.began
+        self._last_write, self._last_step = write, step.number
+        self.changed(matters=write is Write.OTHER)
+
+    def changed(self, *, matters: bool = True) -> None:
+        self._drained_at = None
+        self._unproven |= matters
+
+    def resend(self) -> None:
+        """A watch that was paused has yet to deliver what it was excused from."""
+        self._changes_sent = 0
+
+    def restarted(self) -> None:
+        """A new process has counted no attempts, and has yet to look at any pod."""
+        self.attempts_before = -self._run.stage.canary.sent
+        self.window, self._last_write = self._run.record.steps[-1].began, None
+        self.changed()
+
+    def observed(self) -> None:
+        """A step that only looks has ended."""
+        self.window, self._last_write = time.monotonic(), None
+
+    async def barrier(self) -> None:
+        """Watches of different kinds race inside a component, and a canary's round trip outlasts that."""
+        if self._unproven:
+            await self.sync(start_pods=False)
+            if self._can_tell() and not self._is_hindered():
+                await self._ask()
+            self._unproven = False
+
+    async def look(self) -> None:
+        """Until the mirror shows every answered write, the component's and the test's own included."""
+        run = self._run
+        writes, self._writes_seen = run.history.writes[self._writes_seen :], len(run.history.writes)
+        for call in writes:
+            await self._follow(call)
+        await run.writer.wait_seen()
+        for call in (call for call in writes if call.is_bind):
+            await run.site.wait(partial(self._shows_bind, call), "a watch to report a bind")
+
+    async def rest(self, *, start_pods: bool = True) -> None:
+        """Until no write is under way, and the node agent is done."""
+        run = self._run
+        await run.wait_for(lambda: not run.history.is_writing(), _LONGEST_NOISE * run.site.scale)
+        await self.look()
+        if start_pods:
+            run.site.agent.resume()
+        await run.site.wait(lambda: run.site.agent.idle, "the node agent")
+
+    async def sync(self, *, start_pods: bool = True) -> None:
+        """Until the component has been sent every change."""
+        run = self._run
+        await self.rest(start_pods=start_pods)
+        changes, self._changes_sent = run.record.changes[self._changes_sent :], len(run.record.changes)
+        await wait_delivered(
+            run.site.proxy,
+            changes,
+            by_watch=_BY_WATCH * run.site.scale,
+            by_list=(run.target.retry_period + _BY_LIST) * run.site.scale,
+        )
+
+    async def catch_up(self) -> None:
+        """Until the component has done all that it is going to do about the cluster as it is."""
+        run = self._run
+        await self.sync()
+        if self._drained_at is not None and run.history.last_write <= self._drained_at:
+            return
+        if not any(component.running for component in run.stage.components.values()):
+            return
+        began = time.monotonic()
+        # A canary can overtake a bind, so the first is followed by silence and a second.
+        answered = self._can_tell() and await self._ask() and await self._quiet() and await self._ask()
+        if not answered or len(run.stage.schedulers()) < sum(
+            c.running for c in run.stage.components.values()
+        ):
+            await run.pass_time(began + self._settle() - time.monotonic())
+        await self.sync()
+        if self._may_be_backing_off():
+            margin = max(min(1.0, run.target.max_backoff), _LEAST_MARGIN) * run.site.scale
+            self._last_timer = time.monotonic()
+            await run.pass_time(run.target.max_backoff + run.target.retry_period + margin)
+        await self._quiet()
+        await self.look()
+        self._drained_at = time.monotonic()
+
+    async def _follow(self, call: Call) -> None:
+        run = self._run
+        own = call.by not in run.stage.components
+        if own:
+            self.changed()
+        if call.is_chatter or call.is_bind or call.is_eviction or call.subresource == "token":
+            return
+        resource = await run.site.discovery.by_plural(call.resource, call.group)
+        if resource and "watch" in resource.verbs:
+            if own:
+                await run.site.mirror.follow(resource)
+            if call.verb == "delete" and not call.version:
+                run.writer.removed(resource, call.key, call.uid)
+            elif call.verb != "deletecollection":
+                run.writer.wrote(resource, call.version)
+
+    def _shows_bind(self, call: Call) -> bool:
+        pod = self._run.pods.get(call.key)
+        return pod is None or bool(node_of(pod)) or len(self._run.record.uids[call.key]) > 1
+
+    def _settle(self) -> float:
+        return (self._run.target.settle + self._run.target.retry_period) * self._run.site.scale
+
+    def _is_waiting(self, pod: Obj) -> bool:
+        return not (node_of(pod) or gates_of(pod) or is_terminating(pod)) and self._run.is_ours(pod)
+
+    def _is_parked(self, pod: Obj) -> bool:
+        """Whether it was refused and now waits for a change. A pod that met an error is owed a retry anyway."""
+        run = self._run
+        if not self._is_waiting(pod) or refusal_of(pod).get("reason", "SchedulerError") == "SchedulerError":
+            return False
+        calls = run.record.pod_calls.get(key_of(pod), ())
+        return not any(call.held for call in calls) and not (run.target.permit and run.driver.is_held(pod))
+
+    def _may_be_backing_off(self) -> bool:
+        run = self._run
+        failed = (
+            call.is_write
+            and not call.is_chatter
+            and (call.ended or 0) > self._last_timer
+            and not call.told_success
+            for call in run.history.calls
+        )
+        refused = (
+            self._is_waiting(pod) and (refusal_of(pod) or not run.stage.answers) for pod in run.pods.values()
+        )
+        return any(refused) or any(failed) or run.rejected_at > self._last_timer
+
+    def _can_tell(self) -> bool:
+        """Whether a canary would reach a scheduler that answers them."""
+        run = self._run
+        watches = [view for caller in run.site.proxy.callers() for view in caller.watches]
+        blind = any(
+            view.call.resource_id == PODS.id and run.history.faults.pausing(view.call) for view in watches
+        )
+        return run.stage.answers and not blind and all(c.running for c in run.stage.schedulers())
+
+    def _is_hindered(self) -> bool:
+        """Whether a fault may be keeping a correct scheduler from its queue."""
+        history = self._run.history
+        failing = any(fault.armed and fault.fired and fault.times is None for fault in history.faults)
+        return failing or bool(history.held())
+
+    async def _ask(self) -> bool:
+        run, began = self._run, time.monotonic()
+
+        async def wait(answered: Callable[[], bool]) -> bool:
+            if await run.wait(lambda: answered() or self._is_hindered(), lambda: deadline(run, began)):
+                return await run.wait_for(answered, self._settle())
+            raise Failure(
+                "the scheduler has stopped answering new pods",
+                expected="PodScheduled=False on a canary: a pod that fits nowhere, sent to see if it has caught up",
+                happened=f"the canary got no answer within {patience(run):g}s",
+            )
+
+        answered = await run.stage.canary.ask(run.templates, wait)
+        self._unproven &= not answered
+        return answered
+
+    async def _quiet(self) -> bool:
+        """Wait for a pause in the components' writes. One that never pauses is not waited for long."""
+        run = self._run
+        began = time.monotonic()
+        limit = began + _LONGEST_NOISE * run.site.scale
+        while time.monotonic() < limit:
+            await run.wait(lambda: not run.history.is_writing(), lambda: limit)
+            left = max(began, run.history.last_write) + _QUIET * run.site.scale - time.monotonic()
+            if left <= 0:
+                break
+            await run.pass_time(left)
+        return True

@@ -1,0 +1,78 @@
+"""Starting a target's components, and making sure that they work before any is judged."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.deadlines import deadline, patience
+from pytest_schedtest.harness.errors import Failure, HarnessError, NotStartedError
+from pytest_schedtest.harness.evidence import describe_call, log_tails
+from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.spec import Spec
+from pytest_schedtest.harness.stage import Stage
+from pytest_schedtest.harness.steps import read_steps
+from pytest_schedtest.harness.trial import Trial
+
+_BIND_A_CANARY = [
+    {"create": {"node": "schedtest-ready"}},
+    {"create": {"pod": "ready"}},
+    {"expect": {"pod": "ready", "is": "bound"}},
+]
+
+
+async def bring_up(stage: Stage, params: Mapping[str, Any]) -> None:
+    """Raises NotStartedError, with the components' logs."""
+    await stage.halt()
+    stage.params = params
+    trial = Trial(stage, Spec.model_construct(id="ready"))
+    run = trial.run
+    try:
+        await trial.begin()
+        await stage.launch()
+        await _check(trial)
+        stage.stale = False
+    except (Failure, HarnessError, InputError) as error:
+        await run.site.examine()
+        raise _not_started(run, error) from None
+    finally:
+        if not run.site.cluster.fault():
+            await trial.clean_up(keeper=stage.writer.ledger)
+
+
+async def _check(trial: Trial) -> None:
+    run, stage = trial.run, trial.run.stage
+    has_scheduler = bool(stage.schedulers())
+    if not stage.proven:
+        steps = run.target.ready if run.target.ready is not None else _BIND_A_CANARY * has_scheduler
+        for written in read_steps(steps, None):
+            await trial.perform(written)
+    began = time.monotonic()
+    if has_scheduler and (stage.answers or not stage.proven):
+        answered = await stage.canary.ask(
+            run.templates, lambda done: run.wait(done, lambda: deadline(run, began))
+        )
+        stage.answers |= answered
+    # The canary speaks for the scheduler alone. A process that never lists anything is waited for once.
+    awaited = [c for c in stage.components.values() if c.running and c.name not in stage.silent]
+    await run.wait_for(lambda: all(component.caller.up_since for component in awaited), patience(run))
+    stage.silent |= {component.name for component in awaited if not component.caller.up_since}
+    stage.proven = True
+
+
+def _not_started(run: Run, error: Exception) -> NotStartedError:
+    problem = f"it never got ready: {error.headline}" if isinstance(error, Failure) else str(error)
+    lines = []
+    if crashes := run.crashes():
+        problem = f"{crashes[0].happened} at start"
+    elif isinstance(error, Failure):
+        lines.append(f"What happened: {error.happened}.")
+        for component in run.stage.components.values():
+            if component.running and component.caller.last_call is None:
+                lines.append(f"{component.name} made no request: does it read ${{kubeconfig}}?")
+            elif call := component.caller.last_error:
+                lines.append(f"Last refused request: {describe_call(run, call)}")
+        lines.append(f"Pods are made with the target's schedulerName, {run.target.scheduler_name}.")
+    for heading, tail in log_tails(run).items():
+        lines += ["", f"{heading}:", *(f"  {line}" for line in tail)]
+    return NotStartedError(f"the target {run.target.name} did not start: {problem}", "\n".join(lines))

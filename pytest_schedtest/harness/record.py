@@ -1,0 +1,78 @@
+"""Everything that happened in one scenario: changes, requests and steps."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pytest_schedtest.files.errors import Place
+from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of
+from pytest_schedtest.kube.resources import PODS, Resource
+from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.delivery import Change
+from pytest_schedtest.proxy.history import History
+
+Event = Call | Change
+
+
+class StepMark(NamedTuple):
+    """A step that was begun."""
+
+    number: int
+    text: str
+    place: Place | None
+    began: float
+
+
+class Record:
+    """Indexes what the mirror and the proxy report, and passes each event on to `listeners` at once."""
+
+    def __init__(self, is_foreign: Callable[[str], bool]) -> None:
+        self.began = time.monotonic()
+        self.history = History(ignores=lambda call: is_foreign(call.namespace))
+        self.history.listener = self._on_call
+        self.steps: list[StepMark] = []
+        self.changes: list[Change] = []
+        self.departed: defaultdict[tuple[str, str], dict[Key, Obj]] = defaultdict(dict)
+        """By resource, the last state of each object that is gone."""
+        self.pod_calls: defaultdict[Key, dict[Call, None]] = defaultdict(dict)
+        """The components' writes to each pod, in order."""
+        self.uids: defaultdict[Key, set[str]] = defaultdict(set)
+        """The pods that have had each name."""
+        self.listeners: list[Callable[[Event], None]] = []
+        self._is_foreign = is_foreign
+
+    def on_change(self, resource: Resource, change: Change) -> None:
+        self.changes.append(change)
+        key = key_of(change.new or change.old or {})
+        if self._is_foreign(key[0]):
+            return
+        if change.new and resource == PODS:
+            self.uids[key].add(uid_of(change.new))
+        if change.new:
+            self.departed[resource.id].pop(key, None)
+        elif change.old:
+            self.departed[resource.id][key] = change.old
+        self._tell(change)
+
+    def step_at(self, moment: float) -> StepMark | None:
+        return next((step for step in reversed(self.steps) if step.began <= moment), None)
+
+    def binds(self, key: Key, since: float = 0) -> list[Call]:
+        return [call for call in self.pod_calls.get(key, ()) if call.is_bind and call.began >= since]
+
+    def was_refused(self, pod: Obj) -> bool:
+        """Whether a component itself wrote PodScheduled=False."""
+        return any(call.refusal and call.uid == uid_of(pod) for call in self.pod_calls.get(key_of(pod), ()))
+
+    def was_evicted(self, key: Key) -> bool:
+        return any(call.is_eviction and call.took_effect for call in self.pod_calls.get(key, ()))
+
+    def _on_call(self, call: Call) -> None:
+        if call.on_pod and call.is_write and call.name:
+            self.pod_calls[call.key][call] = None
+        self._tell(call)
+
+    def _tell(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)

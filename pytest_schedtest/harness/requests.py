@@ -1,0 +1,87 @@
+"""The one way to name requests."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pytest_schedtest.files.scalars import OneOrMore, Text
+from pytest_schedtest.files.validation import Model, one_of
+from pytest_schedtest.files.variables import Unknown
+from pytest_schedtest.proxy.calls import VERBS
+from pytest_schedtest.proxy.patterns import Pattern
+
+_SHORT = {
+    "bind": {"verb": "create", "resource": "pods", "subresource": "binding"},
+    "evict": {"verb": "create", "resource": "pods", "subresource": "eviction"},
+}
+
+Verb = Annotated[Text, AfterValidator(lambda verb: one_of(verb, {*VERBS, *_SHORT}, "verb"))]
+Status = Annotated[int, Field(ge=100, le=599)]
+
+
+def _lower_case(resource: str) -> str:
+    if not isinstance(resource, Unknown) and resource != resource.lower():
+        raise ValueError(f"{resource!r} is a kind; write the resource as URLs do, like 'pods'")
+    return resource
+
+
+ResourceName = Annotated[Text, AfterValidator(_lower_case)]
+
+
+class RequestFilter(Model):
+    """What is left out matches anything, but `create pods` is not a bind."""
+
+    verb: OneOrMore[Verb] = Field(default_factory=list)
+    resource: ResourceName = ""
+    subresource: Text | None = None
+    name: Text = ""
+    namespace: Text | None = None
+    by: Text = ""
+    status: OneOrMore[Status] = Field(default_factory=list)
+
+    @property
+    def is_bind(self) -> bool:
+        return self.subresource == "binding"
+
+    def pattern(
+        self, *, pod: str | None, namespace: str | None, real: Callable[[str | None], str], by: list[str]
+    ) -> Pattern:
+        """`pod` and `namespace` are those written beside the request."""
+        resource, slash, after = self.resource.partition("/")
+        resource = resource or ("pods" if pod else "")
+        subresource = after if slash else self.subresource
+        if subresource is None and resource == "pods" and self.verb == ["create"]:
+            subresource = ""
+        namespace = self.namespace or namespace
+        return Pattern(
+            verbs=tuple(self.verb),
+            resource=resource,
+            subresource=subresource,
+            name=pod or self.name,
+            namespace=real(namespace) if namespace or pod else "",
+            by=tuple(by),
+            statuses=tuple(self.status),
+        )
+
+    def describe(self, pod: str | None) -> str:
+        short = {"binding": "bind", "eviction": "evict"}.get(self.subresource or "")
+        path = "/".join(filter(None, [self.resource, self.subresource]))
+        words = [short] if short else [" or ".join(self.verb), path]
+        words += ["requests", f"for pod {pod}" if pod else self.name and f"for {self.name}"]
+        words += [
+            self.by and f"by {self.by}",
+            f"answered {' or '.join(map(str, self.status))}" * bool(self.status),
+        ]
+        return " ".join(filter(None, words))
+
+
+def _spelled_out(value: Any) -> Any:
+    if isinstance(value, str):
+        return _SHORT[one_of(value, _SHORT, "request")]
+    if isinstance(value, dict) and isinstance(value.get("verb"), str) and value["verb"] in _SHORT:
+        return {**value, **_SHORT[value["verb"]]}
+    return value
+
+
+Requests = Annotated[RequestFilter, BeforeValidator(_spelled_out)]

@@ -1,0 +1,97 @@
+"""The cluster and the processes that outlast one scenario."""
+
+from collections.abc import Callable
+
+from pytest_schedtest.cluster.base import Cluster
+from pytest_schedtest.files.variables import as_text
+from pytest_schedtest.harness.errors import HarnessError, NotStartedError, UnsupportedError
+from pytest_schedtest.harness.judgement import TROUBLES
+from pytest_schedtest.harness.readiness import bring_up
+from pytest_schedtest.harness.site import Site
+from pytest_schedtest.harness.spec import Spec
+from pytest_schedtest.harness.stage import Stage
+from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.target.model import Target
+
+
+class Rig:
+    """Starts each thing on first use, and replaces what has broken. What won't start is tried only once."""
+
+    def __init__(self, make_cluster: Callable[[], Cluster], *, scale: float = 1, fresh: bool = False) -> None:
+        self._make_cluster = make_cluster
+        self._scale = scale
+        self._fresh = fresh
+        self._site: Site | None = None
+        self._stage: Stage | None = None
+        self._hopeless: dict[object, str] = {}
+
+    async def begin(self, spec: Spec, target: Target) -> Trial:
+        """Raises UnsupportedError, or one of the TROUBLES."""
+        params = {**target.params, **spec.params}
+        keys = ("cluster", target.name, (target.name, as_text(params)))
+        if lack := spec.lack(target):
+            raise UnsupportedError(lack)
+        for key in keys:
+            if key in self._hopeless:
+                raise NotStartedError(self._hopeless[key], repeat=True)
+        site = await self._open_site()
+        if lack := spec.lack(target, site.cluster.version):
+            raise UnsupportedError(lack)
+        stage = await self._set_stage(site, target)
+        running = all(c.running or c.spec.one_shot for c in stage.components.values())
+        if stage.stale or self._fresh or stage.params != params or not running:
+            try:
+                await bring_up(stage, params)
+            except NotStartedError as error:
+                self._hopeless[keys[2 if spec.params or stage.proven else 1]] = error.summary
+                raise
+        trial = Trial(stage, spec)
+        try:
+            await trial.begin()
+        except TROUBLES:
+            await self.end(trial)
+            raise
+        return trial
+
+    async def end(self, trial: Trial) -> None:
+        """If the clean-up fails, the next scenario gets a new cluster."""
+        try:
+            await trial.clean_up()
+        except TROUBLES:
+            await self.close()
+
+    async def close(self) -> None:
+        site, stage, self._site, self._stage = self._site, self._stage, None, None
+        try:
+            if stage:
+                await stage.halt(for_good=True)
+        finally:
+            if site:
+                await site.close()
+
+    async def _open_site(self) -> Site:
+        if self._site and self._site.cluster.fault():
+            await self.close()
+        if self._site is None:
+            try:
+                self._site = await Site.open(self._make_cluster(), self._scale)
+            except TROUBLES as error:
+                summary, _, detail = f"the cluster did not start: {error}".partition("\n")
+                self._hopeless["cluster"] = summary
+                raise NotStartedError(summary, detail) from None
+        return self._site
+
+    async def _set_stage(self, site: Site, target: Target) -> Stage:
+        if self._stage and self._stage.target is not target:
+            stage, self._stage = self._stage, None
+            await stage.halt()
+            await stage.writer.ledger.undo()
+        if self._stage is None:
+            self._stage = Stage(site, target)
+            try:
+                await self._stage.install()
+            except HarnessError as error:
+                await site.examine()
+                self._hopeless[target.name] = f"the target {target.name} did not start: {error}"
+                raise NotStartedError(self._hopeless[target.name]) from None
+        return self._stage

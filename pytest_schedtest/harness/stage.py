@@ -1,0 +1,110 @@
+"""A target, installed on a site, with its components."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.manifests import read_manifests
+from pytest_schedtest.harness.canary import Canary
+from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
+from pytest_schedtest.harness.site import Site
+from pytest_schedtest.harness.writer import Writer
+from pytest_schedtest.kube.errors import ApiError, NotFoundError
+from pytest_schedtest.kube.resources import LEASES, Resource
+from pytest_schedtest.process.child import SpawnError
+from pytest_schedtest.target.component import Component, Variables
+from pytest_schedtest.target.model import Target
+
+_ACCOUNTS = Resource("", "v1", "serviceaccounts", "ServiceAccount", namespaced=True)
+_TOKEN_SECONDS = 24 * 3600
+
+
+class Stage:
+    """Its processes serve one scenario after another, until they are stale."""
+
+    def __init__(self, site: Site, target: Target) -> None:
+        self.site = site
+        self.target = target
+        self.writer = Writer(site)
+        """Its ledger holds what lasts as long as the target does."""
+        self.canary = Canary(site)
+        self.components: dict[str, Component] = {}
+        self.params: Mapping[str, Any] = {}
+        self.stale = True
+        """The next scenario needs new processes."""
+        self.proven = False
+        """It has passed its readiness check."""
+        self.answers = False
+        """Its scheduler reports a pod that it can't place, so a canary can tell when it has caught up."""
+        self.silent: set[str] = set()
+        """The components that list and watch nothing, so that it can't be seen when they are up."""
+        self._variables: Variables | None = None
+
+    async def install(self) -> None:
+        self.writer.ledger.thorough = True
+        await self.canary.install(self.writer)
+        for path in self.target.install:
+            for manifest in read_manifests(Path(path), None):
+                try:
+                    await self.writer.create(manifest, "default")
+                except (ApiError, InputError) as error:
+                    if not isinstance(error, ApiError) or error.body.get("reason") != "AlreadyExists":
+                        raise HarnessError(f"{place_of(manifest)}: can't install this: {error}") from None
+
+    async def launch(self) -> None:
+        self._variables = Variables(
+            bin_dir=self.site.cluster.bin_dir, scheduler_name=self.target.scheduler_name, params=self.params
+        )
+        for name, spec in self.target.components.items():
+            if not spec.command:
+                raise UnsupportedError(
+                    f"the component {name} has only an image, which this cluster can't run"
+                )
+            self.components[name] = Component(name, spec, self._variables, self.site.proxy)
+        for component in self.components.values():
+            if not component.spec.one_shot:
+                await self.start(component)
+
+    async def start(self, component: Component) -> None:
+        if component.spec.service_account and not component.identity:
+            component.identity = await self._token(component.spec.service_account)
+        try:
+            await component.start()
+        except (SpawnError, InputError) as error:
+            raise HarnessError(f"the component {component.name} can't be started: {error}") from None
+
+    async def halt(self, *, for_good: bool = False) -> None:
+        self.stale = True
+        leases = {key for component in self.components.values() for key in component.leases}
+        while self.components:
+            await self.components.popitem()[1].discard()
+        if self._variables:
+            self._variables.release()
+        for key in () if for_good or self.site.cluster.fault() else leases:
+            with suppress(NotFoundError):  # The next process need not wait for a dead leader's term to end.
+                await self.site.client.delete(LEASES, key)
+
+    def schedulers(self) -> list[Component]:
+        return [component for component in self.components.values() if component.spec.role == "scheduler"]
+
+    def named(self, name: str) -> list[Component]:
+        """By name or by role."""
+        if found := [self.components[key] for key in self.target.named(name)]:
+            return found
+        raise UnsupportedError(
+            f"the target has no component with the name or role {name!r}; it has {', '.join(self.components)}"
+        )
+
+    async def _token(self, account: str) -> str:
+        namespace, _, name = account.partition("/")
+        path = _ACCOUNTS.path(namespace, name, "token")
+        try:
+            reply = await self.site.client.call("POST", path, {"spec": {"expirationSeconds": _TOKEN_SECONDS}})
+        except NotFoundError:
+            raise HarnessError(
+                f"there is no ServiceAccount {account}; add it to the target's 'install'"
+            ) from None
+        return str(reply["status"]["token"])

@@ -1,0 +1,95 @@
+"""`stop`, `start`, `restart` and `run`: a component, by name or role."""
+
+import time
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.scalars import Identifier
+from pytest_schedtest.files.validation import Model, validate
+from pytest_schedtest.harness.deadlines import STARTUP, patience
+from pytest_schedtest.harness.errors import Failure, UnsupportedError, Violation
+from pytest_schedtest.harness.pacing import Pacer, Write
+from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.scope import Scope
+from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.process.child import describe_exit
+from pytest_schedtest.target.component import Component
+
+
+class _Form(Model):
+    component: Identifier
+
+
+class _Lifecycle:
+    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
+        body = scope.resolve(body, place)
+        if body is None:
+            raise InputError("no component is named; give its name or role, like 'scheduler'", place)
+        self._name = validate(_Form, body if isinstance(body, dict) else {"component": body}, place).component
+
+    def facts(self) -> Facts:
+        return Facts()
+
+    def write(self, _: Run, /) -> Write | None:
+        return None
+
+    def _components(self, run: Run, *, one_shot: bool = False) -> list[Component]:
+        if found := [c for c in run.stage.named(self._name) if c.spec.one_shot == one_shot]:
+            return found
+        raise UnsupportedError(f"the target's {self._name} is {'not ' * one_shot}a one-shot component")
+
+
+class Stop(_Lifecycle):
+    """Kills it, with no chance to tidy up."""
+
+    async def perform(self, run: Run, pacer: Pacer) -> None:
+        components = self._components(run)
+        await pacer.rest()
+        for component in components:
+            await component.stop()
+        run.check()
+
+
+class Start(_Lifecycle):
+    """Does not wait for it, since a fault may be delaying it. Later deadlines allow for its start."""
+
+    async def perform(self, run: Run, pacer: Pacer) -> None:
+        components = self._components(run)
+        await pacer.rest()
+        pacer.restarted()
+        for component in components:
+            if not component.running:
+                await run.stage.start(component)
+
+
+class Restart(Stop, Start):
+    """Both."""
+
+    async def perform(self, run: Run, pacer: Pacer) -> None:
+        await Stop.perform(self, run, pacer)
+        await Start.perform(self, run, pacer)
+
+
+class RunOnce(_Lifecycle):
+    """One pass of a one-shot component, to its end."""
+
+    def write(self, _: Run, /) -> Write | None:
+        return Write.OTHER
+
+    async def perform(self, run: Run, _: Pacer, /) -> None:
+        run.site.agent.resume()
+        for component in self._components(run, one_shot=True):
+            await self._run_once(run, component)
+
+    @staticmethod
+    async def _run_once(run: Run, component: Component) -> None:
+        await run.stage.start(component)
+        seconds = STARTUP * run.site.scale + patience(run)
+        end = time.monotonic() + seconds
+        expected = f"{component.name} to finish its pass and exit with status 0"
+        if not await run.wait(lambda: not component.running, lambda: end):
+            happened = f"{component.name} was still running after {seconds:g}s"
+            raise Failure(happened, expected=expected, happened=happened)
+        if component.crashed and "no-crash" not in run.spec.waive:
+            happened = f"{component.name} {describe_exit(component.status or 0)}"
+            raise Violation(f"{component.name} crashed", expected=expected, happened=happened)

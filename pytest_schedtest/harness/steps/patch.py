@@ -1,0 +1,80 @@
+"""`patch`: a merge patch or a JSON patch."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pytest_schedtest.files.errors import Place
+from pytest_schedtest.files.manifests import check_quantities
+from pytest_schedtest.files.scalars import Identifier, OneOrMore, Text, listed
+from pytest_schedtest.files.validation import Model, validate
+from pytest_schedtest.harness.pacing import Pacer, Write
+from pytest_schedtest.harness.references import Reference
+from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.scope import Scope
+from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.steps.existing import find_existing
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.resources import Resource
+
+
+class _Operation(Model):
+    op: Literal["add", "remove", "replace", "move", "copy", "test"]
+    path: Annotated[str, Field(pattern=r"^(/|$)")]
+    value: Any = None
+    from_: Text = ""
+
+
+class _Form(Reference):
+    merge: dict[str, Any] | None = None
+    json_: OneOrMore[_Operation] | None = None
+    subresource: Text = ""
+    as_: Identifier | None = None
+
+    @model_validator(mode="after")
+    def _one_patch(self) -> Self:
+        if (self.merge is None) == (self.json_ is None):
+            raise ValueError("give either 'merge: {...}' or 'json: [...]'")
+        return self
+
+
+class Patch:
+    """What it says about `status` goes to that subresource, where the API server would ignore it otherwise."""
+
+    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
+        body = scope.resolve(body, place)
+        self._form = validate(_Form, body, place)
+        self._place = place
+        self._patch = body["merge"] if self._form.merge is not None else listed(body["json"])
+        if self._form.kind_name in ("Pod", "Node"):
+            check_quantities(body.get("merge"))
+
+    def facts(self) -> Facts:
+        return Facts(references=[(self._form, self._place)], saves=[self._form.as_] if self._form.as_ else [])
+
+    def write(self, run: Run) -> Write | None:
+        pod = run.pods.get((run.real_namespace(self._form.namespace), self._form.object_name or ""))
+        is_waiting = self._form.kind_name == "Pod" and not (pod and pod["spec"].get("nodeName"))
+        return Write.POD if is_waiting else Write.OTHER
+
+    async def perform(self, run: Run, pacer: Pacer) -> Any:
+        resource, objects = await find_existing(run, self._form)
+        pacer.changed()
+        patched = [await self._apply(run, resource, obj) for obj in objects]
+        result = patched if self._form.object_name is None else patched[0]
+        if self._form.as_:
+            run.scope.values[self._form.as_] = result
+        return result
+
+    async def _apply(self, run: Run, resource: Resource, obj: Obj) -> Obj:
+        if self._form.subresource or "status" not in resource.subresources:
+            return await run.writer.patch(resource, obj, self._patch, subresource=self._form.subresource)
+        for subresource in ("", "status"):
+            if part := self._part(status=bool(subresource)):
+                obj = await run.writer.patch(resource, obj, part, subresource=subresource)
+        return obj
+
+    def _part(self, *, status: bool) -> Any:
+        if isinstance(self._patch, dict):
+            return {key: value for key, value in self._patch.items() if (key == "status") == status}
+        return [op for op in self._patch if f"{op['path']}/".startswith("/status/") == status]

@@ -1,0 +1,45 @@
+"""From what happened to a verdict."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pytest_schedtest.files.errors import Place
+from pytest_schedtest.target.model import KnownIssue
+
+
+class Verdict(StrEnum):
+    """See the manual for what each means to pytest."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    ADVISORY = "advisory"
+    KNOWN = "known"
+    UNSUPPORTED = "unsupported"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A verdict, with one line that gives its reason and the whole finding behind that."""
+
+    verdict: Verdict
+    reason: str = ""
+    text: str = ""
+    step: str = ""
+    place: Place | None = None
+
+
+def verdict_of_failure(level: str, known: KnownIssue | None, *, violation: bool, strict: bool) -> Verdict:
+    """A crash or a broken invariant is never merely advisory."""
+    if known:
+        return Verdict.KNOWN
+    return Verdict.ADVISORY if level == "should" and not violation and not strict else Verdict.FAILED
+
+
+def outcome_of_pass(known: KnownIssue | None) -> Outcome:
+    if known and not known.flaky:
+        reason = f"it passed, but the target lists it as a known issue ({known.reason})"
+        return Outcome(
+            Verdict.FAILED, reason, f"{reason}\nRemove it from knownIssues, or mark it 'flaky: true'."
+        )
+    return Outcome(Verdict.PASSED)
