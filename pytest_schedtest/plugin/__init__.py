@@ -1,0 +1,76 @@
+"""The pytest plugin's entry. It stays inert, and imports little, until a run needs it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_schedtest.plugin.options import add_options, is_typed
+from pytest_schedtest.plugin.status import Tally
+
+if TYPE_CHECKING:
+    from pytest_schedtest.harness.api import Schedtest
+    from pytest_schedtest.plugin.engine import Engine
+
+_SUFFIXES = (".sched.yaml", ".sched.yml")
+_ENGINE = "schedtest-engine"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "schedtest(id, level, requires, controllers, k8s, params, always, waive): "
+        "what a scenario file's header says, for a test that uses the schedtest fixture",
+    )
+    config.pluginmanager.register(Tally(config), "schedtest-tally")
+    if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
+        from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
+
+        select_built_in(config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    if is_typed(session.config) and (refusal := _engine(session.config).refusal):
+        raise pytest.UsageError(refusal)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.endswith(_SUFFIXES):
+        return None
+    from pytest_schedtest.plugin.collection import ScenarioFile  # noqa: PLC0415
+
+    return ScenarioFile.from_parent(parent, path=file_path, source=file_path)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "schedtest_target" in metafunc.fixturenames:
+        _engine(metafunc.config).parametrize(metafunc)
+
+
+@pytest.fixture
+def schedtest_target(request: pytest.FixtureRequest) -> str:
+    """The name of the target that this test judges."""
+    return str(request.param)
+
+
+@pytest.fixture
+def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator["Schedtest"]:
+    """A namespace on a real cluster with the target running, and the verbs of a scenario."""
+    yield from _engine(request.config).serve(request.node, schedtest_target)
+
+
+def _engine(config: pytest.Config) -> "Engine":
+    from pytest_schedtest.plugin.engine import Engine  # noqa: PLC0415
+
+    engine: Engine | None = config.pluginmanager.get_plugin(_ENGINE)
+    if engine is None:
+        engine = Engine(config)
+        config.pluginmanager.register(engine, _ENGINE)
+    return engine

@@ -1,0 +1,176 @@
+"""The part of the plugin that exists only in a run with scenarios."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pytest_schedtest.cluster.base import Cluster, ClusterError
+from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.local import LocalCluster
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.api import Schedtest
+from pytest_schedtest.harness.errors import NotStartedError, UnsupportedError
+from pytest_schedtest.harness.judgement import TROUBLES, judge, outcome_of_trouble
+from pytest_schedtest.harness.loop import LoopThread
+from pytest_schedtest.harness.rig import Rig
+from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.harness.verdict import Outcome, Verdict
+from pytest_schedtest.plugin.collection import case_of
+from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
+from pytest_schedtest.plugin.outcomes import rewrite
+from pytest_schedtest.plugin.settings import Settings, read_settings
+from pytest_schedtest.plugin.status import note_unmet, refuse
+
+_SUBJECT = pytest.StashKey[Subject]()
+_TRIAL = pytest.StashKey[Trial]()
+_OUTCOME = pytest.StashKey[Outcome]()
+_ENDING = pytest.StashKey[Exception | None]()
+
+
+class Engine:
+    """One for each pytest process, and so one control plane for each xdist worker."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.refusal = ""
+        """Why the options can't be used."""
+        self._config = config
+        self._binaries: Path | ClusterError | None = None
+        self._loop: LoopThread | None = None
+        self._settings: Settings
+        try:
+            self._settings = read_settings(config)
+        except InputError as error:
+            self.refusal = str(error)
+        else:
+            self._rig = Rig(self._make_cluster, scale=self._settings.scale, fresh=self._settings.fresh)
+
+    def parametrize(self, metafunc: pytest.Metafunc) -> None:
+        if self.refusal:
+            return
+        metafunc.parametrize("schedtest_target", list(self._settings.targets), indirect=True)
+        if self._settings.repeat > 1:
+            metafunc.fixturenames.append("schedtest_round")
+            metafunc.parametrize("schedtest_round", range(1, self._settings.repeat + 1))
+
+    def serve(self, item: pytest.Item, target: str) -> Iterator[Schedtest]:
+        """The body of the `schedtest` fixture."""
+        loop = self._loop = self._loop or LoopThread()
+        trial = loop.run(self._rig.begin(item.stash[_SUBJECT].spec, self._settings.targets[target]))
+        item.stash[_TRIAL] = trial
+        api = Schedtest(trial, loop)
+        yield api
+        api._close()  # noqa: SLF001
+        if _TRIAL in item.stash:  # It was skipped or interrupted, or broke in its own code.
+            del item.stash[_TRIAL]
+            trial.run.stage.stale = True
+        if self._loop:
+            loop.run(self._rig.end(trial))
+
+    def unmet(self) -> list[str]:
+        """What `--schedtest-require` asks for in vain."""
+        return [
+            f"the target {name} lacks the required feature {feature}"
+            for name, target in ({} if self.refusal else self._settings.targets).items()
+            for feature in self._settings.required
+            if feature not in target.offers()
+        ]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
+        yield
+        try:
+            if self.refusal:
+                raise InputError(self.refusal)  # noqa: TRY301
+            self._prepare(items)
+            note_unmet(self._config, self.unmet())
+        except InputError as error:
+            refuse(self._config, items, str(error))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except (AssertionError, UnsupportedError, *TROUBLES) as error:
+            self._conclude(item, error)
+            raise
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except Exception as error:
+            self._conclude(item, error)
+            raise
+        self._conclude(item, None)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if outcome := item.stash.get(_OUTCOME, None):
+            rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING])
+            del item.stash[_OUTCOME], item.stash[_ENDING]
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        """Before an interrupted test's teardown, which then has nothing to wait for."""
+        if self._loop:
+            loop, self._loop = self._loop, None
+            try:
+                loop.run(self._rig.close())
+            finally:
+                loop.close()
+
+    def _prepare(self, items: list[pytest.Item]) -> None:
+        settings = self._settings
+        ours = [(index, item, target) for index, item in enumerate(items) if (target := target_of(item))]
+        for _, item, target in ours:
+            item.stash[_SUBJECT] = subject_of(item, target, repeated=settings.repeat > 1)
+        # Changing targets means uninstalling one, so each target's tests run together.
+        order = list(settings.targets)
+        for (index, _, _), (_, item, _) in zip(
+            ours, sorted(ours, key=lambda one: order.index(one[2])), strict=True
+        ):
+            items[index] = item
+        subjects = [item.stash[_SUBJECT] for _, item, _ in ours]
+        will_run = not self._config.getoption("collectonly") and (
+            self._config.getoption("continue_on_collection_errors")
+            or not any(i.session.testsfailed for i in items[:1])
+        )
+        if will_run and any(not subject.spec.lack(settings.targets[subject.target]) for subject in subjects):
+            try:  # Here, where output is not captured and a download can show its progress.
+                self._binaries = find_binaries(settings.release, settings.bin_dir)
+            except ClusterError as error:
+                self._binaries = error
+
+    def _make_cluster(self) -> Cluster:
+        if not isinstance(self._binaries, Path):
+            raise self._binaries or ClusterError("no binaries were looked for")
+        return LocalCluster(self._binaries)
+
+    def _conclude(self, item: pytest.Item, ending: Exception | None) -> None:
+        outcome = self._judge(item, ending) if _SUBJECT in item.stash else None
+        if outcome is None:
+            return
+        if outcome.text and not isinstance(ending, NotStartedError):
+            command = rerun_command(item, item.stash[_SUBJECT].target, self._settings)
+            outcome = replace(outcome, text=f"{outcome.text}\n\nto run it again:\n  {command}")
+        item.stash[_OUTCOME], item.stash[_ENDING] = outcome, ending
+
+    def _judge(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
+        """None where the test's own code broke, which pytest reports best."""
+        subject, trial = item.stash[_SUBJECT], item.stash.get(_TRIAL, None)
+        is_trouble = isinstance(ending, (UnsupportedError, *TROUBLES))
+        if trial is None or self._loop is None:
+            return outcome_of_trouble(ending) if ending and is_trouble else None
+        known = trial.run.target.known_issue(subject.spec.id, subject.case, trial.run.site.cluster.version)
+        outcome = self._loop.run(judge(trial, ending, known=known, strict=self._settings.strict))
+        del item.stash[_TRIAL]
+        is_own = (
+            ending and not is_trouble and outcome.verdict is Verdict.ERROR and outcome.text == str(ending)
+        )
+        return None if is_own and case_of(item) is None else outcome

@@ -1,0 +1,50 @@
+"""A verdict as a pytest report."""
+
+import pytest
+
+from pytest_schedtest.harness.errors import Failure, NotStartedError
+from pytest_schedtest.harness.verdict import Outcome, Verdict
+from pytest_schedtest.plugin.items import Subject
+from pytest_schedtest.plugin.status import mark_repeat
+
+
+def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, ending: Exception | None) -> None:
+    """`report.schedtest` is plain data, so that it reaches an xdist controller."""
+    not_started = ending.summary if isinstance(ending, NotStartedError) else ""
+    vars(report)["schedtest"] = {
+        "id": subject.spec.id,
+        "case": subject.case,
+        "target": subject.target,
+        "level": subject.spec.level,
+        "verdict": outcome.verdict.value,
+        "notStarted": not_started,
+    }
+    text = _printable(outcome.text)
+    if (
+        isinstance(ending, AssertionError)
+        and not isinstance(ending, Failure)
+        and outcome.verdict is not Verdict.ERROR
+    ):
+        text = f"{report.longreprtext}\n\n{text}"  # A plain `assert`, which pytest explains.
+    match outcome.verdict:
+        case Verdict.FAILED:
+            report.outcome, report.longrepr, report.when = "failed", text, "call"
+        case Verdict.ERROR:
+            # pytest calls a failure outside the call phase an error.
+            report.outcome, report.longrepr, report.when = "failed", text, "setup"
+        case Verdict.ADVISORY | Verdict.KNOWN:
+            report.outcome, report.longrepr = "skipped", text
+            report.wasxfail = _printable(f"{outcome.verdict}: {outcome.reason}")
+        case Verdict.UNSUPPORTED:
+            path, line, _ = report.location
+            report.outcome, report.longrepr = (
+                "skipped",
+                (path, (line or 0) + 1, f"unsupported: {outcome.reason}"),
+            )
+    if isinstance(ending, NotStartedError) and ending.repeat:
+        mark_repeat(report)
+
+
+def _printable(text: str) -> str:
+    """Names and log lines can't steer the terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

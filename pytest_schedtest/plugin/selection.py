@@ -1,0 +1,78 @@
+"""Which built-in scenarios a command line asks for."""
+
+import re
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from pytest_schedtest.files.errors import suggest
+from pytest_schedtest.files.shipped import SUITES, suite_names
+from pytest_schedtest.plugin.collection import ScenarioFile
+from pytest_schedtest.plugin.options import is_typed, value_of
+
+PREFIX = "schedtest/suites"
+"""Begins the id of a built-in test, wherever the package is installed."""
+
+_BUILT_IN = re.compile(rf"(?:.*/)?{PREFIX}(?:/([^:]*))?(?:::(.*))?")
+
+
+class BuiltIn:
+    """Adds built-in files to the session. No path leads to them, so no folder around them is searched."""
+
+    def __init__(self, wanted: dict[Path, list[str]]) -> None:
+        self._wanted = wanted
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result[:0] = [self._file(collector, source) for source in sorted(self._wanted)]
+        return report
+
+    def _file(self, session: pytest.Session, source: Path) -> ScenarioFile:
+        nodeid = f"{PREFIX}/{source.relative_to(SUITES).as_posix()}"
+        path = session.config.rootpath / nodeid
+        file = ScenarioFile.from_parent(
+            session, path=path, nodeid=nodeid, source=source, only=self._wanted[source]
+        )
+        file.extra_keyword_matches.add(source.parent.name)
+        return file
+
+
+def select_built_in(config: pytest.Config) -> None:
+    """Take built-in ids out of the arguments, and collect those and any suites that were asked for."""
+    wanted: dict[Path, list[str]] = {}
+    has_paths = config.args_source is pytest.Config.ArgsSource.ARGS
+    paths = []
+    for argument in config.args if has_paths else ():
+        found = _BUILT_IN.fullmatch(argument)
+        if not found or (config.invocation_params.dir / argument.partition("::")[0]).exists():
+            paths.append(argument)
+            continue
+        for source in _files(found[1] or ""):
+            wanted.setdefault(source, []).append(found[2] or "")
+    if is_typed(config):
+        named = (
+            config.getoption("schedtest_suite") if has_paths else value_of(config, "suite") or suite_names()
+        )
+        for suite in " ".join(named or ()).replace(",", " ").split():
+            if suite not in suite_names():
+                raise pytest.UsageError(
+                    f"--schedtest-suite: unknown suite {suite!r}; {suggest(suite, suite_names())}"
+                )
+            wanted.update({source: [""] for source in _files(suite)})
+    if wanted:
+        config.args[:] = paths
+        config.pluginmanager.register(BuiltIn(wanted), "schedtest-built-in")
+
+
+def _files(part: str) -> list[Path]:
+    every = {path.relative_to(SUITES).as_posix(): path for path in SUITES.glob("*/*.sched.yaml")}
+    if found := [
+        path for name, path in every.items() if f"/{name}/".startswith(f"/{part}".rstrip("/") + "/")
+    ]:
+        return found
+    raise pytest.UsageError(f"there is no built-in {PREFIX}/{part}; {suggest(part, every)}")

@@ -1,0 +1,140 @@
+"""The options, checked and resolved."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pytest
+
+from pytest_schedtest.files.errors import InputError, suggest
+from pytest_schedtest.files.shipped import target_names
+from pytest_schedtest.kube.versions import format_version, parse_version
+from pytest_schedtest.plugin.options import key_of, value_of
+from pytest_schedtest.scenario.checks import check_target
+from pytest_schedtest.target.features import check_feature
+from pytest_schedtest.target.loading import load_target
+from pytest_schedtest.target.model import Target
+
+DEFAULT_TARGET = "bundled"
+MAX_REPEAT = 10_000
+MAX_SCALE = 1000
+
+_CLUSTERS = ("local",)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`sources` has each target as a command line would name it."""
+
+    targets: dict[str, Target]
+    sources: dict[str, str]
+    release: str | None
+    bin_dir: Path | None
+    required: list[str]
+    strict: bool
+    scale: float
+    repeat: int
+    fresh: bool
+
+    def words(self, target: str) -> list[str]:
+        """The options that run one target the same way again."""
+        values = {
+            "target": self.sources[target],
+            "k8s": self.release,
+            "bin-dir": self.bin_dir,
+            "timeout-scale": self.scale != 1 and f"{self.scale:g}",
+            "repeat": self.repeat != 1 and self.repeat,
+        }
+        words = [f"--schedtest-{name}={value}" for name, value in values.items() if value]
+        return words + ["--schedtest-strict"] * self.strict + ["--schedtest-fresh"] * self.fresh
+
+
+def read_settings(config: pytest.Config) -> Settings:
+    """Raises InputError."""
+    _parse(config, "cluster", _cluster, "local")
+    targets: dict[str, Target] = {}
+    sources: dict[str, str] = {}
+    for source in dict.fromkeys(_value(config, "target") or [DEFAULT_TARGET]):
+        folder = _folder(config, "target")
+        target = load_target(source, folder)
+        check_target(target)
+        if target.name in targets:
+            raise InputError(
+                f"{sources[target.name]} and {source} both have the name {target.name!r}; change one"
+            )
+        targets[target.name] = target
+        moved = source not in target_names() and folder != config.invocation_params.dir
+        sources[target.name] = str(folder / source) if moved else source
+    bin_dir = _value(config, "bin-dir")
+    assets = os.environ.get("KUBEBUILDER_ASSETS")
+    return Settings(
+        targets=targets,
+        sources=sources,
+        release=_parse(config, "k8s", _release, "") or None,
+        bin_dir=_folder(config, "bin-dir") / os.path.expanduser(bin_dir)
+        if bin_dir
+        else Path(assets)
+        if assets
+        else None,
+        required=_parse(config, "require", _features, []),
+        strict=bool(_value(config, "strict")),
+        scale=_parse(config, "timeout-scale", _scale, 1.0),
+        repeat=_parse(config, "repeat", _repeat, 1),
+        fresh=bool(_value(config, "fresh")),
+    )
+
+
+def _value(config: pytest.Config, name: str) -> Any:
+    try:
+        return value_of(config, name)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{config.inipath}: {key_of(name)}: {error}") from None
+
+
+def _parse(config: pytest.Config, name: str, parse: Callable[[str], T], default: T) -> T:
+    value = _value(config, name)
+    try:
+        return parse(",".join(value) if isinstance(value, list) else str(value)) if value else default
+    except ValueError as error:
+        raise InputError(f"--schedtest-{name}: {error}") from None
+
+
+def _folder(config: pytest.Config, name: str) -> Path:
+    """What an option's path is relative to."""
+    from_ini = config.getoption(key_of(name)) is None and config.inipath
+    return from_ini.parent if from_ini else config.invocation_params.dir
+
+
+def _cluster(text: str) -> str:
+    if text not in _CLUSTERS:
+        raise ValueError(f"unknown cluster {text!r}; {suggest(text, _CLUSTERS)}")
+    return text
+
+
+def _release(text: str) -> str:
+    return format_version(parse_version(text))
+
+
+def _features(text: str) -> list[str]:
+    return [check_feature(name) for name in text.replace(",", " ").split()]
+
+
+def _scale(text: str) -> float:
+    try:
+        scale = float(text)
+    except ValueError:
+        scale = math.nan
+    if not 0 < scale <= MAX_SCALE:
+        raise ValueError(f"{text!r} won't do; give a number above 0 and up to {MAX_SCALE}, like 2.5")
+    return scale
+
+
+def _repeat(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= MAX_REPEAT):
+        raise ValueError(f"{text!r} won't do; give a whole number from 1 to {MAX_REPEAT:,}")
+    return int(text)

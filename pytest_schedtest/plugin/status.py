@@ -1,0 +1,113 @@
+"""The exit status. Loaded in every pytest run, so it imports nothing of schedtest's."""
+
+from collections import Counter
+from typing import Any
+
+import pytest
+
+_SUFFIXES = (".sched.yaml", ".sched.yml")
+_REFUSAL = "schedtest_refusal"
+_UNMET = "schedtest_unmet"
+_NOTES = pytest.StashKey[dict[str, Any]]()
+
+
+def refuse(config: pytest.Config, items: list[pytest.Item], problem: str) -> None:
+    """End the run as a usage error. An xdist worker can only run nothing, and tell its controller."""
+    if not hasattr(config, "workeroutput"):
+        raise pytest.UsageError(problem)
+    items.clear()
+    _notes(config)[_REFUSAL] = problem
+
+
+def note_unmet(config: pytest.Config, problems: list[str]) -> None:
+    _notes(config)[_UNMET] = problems
+
+
+def mark_repeat(report: pytest.TestReport) -> None:
+    """Turn an error that has been reported already into a skip."""
+    path, line, _ = report.location
+    reason = vars(report)["schedtest"]["notStarted"].partition(":")[0]
+    report.outcome, report.longrepr = (
+        "skipped",
+        (path, (line or 0) + 1, f"not run: {reason} (see the first error)"),
+    )
+
+
+def _notes(config: pytest.Config) -> dict[str, Any]:
+    notes: dict[str, Any] | None = getattr(config, "workeroutput", None)
+    return config.stash.setdefault(_NOTES, {}) if notes is None else notes
+
+
+class Tally:
+    """Counts verdicts where the reports arrive: in the controller, under xdist."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._verdicts: Counter[str] = Counter()
+        self._others: Counter[str] = Counter()
+        self._not_started: set[str] = set()
+        self._bad_file = False
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._bad_file |= report.failed and report.nodeid.endswith(_SUFFIXES)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Xdist workers would go on after a bad file, and start clusters."""
+        is_worker = hasattr(self._config, "workeroutput")
+        if self._bad_file and is_worker and not self._config.getoption("continue_on_collection_errors"):
+            items.clear()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        output = getattr(node, "workeroutput", {})
+        _notes(self._config).update({key: output[key] for key in (_REFUSAL, _UNMET) if key in output})
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        result = getattr(report, "schedtest", None)
+        if result is None:
+            self._others[report.outcome] += report.when == "call" or report.failed
+            return
+        self._verdicts[result["verdict"]] += 1
+        if result["notStarted"] and report.failed:  # Each worker finds out for itself.
+            cause = result["notStarted"].partition(":")[0]
+            if cause in self._not_started and not hasattr(self._config, "workeroutput"):
+                mark_repeat(report)
+            self._not_started.add(cause)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not hasattr(self._config, "workeroutput"):
+            session.exitstatus = self._status(session.exitstatus, session.testsfailed)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        notes = _notes(self._config)
+        for problem in filter(None, [notes.get(_REFUSAL), *notes.get(_UNMET, ())]):
+            terminalreporter.line(f"ERROR: {problem}", red=True)
+        if self._is_unjudged():
+            terminalreporter.line(
+                "schedtest judged nothing: every scenario is unsupported (-rs says why)", red=True
+            )
+
+    def _is_unjudged(self) -> bool:
+        return set(self._verdicts) == {"unsupported"} and not self._others["passed"] + self._others["failed"]
+
+    def _status(self, status: int, failures: int) -> int:
+        notes, code = _notes(self._config), pytest.ExitCode
+        if notes.get(_REFUSAL) or (status == code.USAGE_ERROR and not self._bad_file):
+            return code.USAGE_ERROR
+        if self._bad_file:
+            return code.INTERRUPTED
+        if (
+            status == code.INTERRUPTED
+            and self._verdicts
+            and 0 < (self._config.getoption("maxfail") or 0) <= failures
+        ):
+            status = code.TESTS_FAILED  # xdist reports -x as an interruption.
+        if status not in (code.OK, code.TESTS_FAILED):
+            return status
+        if self._verdicts["failed"] or self._others["failed"] or notes.get(_UNMET):
+            return code.TESTS_FAILED
+        if self._verdicts["error"]:
+            return code.INTERNAL_ERROR
+        return code.NO_TESTS_COLLECTED if self._is_unjudged() else status

@@ -1,0 +1,105 @@
+"""Finding mistakes in steps without running them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, Place, suggest
+from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.variables import KEEP, Unknown, substitute
+from pytest_schedtest.harness.conditions import parse_conditions
+from pytest_schedtest.harness.references import Reference
+from pytest_schedtest.harness.scope import RESERVED, Scope
+from pytest_schedtest.harness.spec import Spec
+from pytest_schedtest.harness.steps import Written, read_steps
+from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.steps.expect import facts_of
+from pytest_schedtest.target.model import Target
+
+_UNKNOWN = Unknown("unknown")
+
+
+def check_scenario(spec: Spec, steps: Sequence[Written], *, hints: Sequence[str] = ()) -> Spec:
+    """The spec, with the features that its steps need added. `hints` are further names to suggest."""
+    scope = Scope.unknown()
+    scope.values.update(dict.fromkeys(hints, _UNKNOWN))
+    known = _walk(steps, scope)
+    if spec.always is not None:
+        place = place_of(spec.always) or steps[0].place
+        conditions = parse_conditions(Scope.unknown().resolve(spec.always, place), place, verb="always")
+        known.references += facts_of(conditions, spec.always, place).references
+    if not known.makes_anything and not spec.controllers:
+        for reference, place in known.references:
+            _check_pod(reference, known, place)
+    return spec.model_copy(update={"requires": sorted({*spec.requires, *known.needs})})
+
+
+def check_target(target: Target) -> None:
+    """Check the steps and templates of a target file."""
+    Scope.unknown().resolve([target.pod_template, target.node_template])
+    if target.ready is not None:
+        _walk(read_steps(target.ready, place_of(target.ready)), Scope.unknown())
+    for steps in target.define.values():
+        scope = Scope.unknown()
+
+        def argument(name: str, scope: Scope = scope) -> Any:
+            if not name.startswith(RESERVED):
+                scope.values[name.partition(".")[0]] = _UNKNOWN
+            return KEEP
+
+        substitute(steps, argument, final=False)
+        _walk(read_steps(steps, place_of(steps)), scope, whole=False)
+
+
+def _walk(steps: Iterable[Written], scope: Scope, *, whole: bool = True) -> Facts:
+    """All the steps' facts together. Steps that are not the `whole` scenario may rely on others."""
+    known = Facts(makes_anything=not whole)
+    for written in steps:
+        for part in written.parts(scope):
+            if isinstance(part.body, Unknown) or isinstance(_whole_value(part, scope), Unknown):
+                known.makes_anything = True
+                continue
+            facts = part.parse(scope).facts()
+            _check_order(facts, known, part.place)
+            scope.values.update(dict.fromkeys(facts.saves, _UNKNOWN))
+            scope.values["namespaces"].update(dict.fromkeys(facts.aliases, _UNKNOWN))
+            known.makes_anything |= facts.makes_anything
+            known.makes_pods |= facts.makes_pods
+            known.held_pods |= facts.held_pods
+            for name in ("references", "aliases", "arms", "needs"):
+                getattr(known, name).extend(getattr(facts, name))
+    return known
+
+
+def _whole_value(part: Written, scope: Scope) -> Any:
+    return scope.resolve(part.body, part.place) if isinstance(part.body, str) else None
+
+
+def _check_order(facts: Facts, before: Facts, place: Place | None) -> None:
+    if taken := next((name for name in facts.saves if name in RESERVED), None):
+        raise InputError(f"${{{taken}}} is built in; save the object under another name", place)
+    if before.makes_anything:
+        return
+    for name in facts.releases:
+        if name not in before.arms and not isinstance(name, Unknown):
+            raise InputError(
+                f"no earlier fault has 'as: {name}'; {suggest(name, [*before.arms, 'all'])}", place
+            )
+    for name in facts.answers:
+        if name not in before.held_pods and any(made == name for _, made in before.makes_pods):
+            raise InputError(f"pod {name} is never held; create it with 'hold: true'", place)
+
+
+def _check_pod(reference: Reference, known: Facts, place: Place | None) -> None:
+    name, namespace = reference.object_name, reference.namespace or ""
+    if reference.kind_name != "Pod" or name is None or isinstance(name, Unknown):
+        return
+    homes = [home for home, made in known.makes_pods if made == name]
+    if any(isinstance(home, Unknown) for home in [*homes, namespace] if homes) or namespace in homes:
+        return
+    if homes:
+        remedy = f"write 'namespace: {homes[0]}' here" if homes[0] else "remove 'namespace' here"
+        raise InputError(f"pod {name!r} is created in another namespace; {remedy}", place)
+    if namespace in ("", *known.aliases) or isinstance(namespace, Unknown):
+        names = [made for _, made in known.makes_pods]
+        remedy = suggest(name, names) if names else "add a 'create' step for it"
+        raise InputError(f"nothing in this scenario creates pod {name!r}; {remedy}", place)

@@ -1,0 +1,9 @@
+"""Running a case: each step goes to the object that Python tests use."""
+
+from pytest_schedtest.harness.api import Schedtest
+from pytest_schedtest.scenario.loading import Case
+
+
+def run_case(case: Case, schedtest: Schedtest) -> None:
+    for step in case.steps:
+        schedtest._perform(step)  # noqa: SLF001 - not for users, whose steps have a Python line
