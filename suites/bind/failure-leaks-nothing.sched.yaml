@@ -1,0 +1,17 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-failure-leaks-nothing
+title: A pod whose binds failed leaves nothing reserved when it is deleted
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+cases:
+  cpu: {node: {cpu: 1}, spec: {containers: [{resources: {requests: {cpu: 1}}}]}}
+  pod-count: {node: {pods: 1}, spec: {}}
+  host-port: {node: {}, spec: {containers: [{ports: [{containerPort: 80, hostPort: 8080}]}]}}
+steps:
+  - create: {node: n1, resources: "${node}"}
+  - fault: {request: bind, pod: p, do: fail}
+  - create: {pod: p, spec: "${spec}"}
+  - expect: {requests: bind, pod: p}
+  - delete: {pod: p}
+  - create: {pod: next, spec: "${spec}"}
+  - expect: {pod: next, boundTo: n1}

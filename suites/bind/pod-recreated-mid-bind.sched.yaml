@@ -1,0 +1,18 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-pod-recreated-mid-bind
+title: A bind meant for a deleted pod does not place the pod that took its name
+reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/
+steps:
+  - create: {node: n1, cpu: 1}
+  - fault: {request: bind, pod: p, do: hold, times: 1, as: slow}
+  - create: {pod: p, cpu: 1}
+  - expect: {requests: bind, pod: p}
+  - delete: {pod: p}
+  - create: {pod: p, cpu: 1, spec: {nodeSelector: {disk: ssd}}}
+  - release: slow
+  - stays: {pod: p, match: {spec: {nodeName: null}}}
+  - create: {node: n2, labels: {disk: ssd}}
+  - expect: {pod: p, boundTo: n2}
+  - create: {pod: next, cpu: 1, spec: {nodeSelector: {kubernetes.io/hostname: n1}}}
+  - expect: {pod: next, boundTo: n1}

@@ -1,0 +1,18 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-retried-without-echo
+title: A failed bind is retried though the scheduler's own status update never comes back to it
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+cases:
+  # Optional, since a scheduler need not watch pods, nor write a status after a failed bind.
+  watch-paused: {withhold: {watch: pods, do: pause, optional: true}}
+  update-refused:
+    withhold: {request: {verb: [patch, update], subresource: status}, pod: p, do: fail, optional: true}
+steps:
+  - create: {node: n1, cpu: 1}
+  - fault: {request: bind, pod: p, do: hold, as: first}
+  - create: {pod: p, cpu: 1}
+  - expect: {requests: bind, pod: p}
+  - fault: ${withhold}
+  - release: {fault: first, do: fail}
+  - expect: {pod: p, boundTo: n1}

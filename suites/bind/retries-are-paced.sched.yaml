@@ -1,0 +1,14 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-retries-are-paced
+title: A bind that keeps failing is not retried in a tight loop
+level: should
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+steps:
+  - create: {node: n1}
+  - fault: {request: bind, pod: p, do: fail, as: broken}
+  - create: {pod: p}
+  - expect: {requests: bind, pod: p}
+  - stays: {requests: bind, pod: p, count: {max: 150}, for: 2s}
+  - release: broken
+  - expect: {pod: p, boundTo: n1}

@@ -1,0 +1,18 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: requeue-only-the-freed-pod
+title: When a taint goes, the pod that it kept out is bound, and pods with other obstacles are not
+requires: [volumes]
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+steps:
+  - create: {node: n1, cpu: 2, taints: ["busy:NoSchedule"]}
+  - create:
+      - {pod: intolerant, cpu: 1}
+      - {pod: too-big, cpu: 4}
+      - pod: claimless
+        spec:
+          tolerations: [{key: busy, operator: Exists}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: missing}}]
+  - expect: {pods: {}, is: unschedulable}
+  - patch: {node: n1, merge: {spec: {taints: null}}}
+  - expect: [{pod: intolerant, boundTo: n1}, {pod: too-big, is: unbound}, {pod: claimless, is: unbound}]
