@@ -28,6 +28,11 @@ async def diagnose(run: Run, awaited: list[Key]) -> str:
         await _wait_for_binds(run, awaited)
     except Failure as failure:
         return f"the restarted scheduler failed too: {failure.happened}"
+    return _conclusion(run, awaited, hindered=bool(hindered))
+
+
+def _conclusion(run: Run, awaited: list[Key], *, hindered: bool) -> str:
+    pods = run.pods
     bound = [f"{key[1]} to {node_of(pods[key])}" for key in awaited if key in pods and node_of(pods[key])]
     if bound and hindered:
         return f"a restarted scheduler bound pod {some(bound)}, but the scenario's faults were lifted for it"

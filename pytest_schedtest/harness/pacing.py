@@ -180,7 +180,7 @@ class Pacer:
         return not (node_of(pod) or gates_of(pod) or is_terminating(pod)) and self._run.is_ours(pod)
 
     def _is_parked(self, pod: Obj) -> bool:
-        """Whether it was refused and now waits for a change. A pod that met an error is owed a retry anyway."""
+        """Whether it was refused and waits for a change. A pod that met an error is owed a retry anyway."""
         run = self._run
         if not self._is_waiting(pod) or refusal_of(pod).get("reason", "SchedulerError") == "SchedulerError":
             return False
@@ -224,7 +224,7 @@ class Pacer:
                 return await run.wait_for(answered, self._settle())
             raise Failure(
                 "the scheduler has stopped answering new pods",
-                expected="PodScheduled=False on a canary: a pod that fits nowhere, sent to see if it has caught up",
+                expected="PodScheduled=False on a canary pod, which fits nowhere",
                 happened=f"the canary got no answer within {patience(run):g}s",
             )
 

@@ -70,17 +70,11 @@ def read_settings(config: pytest.Config) -> Settings:
         targets[target.name] = target
         moved = source not in target_names() and folder != config.invocation_params.dir
         sources[target.name] = str(folder / source) if moved else source
-    bin_dir = _value(config, "bin-dir")
-    assets = os.environ.get("KUBEBUILDER_ASSETS")
     return Settings(
         targets=targets,
         sources=sources,
         release=_parse(config, "k8s", _release, "") or None,
-        bin_dir=_folder(config, "bin-dir") / os.path.expanduser(bin_dir)
-        if bin_dir
-        else Path(assets)
-        if assets
-        else None,
+        bin_dir=_bin_dir(config),
         required=_parse(config, "require", _features, []),
         strict=bool(_value(config, "strict")),
         scale=_parse(config, "timeout-scale", _scale, 1.0),
@@ -108,6 +102,13 @@ def _folder(config: pytest.Config, name: str) -> Path:
     """What an option's path is relative to."""
     from_ini = config.getoption(key_of(name)) is None and config.inipath
     return from_ini.parent if from_ini else config.invocation_params.dir
+
+
+def _bin_dir(config: pytest.Config) -> Path | None:
+    if named := _value(config, "bin-dir"):
+        return _folder(config, "bin-dir") / str(os.path.expanduser(named))  # noqa: PTH111 - never raises
+    assets = os.environ.get("KUBEBUILDER_ASSETS")
+    return Path(assets) if assets else None
 
 
 def _cluster(text: str) -> str:

@@ -97,11 +97,7 @@ class Component:
         proxy.admit(self.caller)
         kubeconfig = Path(self._own["kubeconfig"])
         write_kubeconfig(kubeconfig, url=proxy.url, authority=proxy.authority.pem, token=self.caller.token)
-        folder = Path(self._own["dir"])
-        folder.mkdir(exist_ok=True)
-        for name, text in self.spec.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(self.render(text), encoding="utf-8")
+        self._write_files()
         env = {
             **clean_environment(),
             "KUBECONFIG": self._own["kubeconfig"],
@@ -132,6 +128,13 @@ class Component:
     async def discard(self) -> None:
         await self.stop()
         remove_scratch(self._scratch)
+
+    def _write_files(self) -> None:
+        folder = Path(self._own["dir"])
+        folder.mkdir(exist_ok=True)
+        for name, text in self.spec.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(self.render(text), encoding="utf-8")
 
     async def _watch(self, child: Child) -> None:
         self.status = await child.wait()

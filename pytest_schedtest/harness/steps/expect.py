@@ -87,13 +87,17 @@ async def await_conditions(run: Run, pacer: Pacer, conditions: list[Condition]) 
             unmet = [probe for probe in probes if not probe.holds()]
             raise failure_of(unmet, f"within {format_duration(due() - began)}", awaiting=True)
         if any(condition.has_upper_bound for condition in conditions):
-            await pacer.catch_up()
-            if over := [probe for probe in bounded if probe.is_over()]:
-                raise failure_of(over, "once the component had caught up")
+            await _check_again(pacer, bounded)
         for condition in conditions:
             await _check_attempts(run, pacer, condition, due)
         run.check()
     return keep_found(run, probes, found[0])
+
+
+async def _check_again(pacer: Pacer, bounded: list[Probe]) -> None:
+    await pacer.catch_up()
+    if over := [probe for probe in bounded if probe.is_over()]:
+        raise failure_of(over, "once the component had caught up")
 
 
 def _require_scheduler(run: Run, probes: list[Probe]) -> None:

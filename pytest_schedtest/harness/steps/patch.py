@@ -39,7 +39,7 @@ class _Form(Reference):
 
 
 class Patch:
-    """What it says about `status` goes to that subresource, where the API server would ignore it otherwise."""
+    """What it says about `status` goes to that subresource, or the API server would ignore it."""
 
     def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
         body = scope.resolve(body, place)
