@@ -88,8 +88,8 @@ class Schedtest:
     def stop(self, component: str = "scheduler") -> None:
         self._step("stop", component, {})
 
-    def start(self, component: str = "scheduler") -> None:
-        self._step("start", component, {})
+    def start(self, component: str = "scheduler", *, replica: str | None = None) -> None:
+        self._step("start", {"component": component, "replica": replica}, {})
 
     def restart(self, component: str = "scheduler") -> None:
         self._step("restart", component, {})

@@ -41,7 +41,7 @@ class Stage:
         """Its scheduler reports a pod that it can't place, so a canary can tell when it has caught up."""
         self.silent: set[str] = set()
         """The components that list and watch nothing, so that it can't be seen when they are up."""
-        self._variables: Variables | None = None
+        self._variables: list[Variables] = []
 
     async def install(self) -> None:
         self.writer.ledger.thorough = True
@@ -55,18 +55,24 @@ class Stage:
                         raise HarnessError(f"{place_of(manifest)}: can't install this: {error}") from None
 
     async def launch(self) -> None:
-        self._variables = Variables(
-            bin_dir=self.site.cluster.bin_dir, scheduler_name=self.target.scheduler_name, params=self.params
-        )
+        variables = self._new_variables()
         for name, spec in self.target.components.items():
             if not spec.command:
                 raise UnsupportedError(
                     f"the component {name} has only an image, which this cluster can't run"
                 )
-            self.components[name] = Component(name, spec, self._variables, self.site.proxy)
+            self.components[name] = Component(name, spec, variables, self.site.proxy)
         for component in self.components.values():
             if not component.spec.one_shot:
                 await self.start(component)
+
+    def add_replica(self, original: Component, name: str) -> Component:
+        """A second process like the first, with ports of its own. It lasts for one scenario."""
+        if name in self.components:
+            raise InputError(f"there is a component {name!r} already; choose another name")
+        self.stale = True
+        self.components[name] = Component(name, original.spec, self._new_variables(), self.site.proxy)
+        return self.components[name]
 
     async def start(self, component: Component) -> None:
         if component.spec.service_account and not component.identity:
@@ -81,8 +87,8 @@ class Stage:
         leases = {key for component in self.components.values() for key in component.leases}
         while self.components:
             await self.components.popitem()[1].discard()
-        if self._variables:
-            self._variables.release()
+        while self._variables:
+            self._variables.pop().release()
         for key in () if for_good or self.site.cluster.fault() else leases:
             with suppress(NotFoundError):  # The next process need not wait for a dead leader's term to end.
                 await self.site.client.delete(LEASES, key)
@@ -92,11 +98,18 @@ class Stage:
 
     def named(self, name: str) -> list[Component]:
         """By name or by role."""
-        if found := [self.components[key] for key in self.target.named(name)]:
+        if name in self.components:
+            return [self.components[name]]
+        if found := [component for component in self.components.values() if component.spec.role == name]:
             return found
         raise UnsupportedError(
             f"the target has no component with the name or role {name!r}; it has {', '.join(self.components)}"
         )
+
+    def _new_variables(self) -> Variables:
+        bin_dir, name = self.site.cluster.bin_dir, self.target.scheduler_name
+        self._variables.append(Variables(bin_dir=bin_dir, scheduler_name=name, params=self.params))
+        return self._variables[-1]
 
     async def _token(self, account: str) -> str:
         namespace, _, name = account.partition("/")

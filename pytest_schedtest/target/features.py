@@ -7,12 +7,17 @@ from pydantic import PlainValidator
 from pytest_schedtest.files.validation import one_of
 
 FEATURES = {
+    "custom-resources": "can keep a pod waiting for a custom resource; the target defines how",
+    "leader-election": "a second process stands by while the param `leaderElect` is true",
     "metrics": "serves scheduler_schedule_attempts_total; implied by a component's `metrics`",
     "permit": "can hold a pod after reserving its node; implied by the target's `permit`",
     "pod-affinity": "required pod affinity and anti-affinity",
+    "preferences": "prefers nodes by preferred affinities, PreferNoSchedule taints and ScheduleAnyway",
     "preemption": "removes pods of lower priority to make room",
     "priority": "tries waiting pods in order of priority",
     "topology-spread": "topology spread constraints with DoNotSchedule",
+    "volume-capacity": "the CSIStorageCapacity of drivers that publish it",
+    "volume-limits": "the number of volumes that a node's CSINode allows",
     "volumes": "missing, unbound and bound claims, and their volumes' node affinity",
 }
 

@@ -11,8 +11,6 @@ from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.kube.versions import Version
 from pytest_schedtest.target.features import Feature
 
-ROLES = ("scheduler", "operator", "descheduler")
-
 
 class ComponentSpec(Model):
     """One process. Its texts still hold their variables."""
@@ -45,7 +43,7 @@ class ComponentSpec(Model):
 class PermitSpec(Model):
     """How the target's scheduler is made to hold a pod."""
 
-    driver: Literal["volume"]
+    driver: Literal["annotation", "volume"]
 
 
 class KnownIssue(Model):
@@ -92,12 +90,6 @@ class Target(Model):
 
     def has_role(self, role: str) -> bool:
         return any(component.role == role for component in self.components.values())
-
-    def named(self, name: str) -> list[str]:
-        """The component of that name, or else those with that role."""
-        if name in self.components:
-            return [name]
-        return [key for key, component in self.components.items() if component.role == name]
 
     def known_issue(self, test: str, case: str, version: Version) -> KnownIssue | None:
         """Patterns name `id` or `id[case]`, and only `*` and `?` are special in them."""

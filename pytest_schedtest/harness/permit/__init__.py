@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from pytest_schedtest.harness.permit.annotation import AnnotationDriver
 from pytest_schedtest.harness.permit.volume import VolumeDriver
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.writer import Writer
@@ -22,5 +23,11 @@ class Driver(Protocol):
 
     async def answer(self, pod: Obj, *, allow: bool) -> None: ...
 
+    def scheduler_stopped(self) -> None:
+        """Whatever the dead process held, it holds no longer."""
 
-DRIVERS: dict[str, Callable[[Site, Writer], Driver]] = {"volume": VolumeDriver}
+
+DRIVERS: dict[str, Callable[[Site, Writer], Driver]] = {
+    "annotation": AnnotationDriver,
+    "volume": VolumeDriver,
+}

@@ -81,6 +81,9 @@ class VolumeDriver:
         }
         await self._writer.patch(CLAIMS, claim, bound)
 
+    def scheduler_stopped(self) -> None:
+        """The claim keeps its selected node, and the next process takes up the wait."""
+
     def _claim(self, pod: Obj) -> Obj | None:
         volume = next((v for v in pod["spec"].get("volumes") or () if v["name"] == _NAME), None)
         name = dig(volume, "persistentVolumeClaim", "claimName")

@@ -20,12 +20,19 @@ class _Form(Model):
     component: Identifier
 
 
+class _StartForm(_Form):
+    replica: Identifier | None = None
+
+
 class _Lifecycle:
+    _model: type[_Form] = _Form
+
     def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
         body = scope.resolve(body, place)
         if body is None:
             raise InputError("no component is named; give its name or role, like 'scheduler'", place)
-        self._name = validate(_Form, body if isinstance(body, dict) else {"component": body}, place).component
+        self._form = validate(self._model, body if isinstance(body, dict) else {"component": body}, place)
+        self._name = self._form.component
 
     def facts(self) -> Facts:
         return Facts()
@@ -47,14 +54,24 @@ class Stop(_Lifecycle):
         await pacer.rest()
         for component in components:
             await component.stop()
+        if run.target.permit and not any(component.running for component in run.stage.schedulers()):
+            await pacer.rest()
+            run.driver.scheduler_stopped()
         run.check()
 
 
 class Start(_Lifecycle):
-    """Does not wait for it, since a fault may be delaying it. Later deadlines allow for its start."""
+    """Does not wait for it, since a fault may be delaying it. Later deadlines allow for its start.
+
+    `{component: NAME, replica: OTHER}` starts a second process of it, under another name.
+    """
+
+    _model: type[_Form] = _StartForm
 
     async def perform(self, run: Run, pacer: Pacer) -> None:
         components = self._components(run)
+        if isinstance(self._form, _StartForm) and self._form.replica:
+            components = [run.stage.add_replica(components[0], self._form.replica)]
         await pacer.rest()
         pacer.restarted()
         for component in components:
@@ -64,6 +81,8 @@ class Start(_Lifecycle):
 
 class Restart(Stop, Start):
     """Both."""
+
+    _model: type[_Form] = _Form
 
     async def perform(self, run: Run, pacer: Pacer) -> None:
         await Stop.perform(self, run, pacer)
