@@ -13,6 +13,9 @@ class Place:
     path: Path
     line: int = 0
 
+    def __deepcopy__(self, _: object) -> "Place":
+        return self
+
     def __str__(self) -> str:
         here = Path.cwd()
         path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
@@ -28,7 +31,12 @@ class InputError(Exception):
         self.place = place
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.problem}" if self.place else self.problem
+        return printable(f"{self.place}: {self.problem}" if self.place else self.problem)
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that names and log lines can't steer a terminal."""
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

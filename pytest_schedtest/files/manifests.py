@@ -1,5 +1,7 @@
 """Files of ordinary Kubernetes manifests."""
 
+import copy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +20,17 @@ _KINDS_WITH_QUANTITIES = frozenset(
 
 def read_manifests(path: Path, place: Place | None) -> list[Map]:
     """The objects of a file, or of a folder's files in name order. `place` is where the path was written."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist; paths are relative to the file that names them", place)
-    files = sorted(p for p in path.iterdir() if p.suffix in _SUFFIXES) if path.is_dir() else [path]
+    try:
+        files = sorted(p for p in path.iterdir() if p.suffix in _SUFFIXES) if path.is_dir() else [path]
+        stamps = {file: (file.stat().st_mtime_ns, file.stat().st_size) for file in files}
+    except (FileNotFoundError, ValueError):
+        problem = f"{path} does not exist; paths are relative to the file that names them"
+        raise InputError(problem, place) from None
+    except OSError as error:
+        raise InputError(f"can't read {path} ({error.strerror}); check the path", place) from None
     manifests: list[Map] = []
-    for file in files:
-        for document in read_documents(file, limit=MAX_MANIFEST_BYTES):
+    for file, stamp in stamps.items():
+        for document in copy.deepcopy(_parse(file, stamp)):
             items = document.get("items") if document.get("kind") == "List" else None
             manifests += items if isinstance(items, list) else [document]
     if not manifests:
@@ -31,6 +38,12 @@ def read_manifests(path: Path, place: Place | None) -> list[Map]:
     for manifest in manifests:
         check_manifest(manifest, place)
     return manifests
+
+
+@lru_cache(maxsize=64)
+def _parse(file: Path, _stamp: tuple[int, int]) -> list[Map]:
+    """Parsing is slow, and a file is read again for each case and each of a `count`."""
+    return read_documents(file, limit=MAX_MANIFEST_BYTES)
 
 
 def check_manifest(manifest: Any, place: Place | None) -> None:

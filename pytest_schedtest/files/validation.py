@@ -102,6 +102,8 @@ def _describe(detail: ErrorDetails) -> str:
         problem = f"{given!r} is not allowed; {suggest(given, choices)}"
     elif detail["type"] == "too_short":
         problem = "it is empty; add at least one entry"
+    elif detail["type"] == "too_long" and isinstance(detail["input"], dict | list):
+        problem = f"{len(detail['input']):,} are over the limit of {context['max_length']:,}; split them up"
     elif detail["type"] in _EXPECTED:
         problem = f"write {_EXPECTED[detail['type']]}, not {given!r}"
     else:

@@ -1,10 +1,11 @@
 """Finding mistakes in steps without running them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place, suggest
-from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.located import Map, place_of, without
 from pytest_schedtest.files.variables import KEEP, Unknown, substitute
 from pytest_schedtest.harness.conditions import parse_conditions
 from pytest_schedtest.harness.references import Reference
@@ -13,37 +14,55 @@ from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.steps import Written, read_steps
 from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.harness.steps.expect import facts_of
+from pytest_schedtest.target.loading import check_launch_variables
 from pytest_schedtest.target.model import Target
 
 _UNKNOWN = Unknown("unknown")
 
 
-def check_scenario(spec: Spec, steps: Sequence[Written], *, hints: Sequence[str] = ()) -> Spec:
+def check_scenario(spec: Spec, steps: Sequence[Written], header: Map, *, hints: Sequence[str] = ()) -> Spec:
     """The spec, with the features that its steps need added. `hints` are further names to suggest."""
     scope = Scope.unknown()
     scope.values.update(dict.fromkeys(hints, _UNKNOWN))
+    always = check_header(header, hints=hints)
     known = _walk(steps, scope)
-    if spec.always is not None:
-        place = place_of(spec.always) or steps[0].place
-        conditions = parse_conditions(Scope.unknown().resolve(spec.always, place), place, verb="always")
-        known.references += facts_of(conditions, spec.always, place).references
     if not known.makes_anything and not spec.controllers:
-        for reference, place in known.references:
+        for reference, place in known.references + always.references:
             _check_pod(reference, known, place)
     return spec.model_copy(update={"requires": sorted({*spec.requires, *known.needs})})
 
 
+def check_header(header: Map, *, hints: Sequence[str] = ()) -> Facts:
+    """Check the `params` and `always` of a file or a marker."""
+    suggestions = dict.fromkeys(hints, _UNKNOWN)
+    check_launch_variables(without(header, set(header) - {"params"}), suggestions)
+    if header.get("always") is None:
+        return Facts()
+    always, place = header["always"], place_of(header, "always")
+    conditions = parse_conditions(Scope.unknown().resolve(always, place, **suggestions), place, verb="always")
+    return facts_of(conditions, always, place)
+
+
 def check_target(target: Target) -> None:
     """Check the steps and templates of a target file."""
-    Scope.unknown().resolve([target.pod_template, target.node_template])
-    if target.ready is not None:
-        _walk(read_steps(target.ready, place_of(target.ready)), Scope.unknown())
-    for steps in target.define.values():
+
+    def new_scope() -> Scope:
         scope = Scope.unknown()
+        scope.values["param"] = dict.fromkeys(target.params, _UNKNOWN)
+        return scope
+
+    new_scope().resolve([target.pod_template, target.node_template])
+    if target.ready is not None:
+        _walk(read_steps(target.ready, place_of(target.ready)), new_scope())
+    for steps in target.define.values():
+        scope = new_scope()
 
         def argument(name: str, scope: Scope = scope) -> Any:
-            if not name.startswith(RESERVED):
-                scope.values[name.partition(".")[0]] = _UNKNOWN
+            root = re.split(r"[.+ ]|(?<=^now)-", name)[0]
+            if root == "namespaces":  # The scenario that calls it may have made them.
+                scope.values[root].setdefault(name.partition(".")[2], _UNKNOWN)
+            elif root not in RESERVED:
+                scope.values[root] = _UNKNOWN
             return KEEP
 
         substitute(steps, argument, final=False)

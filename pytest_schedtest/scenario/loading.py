@@ -1,12 +1,14 @@
 """Reading a scenario file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, NoReturn
 
 from pydantic import Field, SkipValidation
 
-from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, place_of, without
 from pytest_schedtest.files.reader import read_documents
 from pytest_schedtest.files.scalars import Identifier
@@ -16,8 +18,9 @@ from pytest_schedtest.harness.scope import RESERVED
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.steps import Written, read_steps
 from pytest_schedtest.scenario.checks import check_scenario
+from pytest_schedtest.scenario.limits import MAX_CASES, Budget, size_of
 
-MAX_CASES = 1000
+_OPEN_KEYS = ("id", "steps", "always", "params")
 
 
 class _Cases(Model):
@@ -53,9 +56,12 @@ class Scenario:
 
 def load_scenarios(path: Path) -> list[Scenario]:
     """Raises InputError for any mistake that can be seen without a cluster."""
+    budget = Budget()
+    expanded = [(document, list(_expand(document, budget))) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
-    for document in read_documents(path):
-        scenario = _load(document, place_of(document) or Place(path, 1))
+    for document, drafts in expanded:
+        cases = [_check(draft) for draft in drafts]
+        scenario = Scenario(cases[0].spec.id, cases[0].spec.title, document.place or Place(path, 1), cases)
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
             raise InputError(problem, place_of(document, "id"))
@@ -63,38 +69,68 @@ def load_scenarios(path: Path) -> list[Scenario]:
     return list(scenarios.values())
 
 
-def _load(document: Map, place: Place) -> Scenario:
+class _Draft(NamedTuple):
+    """A case whose steps have yet to be checked."""
+
+    case: Case
+    document: Map
+    variables: dict[str, Any]
+
+
+@contextmanager
+def _in_case(name: str, place: Place | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.problem + f" (in case {name})" * bool(name), error.place or place) from None
+
+
+def _expand(document: Map, budget: Budget) -> Iterator[_Draft]:
+    place = document.place
     if document.get("kind") == "Target":
         raise InputError("this is a target; rename the file, and pass it with --schedtest-target=FILE", place)
     table = validate(_Cases, without(document, set(document) - {"cases"}), place).cases or {"": None}
-    cases = []
+    common = without(document, ["cases"])
+    size = size_of(common)
+    budget.spend_values(size * len(table), place_of(document, "cases"))
     for name in table:
         variables = (document["cases"][name] if name else None) or {}
         if taken := next((key for key in variables if key in RESERVED), None):
             raise InputError(
                 f"${{{taken}}} is built in; give this key another name", place_of(variables, taken)
             )
-        try:
-            cases.append(_load_case(name, without(document, ["cases"]), variables, place))
-        except InputError as error:
-            raise InputError(
-                error.problem + (f" (in case {name})" if name else ""), error.place or place
-            ) from None
-    return Scenario(cases[0].spec.id, cases[0].spec.title, place, cases)
+        with _in_case(name, place):
+            filled = _fill(common, variables)
+            budget.spend_values(max(size_of(filled) - size, 0), place_of(document, "cases", name))
+            spec = validate(_Document, filled, place, also=["cases"])
+            steps = list(read_steps(filled["steps"], place_of(filled, "steps")))
+            if not steps:
+                problem = "there are no steps; add one, like '- create: {node: n1}'"
+                raise InputError(problem, place_of(filled, "steps"))
+            budget.spend_counts(steps)
+        yield _Draft(Case(name, spec, steps), filled, variables)
 
 
-def _load_case(name: str, document: Map, variables: dict[str, Any], place: Place) -> Case:
+def _fill(document: Map, variables: dict[str, Any]) -> Map:
+    """With a case's values in place. Other variables stay, but only where a run will give them a value."""
+
     def lookup(variable: str) -> Any:
-        return (
-            look_up(variable, variables) if {variable, variable.partition(".")[0]} & set(variables) else KEEP
-        )
+        is_own = variable in variables or variable.partition(".")[0] in variables
+        return look_up(variable, variables) if is_own else KEEP
 
-    filled = substitute(document, lookup, final=False)
+    filled: Map = substitute(document, lookup, final=False)
     filled["id"] = document.get("id")
-    spec = validate(_Document, filled, place, also=["cases"])
-    steps = list(read_steps(filled["steps"], place_of(filled, "steps")))
-    if not steps:
-        raise InputError(
-            "there are no steps; add one, like '- create: {node: n1}'", place_of(filled, "steps")
-        )
-    return Case(name, check_scenario(spec, steps, hints=list(variables)), steps)
+    filled.update(substitute(without(filled, _OPEN_KEYS), lambda variable: _refuse(variable, variables)))
+    return filled
+
+
+def _refuse(variable: str, variables: dict[str, Any]) -> NoReturn:
+    remedy = suggest(variable, variables) if variables else "only a case's keys can be used here"
+    raise InputError(f"undefined variable ${{{variable}}}; {remedy} (a literal '${{' is written '$${{')")
+
+
+def _check(draft: _Draft) -> Case:
+    case = draft.case
+    with _in_case(case.name, draft.document.place):
+        spec = check_scenario(case.spec, case.steps, draft.document, hints=list(draft.variables))
+    return Case(case.name, spec, case.steps)

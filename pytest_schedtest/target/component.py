@@ -78,7 +78,7 @@ class Component:
         return {key for caller in self._callers for key in caller.leases}
 
     def render(self, text: str) -> str:
-        return as_text(substitute(text, lambda name: self._own.get(name) or self._variables.look_up(name)))
+        return as_text(substitute(text, self._look_up))
 
     def tail(self, lines: int, *, since: int = 0) -> list[str]:
         """The end of its log, without credentials."""
@@ -128,6 +128,10 @@ class Component:
     async def discard(self) -> None:
         await self.stop()
         remove_scratch(self._scratch)
+
+    def _look_up(self, name: str) -> Any:
+        value = self._own.get(name) or self._variables.look_up(name)
+        return substitute(value, self._look_up) if name.partition(".")[0] == "param" else value
 
     def _write_files(self) -> None:
         folder = Path(self._own["dir"])

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from pytest_schedtest.files.validation import validate
 from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
 from pytest_schedtest.target.model import Target
 
-_AT_LAUNCH = ("kubeconfig", "dir", "here", "bin", "python", "schedulerName")
+_AT_LAUNCH = ("kubeconfig", "dir", "bin", "python", "schedulerName")
 _PORT = re.compile(r"port\.[-\w]+")
 
 
@@ -28,19 +29,27 @@ def load_target(name: str, folder: Path) -> Target:
             raise InputError(f"the feature {key!r} needs {offered}; add it", place_of(data, "features"))
     if not target.components:
         raise InputError("the target has no 'components'; add one with a 'command'", place_of(data))
-
-    def lookup(variable: str) -> Any:
-        if _PORT.fullmatch(variable):
-            return Unknown()
-        variables = {**dict.fromkeys(_AT_LAUNCH, ""), "port": {}, "env": {}, "param": target.params}
-        return look_up(variable, variables)
-
-    substitute(data["components"], lookup)
+    check_launch_variables(data["components"], {"param": target.params, "here": "", "env": {}})
+    check_launch_variables(target.params, {"here": "", "env": {}})
     for key in ("podTemplate", "nodeTemplate"):
         check_quantities(data.get(key))
     for index, path in enumerate(target.install):
         read_manifests(Path(path), place_of(data, "install", index))
     return target
+
+
+def check_launch_variables(value: Any, more: Mapping[str, Any]) -> None:
+    """Refuse a variable that is neither among `more` nor has a value when a component starts."""
+
+    def lookup(variable: str) -> Any:
+        if _PORT.fullmatch(variable):
+            return Unknown()
+        if variable == "env" or variable.partition(".")[0] == "port":
+            kind = variable.partition(".")[0]
+            raise InputError(f"undefined variable ${{{variable}}}; write it like ${{{kind}.NAME}}")
+        return look_up(variable, {**dict.fromkeys(_AT_LAUNCH, ""), "port": {}, **more})
+
+    substitute(value, lookup)
 
 
 def _environment(variable: str) -> Any:
@@ -54,8 +63,8 @@ def _environment(variable: str) -> Any:
 def _locate(name: str, folder: Path, place: Place | None) -> Path:
     if name in target_names():
         return TARGETS / f"{name}.yaml"
-    path = folder / os.path.expanduser(name)  # noqa: PTH111 - leaves an unknown ~user as it is
-    if os.path.exists(path):  # noqa: PTH110 - is False for a name that is too long
+    path = folder / os.path.expanduser(name.replace("\0", "?"))  # noqa: PTH111 - spares an unknown ~user
+    if name and os.path.exists(path):  # noqa: PTH110 - is False for a name that is too long
         return path.resolve()
     if "/" in name or name.endswith((".yaml", ".yml", ".json")):
         raise InputError(f"the target file {path} does not exist; check the path", place)
@@ -68,15 +77,19 @@ def _read(path: Path, children: list[Path]) -> Map:
     if len(documents) != 1:
         place = place_of(documents[1]) if documents else Place(path, 1)
         raise InputError("a target file holds one document, with 'kind: Target'", place)
+    if documents[0].get("kind") == "Scenario":
+        raise InputError("this is a scenario; give it to pytest as a path", place_of(documents[0], "kind"))
     here = str(path.parent).replace("${", "$${")
     data: Map = substitute(
         documents[0], lambda name: here if name == "here" else _environment(name), final=False
     )
     _anchor_paths(data, path.parent)
     parent = data.get("extends")
-    if not isinstance(parent, str):
+    if parent is None:
         return data
     place = place_of(data, "extends")
+    if not isinstance(parent, str):
+        raise InputError("extends: write the name of one built-in target, or the path of one file", place)
     base = _locate(parent, path.parent, place)
     if base in (*children, path):
         raise InputError(f"{base.name} extends itself, in a circle; remove this 'extends'", place)
@@ -92,7 +105,11 @@ def _anchor_paths(data: Map, folder: Path) -> None:
         return str(folder / path) if isinstance(path, str) and not path.startswith("${") else path
 
     if data.get("install") is not None:
-        data["install"] = listed(data["install"])
+        data["install"] = substitute(
+            listed(data["install"]),
+            lambda name: look_up(name, {"here": "", "env": {}}),
+            place=place_of(data, "install"),
+        )
         data["install"][:] = map(anchored, data["install"])
     components = data.get("components")
     for component in components.values() if isinstance(components, dict) else ():

@@ -4,12 +4,14 @@ import re
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SkipValidation, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text
+from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text, listed
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.kube.versions import Version
 from pytest_schedtest.target.features import Feature
+
+_PARTS = ("metadata", "spec", "status")
 
 
 class ComponentSpec(Model):
@@ -35,6 +37,12 @@ class ComponentSpec(Model):
             path = PurePosixPath(name)
             if path.is_absolute() or ".." in path.parts or not path.parts:
                 raise KeyProblemError("files", f"{name!r} is outside ${{dir}}; use a plain relative name")
+            if "${" in name or "\0" in name:
+                raise KeyProblemError("files", f"{name!r} is not a plain name; write it like config.yaml")
+            if folder := next((other for other in self.files if PurePosixPath(other) in path.parents), None):
+                raise KeyProblemError("files", f"{folder!r} is both a file and a folder; rename one")
+        if self.metrics and not self.metrics.startswith(("http://", "https://", "${")):
+            raise KeyProblemError("metrics", "metrics: write a URL, like http://127.0.0.1:${port.m}/metrics")
         if any("=" in name or not name for name in self.env):
             raise KeyProblemError("env", "a variable's name can't be empty or hold '='; write NAME: value")
         return self
@@ -55,8 +63,34 @@ class KnownIssue(Model):
 
 
 def _issues(value: Any) -> Any:
-    entries = value if isinstance(value, list) else [value]
-    return [{"reason": entry} if isinstance(entry, str) else entry for entry in entries]
+    return [{"reason": entry} if isinstance(entry, str | int) else entry for entry in listed(value)]
+
+
+def _steps(value: Any) -> Any:
+    if not isinstance(value, list):
+        raise ValueError("write a list of steps, each like '- create: {node: n1}'")  # noqa: TRY004
+    return value
+
+
+def _mapping(value: Any) -> Any:
+    if not isinstance(value, dict):
+        raise ValueError("write a mapping, like {key: value}")  # noqa: TRY004
+    return value
+
+
+def _template(value: Any) -> Any:
+    for key, part in _mapping(value).items():
+        if key not in ("apiVersion", "kind", *_PARTS):
+            raise KeyProblemError(key, f"unknown key {key!r}; put it under one of {', '.join(_PARTS)}")
+        if key in _PARTS and not isinstance(part, dict) and not str(part).startswith("${"):
+            raise KeyProblemError(key, f"{key}: write a mapping, like {{key: value}}")
+    return value
+
+
+# Pydantic's own lists and dicts are copies, which have lost their lines.
+Steps = Annotated[list[Any], PlainValidator(_steps, json_schema_input_type=list[Any])]
+Params = Annotated[dict[str, Any], PlainValidator(_mapping, json_schema_input_type=dict[str, Any])]
+Template = Annotated[dict[str, Any], PlainValidator(_template, json_schema_input_type=dict[str, Any])]
 
 
 class Target(Model):
@@ -77,11 +111,11 @@ class Target(Model):
     known_issues: dict[str, Annotated[list[KnownIssue], BeforeValidator(_issues)]] = Field(
         default_factory=dict
     )
-    pod_template: dict[str, Any] = Field(default_factory=dict)
-    node_template: dict[str, Any] = Field(default_factory=dict)
-    params: dict[str, Any] = Field(default_factory=dict)
-    define: dict[Identifier, SkipValidation[list[Any]]] = Field(default_factory=dict)
-    ready: SkipValidation[list[Any]] | None = None
+    pod_template: Template = Field(default_factory=dict)
+    node_template: Template = Field(default_factory=dict)
+    params: Params = Field(default_factory=dict)
+    define: dict[Identifier, Steps] = Field(default_factory=dict)
+    ready: Steps | None = None
 
     def offers(self) -> set[str]:
         """The features that it lists or implies."""
