@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_schedtest.plugin.options import add_options, is_typed
-from pytest_schedtest.plugin.status import Tally
+from pytest_schedtest.plugin.status import SUFFIXES, Tally
 
 if TYPE_CHECKING:
     from pytest_schedtest.harness.api import Schedtest
     from pytest_schedtest.plugin.engine import Engine
 
-_SUFFIXES = (".sched.yaml", ".sched.yml")
 _ENGINE = "schedtest-engine"
 
 
@@ -41,7 +40,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.endswith(_SUFFIXES):
+    if not file_path.name.endswith(SUFFIXES):
         return None
     from pytest_schedtest.plugin.collection import ScenarioFile  # noqa: PLC0415
 
@@ -57,6 +56,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def schedtest_target(request: pytest.FixtureRequest) -> str:
     """The name of the target that this test judges."""
+    if not hasattr(request, "param"):
+        pytest.fail(
+            "name `schedtest` as an argument of the test function or of one of its fixtures: the test is "
+            "parametrised over targets, which getfixturevalue() and unittest classes don't allow",
+            pytrace=False,
+        )
     return str(request.param)
 
 

@@ -17,7 +17,7 @@ from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict
-from pytest_schedtest.plugin.collection import case_of
+from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
 from pytest_schedtest.plugin.outcomes import rewrite
 from pytest_schedtest.plugin.settings import Settings, read_settings
@@ -27,6 +27,7 @@ _SUBJECT = pytest.StashKey[Subject]()
 _TRIAL = pytest.StashKey[Trial]()
 _OUTCOME = pytest.StashKey[Outcome]()
 _ENDING = pytest.StashKey[Exception | None]()
+_ONLY_LOOKING = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
 
 
 class Engine:
@@ -36,12 +37,12 @@ class Engine:
         self.refusal = ""
         """Why the options can't be used."""
         self._config = config
-        self._binaries: Path | ClusterError | None = None
+        self._binaries: Path | ClusterError | InputError | None = None
         self._loop: LoopThread | None = None
         self._settings: Settings
         try:
             self._settings = read_settings(config)
-        except InputError as error:
+        except (InputError, pytest.UsageError) as error:
             self.refusal = str(error)
         else:
             self._rig = Rig(self._make_cluster, scale=self._settings.scale, fresh=self._settings.fresh)
@@ -57,6 +58,7 @@ class Engine:
     def serve(self, item: pytest.Item, target: str) -> Iterator[Schedtest]:
         """The body of the `schedtest` fixture."""
         loop = self._loop = self._loop or LoopThread()
+        self._find_binaries([item.stash[_SUBJECT]])
         trial = loop.run(self._rig.begin(item.stash[_SUBJECT].spec, self._settings.targets[target]))
         item.stash[_TRIAL] = trial
         api = Schedtest(trial, loop)
@@ -80,30 +82,54 @@ class Engine:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
         yield
+        if self.refusal:
+            refuse(self._config, items, self.refusal, pytest.ExitCode.USAGE_ERROR)
+            return
         try:
-            if self.refusal:
-                raise InputError(self.refusal)  # noqa: TRY301
-            self._prepare(items)
-            note_unmet(self._config, self.unmet())
+            subjects = self._prepare(items)
         except InputError as error:
-            refuse(self._config, items, str(error))
+            refuse(self._config, items, str(error), pytest.ExitCode.INTERRUPTED)
+            return
+        note_unmet(self._config, self.unmet())
+        if subjects and self._will_run(items[0].session):
+            self._find_binaries(subjects)  # Here output is not captured, so a download can show its progress.
+        if isinstance(self._binaries, InputError):
+            refuse(self._config, items, str(self._binaries), pytest.ExitCode.USAGE_ERROR)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
         try:
             yield
-        except (AssertionError, UnsupportedError, *TROUBLES) as error:
-            self._conclude(item, error)
+        except Exception as error:
+            # A fixture's own `assert` says nothing about the component.
+            if isinstance(ending := ending_of(error), FORESEEN):
+                self._conclude(item, ending)
             raise
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         try:
             yield
-        except Exception as error:
-            self._conclude(item, error)
+        except pytest.xfail.Exception:
             raise
-        self._conclude(item, None)
+        except pytest.fail.Exception as error:
+            self._conclude(item, AssertionError(error.msg or ""))
+            raise
+        except Exception as error:
+            self._conclude(item, ending_of(error))
+            raise
+        outcome = self._conclude(item, None)
+        if outcome and outcome.verdict is not Verdict.PASSED:
+            pytest.fail(outcome.reason, pytrace=False)  # So that an xfail marker sees it too.
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except Exception as error:
+            if _SUBJECT in item.stash and isinstance(ending := ending_of(error), TROUBLES):
+                self._conclude(item, ending)
+            raise
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_makereport(
@@ -125,7 +151,7 @@ class Engine:
             finally:
                 loop.close()
 
-    def _prepare(self, items: list[pytest.Item]) -> None:
+    def _prepare(self, items: list[pytest.Item]) -> list[Subject]:
         settings = self._settings
         ours = [(index, item, target) for index, item in enumerate(items) if (target := target_of(item))]
         for _, item, target in ours:
@@ -136,30 +162,39 @@ class Engine:
             ours, sorted(ours, key=lambda one: order.index(one[2])), strict=True
         ):
             items[index] = item
-        subjects = [item.stash[_SUBJECT] for _, item, _ in ours]
-        will_run = not self._config.getoption("collectonly") and (
-            self._config.getoption("continue_on_collection_errors")
-            or not any(i.session.testsfailed for i in items[:1])
-        )
-        if will_run and any(not subject.spec.lack(settings.targets[subject.target]) for subject in subjects):
-            try:  # Here, where output is not captured and a download can show its progress.
-                self._binaries = find_binaries(settings.release, settings.bin_dir)
-            except ClusterError as error:
-                self._binaries = error
+        return [item.stash[_SUBJECT] for _, item, _ in ours]
+
+    def _will_run(self, session: pytest.Session) -> bool:
+        if any(self._config.getoption(name, default=False) for name in _ONLY_LOOKING):
+            return False
+        return not session.testsfailed or bool(self._config.getoption("continue_on_collection_errors"))
+
+    def _find_binaries(self, subjects: list[Subject]) -> None:
+        settings = self._settings
+        if self._binaries or all(s.spec.lack(settings.targets[s.target]) for s in subjects):
+            return
+        try:
+            self._binaries = find_binaries(settings.release, settings.bin_dir)
+        except (ClusterError, InputError) as error:
+            self._binaries = error
 
     def _make_cluster(self) -> Cluster:
         if not isinstance(self._binaries, Path):
             raise self._binaries or ClusterError("no binaries were looked for")
         return LocalCluster(self._binaries)
 
-    def _conclude(self, item: pytest.Item, ending: Exception | None) -> None:
-        outcome = self._judge(item, ending) if _SUBJECT in item.stash else None
+    def _conclude(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
+        try:
+            outcome = self._judge(item, ending) if _SUBJECT in item.stash else None
+        except Exception as error:  # noqa: BLE001 - reported, with its traceback
+            outcome = outcome_of_trouble(ending_of(error))
         if outcome is None:
-            return
+            return None
         if outcome.text and not isinstance(ending, NotStartedError):
             command = rerun_command(item, item.stash[_SUBJECT].target, self._settings)
             outcome = replace(outcome, text=f"{outcome.text}\n\nto run it again:\n  {command}")
         item.stash[_OUTCOME], item.stash[_ENDING] = outcome, ending
+        return outcome
 
     def _judge(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
         """None where the test's own code broke, which pytest reports best."""
@@ -170,7 +205,5 @@ class Engine:
         known = trial.run.target.known_issue(subject.spec.id, subject.case, trial.run.site.cluster.version)
         outcome = self._loop.run(judge(trial, ending, known=known, strict=self._settings.strict))
         del item.stash[_TRIAL]
-        is_own = (
-            ending and not is_trouble and outcome.verdict is Verdict.ERROR and outcome.text == str(ending)
-        )
-        return None if is_own and case_of(item) is None else outcome
+        is_own = not is_trouble and outcome.verdict is Verdict.ERROR and outcome.text == str(ending)
+        return None if is_own else outcome

@@ -3,16 +3,21 @@
 import os
 import re
 import shlex
+import shutil
+import sys
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.validation import validate
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.plugin.collection import case_of
 from pytest_schedtest.plugin.settings import Settings
+from pytest_schedtest.scenario.checks import check_header
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     path, line, _ = item.reportinfo()
     place = Place(Path(path), (line or 0) + 1)
     name, _, parameters = item.name.removesuffix("]").partition("[")
-    header: dict[str, object] = {"id": re.sub(r"[^-\w.]", "-", name, flags=re.ASCII)[:200]}
+    header = Map(place)
+    header["id"] = re.sub(r"[^-\w.]", "-", name, flags=re.ASCII)[:200]
     for marker in reversed(list(item.iter_markers("schedtest"))):
         if marker.args:
             raise InputError("pytest.mark.schedtest takes keywords, like requires=['permit']", place)
@@ -47,7 +53,9 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
             key: list(value) if isinstance(value, tuple) else value for key, value in marker.kwargs.items()
         }
     parameters = parameters.rpartition("-")[0] if repeated else parameters
-    return Subject(validate(Spec, header, place), parameters.removesuffix(target).removesuffix("-"), target)
+    spec = validate(Spec, header, place)
+    check_header(header)
+    return Subject(spec, parameters.removesuffix(target).removesuffix("-"), target)
 
 
 def rerun_command(item: pytest.Item, target: str, settings: Settings) -> str:
@@ -55,4 +63,18 @@ def rerun_command(item: pytest.Item, target: str, settings: Settings) -> str:
     if item.path.exists():
         file = os.path.relpath(item.path, item.config.invocation_params.dir)
     file = f"./{file}" if file.startswith(("-", "@")) else file
-    return shlex.join(["pytest", "-p", "schedtest", *settings.words(target), f"{file}::{rest}"])
+    words = [*_program(item.config), "-p", "schedtest", *settings.words(target)]
+    if ini := item.config.getoption("inifilename"):
+        words += ["-c", ini]
+    return shlex.join([*words, f"{file}::{rest}"])
+
+
+def _program(config: pytest.Config) -> list[str]:
+    """The running pytest, whose virtual environment need not be active."""
+    script = Path(sysconfig.get_path("scripts")) / "pytest"
+    if not script.exists():
+        return [sys.executable, "-m", "pytest"]
+    if (found := shutil.which("pytest")) and script.samefile(found):
+        return ["pytest"]
+    here = config.invocation_params.dir
+    return [str(script.relative_to(here) if here in script.parent.parents else script)]

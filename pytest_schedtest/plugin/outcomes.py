@@ -2,6 +2,7 @@
 
 import pytest
 
+from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.errors import Failure, NotStartedError
 from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.plugin.items import Subject
@@ -19,7 +20,7 @@ def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, endin
         "verdict": outcome.verdict.value,
         "notStarted": not_started,
     }
-    text = _printable(outcome.text)
+    text = printable(outcome.text)
     if (
         isinstance(ending, AssertionError)
         and not isinstance(ending, Failure)
@@ -31,20 +32,16 @@ def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, endin
             report.outcome, report.longrepr, report.when = "failed", text, "call"
         case Verdict.ERROR:
             # pytest calls a failure outside the call phase an error.
-            report.outcome, report.longrepr, report.when = "failed", text, "setup"
+            report.outcome, report.longrepr = "failed", text
+            report.when = "setup" if report.when == "call" else report.when
         case Verdict.ADVISORY | Verdict.KNOWN:
             report.outcome, report.longrepr = "skipped", text
-            report.wasxfail = _printable(f"{outcome.verdict}: {outcome.reason}")
+            report.wasxfail = printable(f"{outcome.verdict}: {outcome.reason}")
         case Verdict.UNSUPPORTED:
             path, line, _ = report.location
             report.outcome, report.longrepr = (
                 "skipped",
-                (path, (line or 0) + 1, f"unsupported: {outcome.reason}"),
+                (path, (line or 0) + 1, printable(f"unsupported: {outcome.reason}")),
             )
     if isinstance(ending, NotStartedError) and ending.repeat:
         mark_repeat(report)
-
-
-def _printable(text: str) -> str:
-    """Names and log lines can't steer the terminal."""
-    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

@@ -23,7 +23,8 @@ class BuiltIn:
     def __init__(self, wanted: dict[Path, list[str]]) -> None:
         self._wanted = wanted
 
-    @pytest.hookimpl(wrapper=True, trylast=True)
+    # Outermost, so that they stay first: after one file with a failure, --lf skips all that it can't find.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
@@ -55,18 +56,24 @@ def select_built_in(config: pytest.Config) -> None:
         for source in _files(found[1] or ""):
             wanted.setdefault(source, []).append(found[2] or "")
     if is_typed(config):
-        named = (
-            config.getoption("schedtest_suite") if has_paths else value_of(config, "suite") or suite_names()
-        )
-        for suite in " ".join(named or ()).replace(",", " ").split():
-            if suite not in suite_names():
-                raise pytest.UsageError(
-                    f"--schedtest-suite: unknown suite {suite!r}; {suggest(suite, suite_names())}"
-                )
+        for suite in _suites(config, has_paths=has_paths):
             wanted.update({source: [""] for source in _files(suite)})
     if wanted:
         config.args[:] = paths
         config.pluginmanager.register(BuiltIn(wanted), "schedtest-built-in")
+
+
+def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:
+    """Beside a path, only suites that were typed: a default would join every command that reruns one test."""
+    if has_paths and not is_typed(config, "suite"):
+        return []
+    named = value_of(config, "suite") or suite_names()
+    suites = [suite for entry in named for suite in entry.replace(",", " ").split() or [""]]
+    for suite in suites:
+        if suite not in suite_names():
+            problem = f"unknown suite {suite!r}; {suggest(suite, suite_names())}"
+            raise pytest.UsageError(f"--schedtest-suite: {problem}")
+    return suites
 
 
 def _files(part: str) -> list[Path]:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pytest
 
@@ -55,11 +55,11 @@ class Settings:
 
 
 def read_settings(config: pytest.Config) -> Settings:
-    """Raises InputError."""
+    """Raises InputError or UsageError."""
     _parse(config, "cluster", _cluster, "local")
     targets: dict[str, Target] = {}
     sources: dict[str, str] = {}
-    for source in dict.fromkeys(_value(config, "target") or [DEFAULT_TARGET]):
+    for source in dict.fromkeys(value_of(config, "target") or [DEFAULT_TARGET]):
         folder = _folder(config, "target")
         target = load_target(source, folder)
         check_target(target)
@@ -69,31 +69,26 @@ def read_settings(config: pytest.Config) -> Settings:
             )
         targets[target.name] = target
         moved = source not in target_names() and folder != config.invocation_params.dir
-        sources[target.name] = str(folder / source) if moved else source
+        sources[target.name] = str(folder / os.path.expanduser(source)) if moved else source  # noqa: PTH111
     return Settings(
         targets=targets,
         sources=sources,
         release=_parse(config, "k8s", _release, "") or None,
         bin_dir=_bin_dir(config),
         required=_parse(config, "require", _features, []),
-        strict=bool(_value(config, "strict")),
+        strict=bool(value_of(config, "strict")),
         scale=_parse(config, "timeout-scale", _scale, 1.0),
         repeat=_parse(config, "repeat", _repeat, 1),
-        fresh=bool(_value(config, "fresh")),
+        fresh=bool(value_of(config, "fresh")),
     )
 
 
-def _value(config: pytest.Config, name: str) -> Any:
-    try:
-        return value_of(config, name)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{config.inipath}: {key_of(name)}: {error}") from None
-
-
 def _parse(config: pytest.Config, name: str, parse: Callable[[str], T], default: T) -> T:
-    value = _value(config, name)
+    value = value_of(config, name)
+    if value in (None, "", []):
+        return default
     try:
-        return parse(",".join(value) if isinstance(value, list) else str(value)) if value else default
+        return parse(",".join(value) if isinstance(value, list) else str(value))
     except ValueError as error:
         raise InputError(f"--schedtest-{name}: {error}") from None
 
@@ -105,7 +100,7 @@ def _folder(config: pytest.Config, name: str) -> Path:
 
 
 def _bin_dir(config: pytest.Config) -> Path | None:
-    if named := _value(config, "bin-dir"):
+    if named := value_of(config, "bin-dir"):
         return _folder(config, "bin-dir") / str(os.path.expanduser(named))  # noqa: PTH111 - never raises
     assets = os.environ.get("KUBEBUILDER_ASSETS")
     return Path(assets) if assets else None

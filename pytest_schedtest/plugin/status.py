@@ -1,22 +1,23 @@
 """The exit status. Loaded in every pytest run, so it imports nothing of schedtest's."""
 
-from collections import Counter
 from typing import Any
 
 import pytest
 
-_SUFFIXES = (".sched.yaml", ".sched.yml")
+SUFFIXES = (".sched.yaml", ".sched.yml")
+
 _REFUSAL = "schedtest_refusal"
+_STATUS = "schedtest_status"
 _UNMET = "schedtest_unmet"
 _NOTES = pytest.StashKey[dict[str, Any]]()
 
 
-def refuse(config: pytest.Config, items: list[pytest.Item], problem: str) -> None:
-    """End the run as a usage error. An xdist worker can only run nothing, and tell its controller."""
-    if not hasattr(config, "workeroutput"):
+def refuse(config: pytest.Config, items: list[pytest.Item], problem: str, status: pytest.ExitCode) -> None:
+    """End the run before it begins. An xdist worker can only run nothing, and tell its controller."""
+    if status == pytest.ExitCode.USAGE_ERROR and not hasattr(config, "workeroutput"):
         raise pytest.UsageError(problem)
     items.clear()
-    _notes(config)[_REFUSAL] = problem
+    _notes(config).update({_REFUSAL: problem, _STATUS: int(status)})
 
 
 def note_unmet(config: pytest.Config, problems: list[str]) -> None:
@@ -43,13 +44,16 @@ class Tally:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._verdicts: Counter[str] = Counter()
-        self._others: Counter[str] = Counter()
+        self._verdicts: set[str] = set()
+        self._seen: set[str] = set()
+        """Of passed, failed and error, as pytest shows them: an xfail marker may have overruled a verdict."""
         self._not_started: set[str] = set()
         self._bad_file = False
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._bad_file |= report.failed and report.nodeid.endswith(_SUFFIXES)
+        self._bad_file |= report.failed and report.nodeid.endswith(SUFFIXES)
+        if report.failed:
+            self._seen.add("failed")
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -61,15 +65,18 @@ class Tally:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         output = getattr(node, "workeroutput", {})
-        _notes(self._config).update({key: output[key] for key in (_REFUSAL, _UNMET) if key in output})
+        _notes(self._config).update(
+            {key: output[key] for key in (_REFUSAL, _STATUS, _UNMET) if key in output}
+        )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         result = getattr(report, "schedtest", None)
+        if report.failed or (report.passed and report.when == "call"):
+            self._seen.add("error" if result and result["verdict"] == "error" else report.outcome)
         if result is None:
-            self._others[report.outcome] += report.when == "call" or report.failed
             return
-        self._verdicts[result["verdict"]] += 1
+        self._verdicts.add(result["verdict"])
         if result["notStarted"] and report.failed:  # Each worker finds out for itself.
             cause = result["notStarted"].partition(":")[0]
             if cause in self._not_started and not hasattr(self._config, "workeroutput"):
@@ -90,24 +97,19 @@ class Tally:
             )
 
     def _is_unjudged(self) -> bool:
-        return set(self._verdicts) == {"unsupported"} and not self._others["passed"] + self._others["failed"]
+        return self._verdicts == {"unsupported"} and not self._seen
 
     def _status(self, status: int, failures: int) -> int:
         notes, code = _notes(self._config), pytest.ExitCode
-        if notes.get(_REFUSAL) or (status == code.USAGE_ERROR and not self._bad_file):
-            return code.USAGE_ERROR
-        if self._bad_file:
-            return code.INTERRUPTED
-        if (
-            status == code.INTERRUPTED
-            and self._verdicts
-            and 0 < (self._config.getoption("maxfail") or 0) <= failures
-        ):
+        if _STATUS in notes or self._bad_file:
+            return int(notes.get(_STATUS, code.INTERRUPTED))
+        if not self._verdicts and not notes.get(_UNMET):
+            return status
+        if status == code.INTERRUPTED and 0 < (self._config.getoption("maxfail") or 0) <= failures:
             status = code.TESTS_FAILED  # xdist reports -x as an interruption.
         if status not in (code.OK, code.TESTS_FAILED):
             return status
-        if self._verdicts["failed"] or self._others["failed"] or notes.get(_UNMET):
+        if "failed" in self._seen or notes.get(_UNMET):
             return code.TESTS_FAILED
-        if self._verdicts["error"]:
-            return code.INTERNAL_ERROR
-        return code.NO_TESTS_COLLECTED if self._is_unjudged() else status
+        unjudged = code.NO_TESTS_COLLECTED if self._is_unjudged() else status
+        return code.INTERNAL_ERROR if "error" in self._seen else unjudged

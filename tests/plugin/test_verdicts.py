@@ -1,0 +1,154 @@
+"""Verdicts, findings and exit status, on a real cluster."""
+
+import os
+import sys
+
+import pytest
+
+BUILT_IN = "schedtest/suites/gating/one-gate.sched.yaml"
+NO_GATES = {"plugins": {"multiPoint": {"disabled": [{"name": "SchedulingGates"}]}}}
+
+
+@pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["alone", "xdist"])
+def test_six_verdicts(project, workers):
+    """Each reaches JUnit as the manual says, and a failure outweighs an error."""
+    project.scenarios(
+        "a.sched.yaml",
+        passes=project.PASSES,
+        fails=project.FAILS,
+        advises={"steps": project.FAILS, "level": "should"},
+        listed=project.FAILS,
+        lacks={"steps": project.PASSES, "requires": ["volume-limits"]},
+        old={"steps": project.PASSES, "k8s": "<1.20"},
+        breaks=project.BREAKS,
+    )
+    target = project.target("t", features=[], knownIssues={"listed": "ACME-1", "breaks": "ACME-2"})
+    result = project.run(".", target, *workers)
+    assert project.outcomes() == {
+        "passes[t]": "passed",
+        "fails[t]": "failure",
+        "advises[t]": "xfail",
+        "listed[t]": "xfail",
+        "lacks[t]": "skip",
+        "old[t]": "skip",
+        "breaks[t]": "error",
+    }
+    assert result.ret == 1
+    texts = project.texts()
+    assert texts["advises[t]"].startswith("advisory: ")
+    assert texts["listed[t]"].startswith("known: ACME-1: ")
+    assert "the cluster serves no v1 Nonesuch" in texts["breaks[t]"]
+    for part in ("(a.sched.yaml:3)", "expected:", "happened:", "requests, in order:", "to run it again:"):
+        assert part in texts["fails[t]"]
+    assert texts["fails[t]"] in result.stdout.str()
+    assert "pytest_schedtest/" not in result.stdout.str()
+
+
+def test_known_issues_and_strict(project):
+    """An entry covers only the cases and releases that it names, and must keep failing unless flaky."""
+    cases = {"steps": ["${steps}"], "cases": {"x": {"steps": project.FAILS}, "y": {"steps": project.PASSES}}}
+    project.scenarios(
+        "a.sched.yaml",
+        cased=cases,
+        fixed=project.PASSES,
+        flaky=project.PASSES,
+        elsewhere=project.PASSES,
+        advises={"steps": project.FAILS, "level": "should"},
+    )
+    issues = {
+        "cas*[x]": {"reason": "A", "k8s": ">=1.20"},
+        "fix?d": "B",
+        "flaky": {"reason": "C", "flaky": True},
+        "elsewhere": {"reason": "D", "k8s": "<1.20"},
+    }
+    assert project.run(".", project.target("t", knownIssues=issues), "--schedtest-strict").ret == 1
+    assert project.outcomes() == {
+        "cased[x-t]": "xfail",
+        "cased[y-t]": "passed",
+        "fixed[t]": "failure",
+        "flaky[t]": "passed",
+        "elsewhere[t]": "passed",
+        "advises[t]": "failure",
+    }
+    assert "Remove it from knownIssues" in project.texts()["fixed[t]"]
+    assert "--schedtest-strict" in project.texts()["advises[t]"]
+
+
+def test_fresh_processes_and_stretched_deadlines(project):
+    """Every scenario of every target gets a new process, and an advisory or a skip fails nothing."""
+    note = ["sh", "-c", 'echo "$0" >> "${here}/starts"; exec sleep 600']
+    targets = [
+        project.target(
+            name,
+            ready=[],
+            maxBackoff="0s",
+            components={"scheduler": None, "c": {"role": "operator", "command": [*note, name]}},
+        )
+        for name in ("s", "t")
+    ]
+    late = [*project.PASSES, {"expect": {"node": "n1", "is": "gone", "within": "2s"}}]
+    project.scenarios("a.sched.yaml", a=project.PASSES, b={"steps": late, "level": "should"})
+    result = project.run(".", *targets, "--schedtest-fresh", "--schedtest-timeout-scale=0.2")
+    assert result.ret == 0
+    assert project.outcomes() == {"a[s]": "passed", "b[s]": "xfail", "a[t]": "passed", "b[t]": "xfail"}
+    assert (project.path / "starts").read_text().split() == ["s", "s", "t", "t"]
+    assert "within 0.4s" in project.texts()["b[s]"]
+
+
+def test_failures_can_be_run_again(project, monkeypatch):
+    """By the printed command and by --lf, from a folder that is not the rootdir, whatever the names."""
+    project.write("pytest.ini", "[pytest]\nschedtest_target = my target.yaml")
+    project.target("my target", name="t", params=NO_GATES)
+    cases = {"steps": project.FAILS, "cases": {"x": {}}}
+    project.scenarios("it's mine/a b.sched.yaml", **{"v1.2": cases, "passes": project.PASSES})
+    (project.path / "elsewhere").mkdir()
+    monkeypatch.chdir(project.path / "elsewhere")
+    monkeypatch.setenv("PATH", os.defpath)  # As in a virtual environment that is not active.
+    project.path /= "elsewhere"
+    assert project.run("../it's mine", BUILT_IN).ret == 1
+    findings = project.texts()
+    assert list(findings) == ["gating-one-gate[t]", "v1.2[x-t]"]
+    again = project.collect("../it's mine", BUILT_IN, "--lf")
+    assert [name.partition("::")[2] for name in again] == list(findings)
+    for name, finding in findings.items():
+        assert project.rerun(finding).ret == 1
+        assert project.outcomes() == {name: "failure"}
+
+
+def test_exit_first_under_xdist(project):
+    """It exits as a failure, though xdist calls it an interruption and a Python file can't be collected."""
+    project.scenarios("a.sched.yaml", a=project.FAILS)
+    project.write("test_broken.py", "import nonesuch")
+    assert project.run(".", project.STOCK, "-n", "1", "--maxfail=2").ret == 1
+    assert project.outcomes()["a[kube-scheduler]"] == "failure"
+
+
+@pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["alone", "xdist"])
+def test_targets_that_do_not_start(project, workers):
+    """Each is one error with its log, as text. No known issue hides it, and the status is 3."""
+    log = "]]></failure> \\x1b[2J\\x00\\u202e last words"
+    commands = {
+        "missing": ["no-such-scheduler"],
+        "exits": [sys.executable, "-c", f"print('{log}'); exit(7)"],
+        "idle": ["sh", "-c", "echo still waiting; exec sleep 600"],
+    }
+    ready = [{"create": {"pod": "p"}}, {"expect": {"pod": "p", "is": "bound", "within": "1s"}}]
+    targets = [
+        project.target(
+            name,
+            components={"scheduler": {"command": command}},
+            knownIssues={"*": "everything"},
+            ready=ready if name == "idle" else None,
+        )
+        for name, command in commands.items()
+    ]
+    project.scenarios("a.sched.yaml", **dict.fromkeys("abcd", project.PASSES))
+    result = project.run(".", *targets, *workers)
+    assert result.ret == 3
+    result.assert_outcomes(errors=3, skipped=9)
+    output, texts = result.stdout.str(), "\n".join(project.texts().values())
+    for part in ("it is not on PATH", "]]></failure> \\u202e last words", "still waiting"):
+        assert texts.count(part) == 1
+        assert part in output
+    assert output.count("last words") == output.count("still waiting") == 1
+    assert "\x1b" not in output
