@@ -63,6 +63,11 @@ class Caller:
             return None
         return max(self._first_read, self._won_lease or 0)
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether it has started to read the cluster, or to stand for election."""
+        return self._first_read is not None or self._wants_lease
+
     def note(self, call: Call) -> None:
         """Take account of an answered request."""
         self.last_call = call

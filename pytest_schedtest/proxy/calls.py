@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -147,8 +148,11 @@ def parse_call(by: str, method: str, path: str, query: Mapping[str, str], body: 
         call.streamed = query.get("sendInitialEvents", "false").lower() not in _FALSE
     if call.resource_id == ("", "bindings"):
         call.resource, call.subresource = "pods", "binding"
-    if call.verb == "create":
-        _read_body(call, body)
+    with suppress(ValueError):  # The API server will refuse such a body too.
+        if call.verb == "create":
+            _read_names(call, body)
+        if call.is_eviction or call.verb in ("delete", "deletecollection"):
+            call.dry_run |= _is_dry_run(call, body)
     return call
 
 
@@ -161,13 +165,15 @@ def decode(body: bytes) -> Obj:
     return value if isinstance(value, dict) else {}
 
 
-def _read_body(call: Call, body: bytes) -> None:
-    try:
-        obj = (
-            protobuf.outline(body, binding=call.is_bind) if body.startswith(protobuf.MAGIC) else decode(body)
-        )
-    except ValueError:
-        return  # The API server will refuse it too.
+def _is_dry_run(call: Call, body: bytes) -> bool:
+    """A removal's options are in its body."""
+    if body.startswith(protobuf.MAGIC):
+        return protobuf.is_dry_run(body, eviction=call.is_eviction)
+    return bool(dig(decode(body), *(["deleteOptions"] if call.is_eviction else []), "dryRun"))
+
+
+def _read_names(call: Call, body: bytes) -> None:
+    obj = protobuf.outline(body, binding=call.is_bind) if body.startswith(protobuf.MAGIC) else decode(body)
     call.name = call.name or str(dig(obj, "metadata", "name") or "")
     call.uid = str(dig(obj, "metadata", "uid") or "")
     if call.is_bind:

@@ -18,22 +18,39 @@ class Change(NamedTuple):
 
 
 async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: float, by_list: float) -> None:
-    """Wait on each unpaused watch or repeated list that selects a changed object, for at most so long."""
+    """Wait on each unpaused watch or repeated list that selects a changed object, for at most so long.
+
+    A watch that a fault has ended is waited for as a watch: its caller is about to read again.
+    """
     newest_first: dict[tuple[str, str], list[Change]] = {}
     for change in sorted(changes, key=lambda change: -change.version):
         newest_first.setdefault(change.resource_id, []).append(change)
     needed: dict[object, int] = {}
+    history = proxy.history
 
     def is_behind(view: View) -> bool:
         if view.scope not in needed:
             candidates = newest_first.get(view.call.resource_id, ())
             needed[view.scope] = next((c.version for c in candidates if any(map(view.covers, c[1:3]))), 0)
-        return view.position < needed[view.scope] and not proxy.history.faults.pausing(view.call)
+        return view.position < needed[view.scope]
+
+    def polls(caller: Caller) -> list[View]:
+        return [view for view in caller.unwatched() if not (view.ending or history.obstructs(view.call))]
+
+    def watches(caller: Caller) -> list[View]:
+        return [
+            *(view for view in caller.watches if not history.faults.pausing(view.call)),
+            *(view for view in caller.unwatched() if view.ending and not history.obstructs(view.call)),
+        ]
 
     def behind(views: Callable[[Caller], Iterable[View]]) -> list[tuple[Caller, View]]:
         return [(caller, view) for caller in proxy.callers() for view in views(caller) if is_behind(view)]
 
-    if not await proxy.pulse.until(lambda: not behind(Caller.unwatched), by_list):
-        for caller, view in behind(Caller.unwatched):
-            del caller.lists[view.scope]  # It was read once, not polled.
-    await proxy.pulse.until(lambda: not behind(lambda caller: caller.watches), by_watch)
+    async def wait(views: Callable[[Caller], Iterable[View]], seconds: float) -> None:
+        if not await proxy.pulse.until(lambda: not behind(views), seconds):
+            for caller, view in behind(views):
+                caller.lists.pop(view.scope, None)  # It was read once, and is not coming back for more.
+
+    await wait(polls, by_list)
+    await wait(watches, by_watch)
+    await wait(polls, by_list)  # A caller that had lost its watch may have listed from a stale cache.

@@ -49,6 +49,8 @@ class Exchange:
 
     async def _arrive(self) -> Fault | None:
         if not self._recorded:
+            if self._ours and self._call.is_write and self._history.before_own_write:
+                await self._history.before_own_write(self._call)
             return None
         fault = self._history.faults.take(self._call)
         self._history.begin(self._call)

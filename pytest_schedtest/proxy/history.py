@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import Faults
@@ -24,6 +25,8 @@ class History:
         self.listener: Callable[[Call], None] | None = None
         self.inspector: Callable[[Call], Awaitable[None]] | None = None
         """Sees each bind before it goes any further."""
+        self.before_own_write: Callable[[Call], Awaitable[None]] | None = None
+        """Sees each of the test's own writes before it goes any further."""
 
     def begin(self, call: Call) -> None:
         self.calls.append(call)
@@ -40,6 +43,22 @@ class History:
 
     def held(self) -> list[Call]:
         return [call for call in self.open if call.held]
+
+    def obstructs(self, read: Call) -> bool:
+        """Whether a fault is keeping a caller from what it would list or watch with this request."""
+        repeats = [replace(read, verb=verb) for verb in ("list", "watch")]
+        return (
+            bool(self.faults.pausing(read))
+            or any(
+                call.held and not call.is_write and (call.by, call.resource_id) == (read.by, read.resource_id)
+                for call in self.open
+            )
+            or any(
+                fault.armed and fault.times is None and any(map(fault.pattern.matches, repeats))
+                for fault in self.faults
+                if not fault.on_watch and read.ended and fault.fired and fault.fired[-1] > read.ended
+            )
+        )
 
     def is_writing(self) -> bool:
         """Whether a write is under way, and not because a fault holds it."""

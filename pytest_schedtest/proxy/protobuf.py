@@ -17,6 +17,12 @@ def outline(body: bytes, *, binding: bool) -> Obj:
     return found
 
 
+def is_dry_run(body: bytes, *, eviction: bool) -> bool:
+    """Whether DeleteOptions, alone or in an Eviction, ask for a dry run. Raises ValueError."""
+    message = _fields(_fields(body.removeprefix(MAGIC)).get(2, b""))
+    return 5 in (_fields(message.get(2, b"")) if eviction else message)
+
+
 def _fields(data: bytes) -> dict[int, bytes]:
     """The length-delimited fields of a message, by number."""
     fields = {}
