@@ -84,20 +84,25 @@ class NodeAgent:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _serve(self, pod: Obj) -> None:
-        key = key_of(pod)
+        key, removed = key_of(pod), False
         try:
             async with self._slots:
                 if is_terminating(pod):
-                    await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
+                    left = await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
+                    removed = not dig(left, "metadata", "finalizers")
                 else:
                     await self._client.patch(PODS, key, _running(pod), subresource="status", kind=STRATEGIC)
         except (ConflictError, NotFoundError):
             pass  # It has changed since, and that change is on its way.
         except KubeError as error:
             _log.warning("the node agent could not serve pod %s: %s", key[1], error)
+
+        def shows() -> bool:
+            now = self._pods.get(key)
+            return dig(now, "metadata", "uid") != uid_of(pod) if removed else now is not pod
+
         try:
-            # Idle means that whoever reads the pods sees the result.
-            await self._pulse.until(lambda: self._pods.get(key) is not pod, 30)
+            await self._pulse.until(shows, 30)  # Idle means that whoever reads the pods sees the result.
         finally:
             del self._tasks[key]
         self.notice(key)

@@ -143,5 +143,5 @@ def _body(what: Any, keys: dict[str, Any], place: Place) -> Any:
     body = Map(place)
     for key, value in {**(what or {}), **keys}.items():
         seconds = file_key(key) in _DURATIONS and isinstance(value, int | float)
-        body.put(file_key(key), f"{value:f}s" if seconds else value, place)
+        body.put(file_key(key), f"{value:f}".rstrip("0").rstrip(".") + "s" if seconds else value, place)
     return body

@@ -42,6 +42,11 @@ class Range(Model):
     def exceeded_by(self, number: int) -> bool:
         return self.max is not None and number > self.max
 
+    @property
+    def is_plural(self) -> bool:
+        """Whether a noun that follows it is."""
+        return (self.min if self.max is None else self.max) != 1
+
     def __str__(self) -> str:
         if self.max is None:
             return f"at least {self.min}"
@@ -115,21 +120,24 @@ class Condition(Reference):
             self.is_ in _OF_PLACEMENT or (self.is_ is None and bool(self.bound_to))
         )
 
-    def state(self) -> str:
-        """What the objects should be, as in `bound to n1`."""
-        parts = [self.is_] if self.is_ and not (self.is_ == "bound" and self.bound_to) else []
-        words = [*parts, f"bound to {' or '.join(self.bound_to)}" if self.bound_to else ""]
-        return (
-            " and ".join(filter(None, [*words, self.match and f"matching {flow(self.match)}"])) or "present"
-        )
-
     def describe(self) -> str:
+        """What follows the word `expected`, as in `pod p to be bound to n1`."""
         if self.attempts:
-            return f"{self.attempts} scheduling attempts"
+            return f"{self.attempts} scheduling attempt{'s' * self.attempts.is_plural}"
         if self.requests:
+            count = self.count or Range(min=1)
             pods = f" for {self.subject()}" if self.pods is not None else ""
-            return f"{self.count or 'at least 1'} {self.requests.describe(self.pod)}{pods}"
-        return " ".join(filter(None, [str(self.count or ""), self.subject(), self.state()]))
+            return f"{count} {self.requests.describe(self.pod, plural=count.is_plural)}{pods}"
+        if self.count is None:
+            return f"{self.subject()} {self._predicate()}"
+        return f"{self.count} {self.subject(plural=self.count.is_plural)} {self._predicate()}"
+
+    def _predicate(self) -> str:
+        states: list[str] = [self.is_] if self.is_ and not (self.is_ == "bound" and self.bound_to) else []
+        states += [f"bound to {' or '.join(self.bound_to)}"] if self.bound_to else []
+        parts = [f"to be {' and '.join(states)}"] if states else []
+        parts += [f"to match {flow(self.match)}"] if self.match else []
+        return " and ".join(parts) or "to exist"
 
 
 def parse_conditions(body: Any, place: Place | None, *, verb: str) -> list[Condition]:

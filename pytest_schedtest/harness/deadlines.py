@@ -9,13 +9,25 @@ ALLOWANCE = 5.0
 STARTUP = 30.0
 """For a new process to read the cluster and win its election."""
 
+_PODS_PER_SECOND = 10
 _RETRIES_AWAITED = 5
 _LONGEST_RECONNECT = 60.0
 
 
 def patience(run: Run) -> float:
-    """Seconds for one answer."""
-    return (run.target.max_backoff + 2 * run.target.retry_period + ALLOWANCE) * run.site.scale
+    """Seconds for one answer, which may have to queue behind those for all the other pods."""
+    work = ALLOWANCE + len(run.pods) // _PODS_PER_SECOND
+    return (run.target.max_backoff + 2 * run.target.retry_period + work) * run.site.scale
+
+
+def reconnect_pause(run: Run) -> float:
+    """A client's pause before it reads again doubles with each fault, and is no part of maxBackoff."""
+    reconnects = sum(
+        len(fault.fired)
+        for fault in run.history.faults
+        if fault.disturbs_reads and (fault.answer or fault.action not in ("pause", "hold", "hold-reply"))
+    )
+    return min(2.0 ** min(reconnects, 10), _LONGEST_RECONNECT) * run.site.scale if reconnects else 0
 
 
 def deadline(run: Run, began: float) -> float:
@@ -23,7 +35,7 @@ def deadline(run: Run, began: float) -> float:
 
     The clock starts again when a process comes up, and when a fault gives it cause to back off.
     """
-    start, reconnects = began, 0
+    start = began
     for component in run.stage.components.values():
         if component.running and not component.spec.one_shot:
             latest = component.caller.admitted + STARTUP * run.site.scale
@@ -31,8 +43,4 @@ def deadline(run: Run, began: float) -> float:
     for fault in run.history.faults:
         counted = [moment for moment in fault.fired if moment >= began][: fault.times or _RETRIES_AWAITED]
         start = max([start, *counted])
-        if fault.disturbs_reads and fault.action not in ("pause", "hold", "hold-reply"):
-            reconnects += len(fault.fired)
-    # A client's pause before it reads again doubles each time, and is no part of maxBackoff.
-    pause = min(2.0 ** min(reconnects, 10), _LONGEST_RECONNECT) if reconnects else 0
-    return start + patience(run) + pause * run.site.scale
+    return start + patience(run) + reconnect_pause(run)

@@ -41,6 +41,8 @@ def _conclusion(run: Run, awaited: list[Key], *, hindered: bool) -> str:
             f"a restarted scheduler bound pod {some(bound)}: the pod fits, so a wake-up or a retry was lost"
         )
     names = some(key[1] for key in awaited)
+    if run.target.permit and any(key in pods and run.driver.is_held(pods[key]) for key in awaited):
+        return f"a restarted scheduler did not bind pod {names} either: it is held, and waits for a permit"
     if any(key in pods and (gates_of(pods[key]) or not run.is_ours(pods[key])) for key in awaited):
         return f"a restarted scheduler did not bind pod {names} either: it is gated, or another scheduler's"
     return (

@@ -51,6 +51,8 @@ def log_tails(run: Run) -> dict[str, list[str]]:
     tails = {}
     for name, component in run.stage.components.items():
         own = component.tail(_LOG_LINES, since=run.log_marks.get(name, 0))
+        if component.spec.one_shot and not own:
+            continue
         if own or not (earlier := component.tail(_LOG_LINES)):
             tails[f"end of the log of {name}"] = own or ["(empty)"]
         else:

@@ -1,7 +1,7 @@
 """What no scheduler may do, in any scenario, however stale its cache."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pytest_schedtest.harness.errors import Violation
 from pytest_schedtest.harness.record import Record
@@ -49,15 +49,15 @@ def judge_bind(
         yield "no-foreign-bind", violation
 
 
-def find_overfill(record: Record) -> tuple[Call, Violation] | None:
+def find_overfill(record: Record, nodes: Iterable[Obj]) -> tuple[Call, Violation] | None:
     """The first bind that filled a node past the most that it ever offered.
 
     Only binds that the component was told succeeded count: it knows of those without any watch.
     """
     room: defaultdict[str, Amounts] = defaultdict(dict)
-    for change in record.changes:
-        if change.resource_id == NODES.id and change.new:
-            raise_to(room[name_of(change.new)], allocatable_of(change.new))
+    earlier = (node for c in record.changes if c.resource_id == NODES.id for node in (c.old, c.new) if node)
+    for known in (*nodes, *earlier):
+        raise_to(room[name_of(known)], allocatable_of(known))
     tally = _Tally()
     least: dict[str, Amounts] = {}
     for change in sorted(record.changes, key=lambda change: change.version):
@@ -76,9 +76,10 @@ def find_overfill(record: Record) -> tuple[Call, Violation] | None:
         bind = _bind_of(record, pod) if just_bound else None
         if counted or bind:
             tally.add(node, key, asked)
-        over = [name for name in asked if tally.used[node].get(name, 0) > room[node].get(name, float("inf"))]
-        if bind and over:
-            return bind, _overfill(node, over[0], tally, room[node])
+        if bind and node in room:
+            for name in asked:
+                if tally.used[node][name] > room[node].get(name, 0):
+                    return bind, _overfill(node, name, tally, room[node])
     return None
 
 
@@ -103,19 +104,18 @@ class _Tally:
 
 def _bind_of(record: Record, pod: Obj) -> Call | None:
     """The bind that placed this pod, if the component was told so and can have meant no other pod."""
-    landed = [
-        call for call in record.binds(key_of(pod)) if call.took_effect and call.uid in ("", uid_of(pod))
-    ]
+    reused = len(record.uids[key_of(pod)]) > 1
+    landed = [call for call in record.binds(pod) if call.took_effect and (call.uid or not reused)]
     return landed[0] if len(landed) == 1 and landed[0].told_success else None
 
 
 def _overfill(node: str, resource: str, tally: _Tally, room: Amounts) -> Violation:
     keys = [key for key, asked in tally.pods[node].items() if asked.get(resource)]
-    used, offered = format_milli(tally.used[node][resource]), format_milli(room[resource])
+    used, offered = format_milli(tally.used[node][resource]), format_milli(room.get(resource, 0))
     names = ", ".join(key[1] for key in keys[-10:])
     return Violation(
         f"node {node} was filled past its allocatable {resource}",
         expected="no node filled past its allocatable (invariant no-overfill)",
-        happened=f"the binds of {names} take {used} {resource} on {node}, which offers {offered}",
+        happened=f"{node} offers {offered} {resource}, and the pods bound to it ({names}) ask for {used}",
         about=keys,
     )

@@ -11,6 +11,7 @@ from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict, outcome_of_pass, verdict_of_failure
 from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.kube.resources import NODES
 from pytest_schedtest.target.model import KnownIssue
 
 TROUBLES = (HarnessError, ClusterError, KubeError, InputError)
@@ -30,7 +31,7 @@ async def judge(trial: Trial, ending: Exception | None, *, known: KnownIssue | N
                 ending = error
         if ending is not None:
             await run.site.examine()
-        failures = await _failures(run, ending)
+        failures = await _failures(trial, ending)
         if not failures:
             return outcome_of_pass(known) if ending is None else outcome_of_trouble(ending, run)
         run.stage.stale = True
@@ -57,15 +58,17 @@ def outcome_of_trouble(error: Exception, run: Run | None = None) -> Outcome:
     )
 
 
-async def _failures(run: Run, ending: Exception | None) -> list[tuple[float | None, Failure]]:
+async def _failures(trial: Trial, ending: Exception | None) -> list[tuple[float | None, Failure]]:
     """Each with when it happened, or None for the last step."""
-    await run.site.pulse.until(
-        lambda: not run.history.is_writing(), 1
-    )  # A bind may still be under inspection.
+    run = trial.run
+    # A bind may still be under inspection, or not in the mirror yet.
+    await run.site.pulse.until(lambda: not run.history.is_writing(), run.site.scale)
+    await trial.pacer.look()
     for component in run.stage.components.values():
         component.look()
     found: list[tuple[float | None, Failure]] = [*run.failures, *((None, crash) for crash in run.crashes())]
-    if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record)):
+    nodes = run.site.mirror.objects(NODES).values()
+    if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record, nodes)):
         found.append((overfill[0].began, overfill[1]))
     if isinstance(ending, AssertionError):
         text = str(ending).partition("\n")[0] or "an assertion failed"

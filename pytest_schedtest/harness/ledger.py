@@ -5,7 +5,7 @@ from contextlib import suppress
 from pytest_schedtest.harness.batch import gather
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.kube.errors import ApiError, ConflictError, NotFoundError
-from pytest_schedtest.kube.objects import Key, Obj, dig, key_of
+from pytest_schedtest.kube.objects import Key, Obj, dig, key_of, uid_of, version_of
 from pytest_schedtest.kube.resources import DEFINITIONS, EVENTS, NAMESPACES, PODS, Resource
 
 _SERVER_FIELDS = (
@@ -26,8 +26,13 @@ class Ledger:
         self._site = site
         self._made: dict[tuple[Resource, Key], None] = {}
         self._originals: dict[tuple[Resource, Key], Obj] = {}
+        self._uids: set[str] = set()
 
-    def made(self, resource: Resource, key: Key) -> None:
+    def made(self, resource: Resource, key: Key, uid: str) -> None:
+        """It may be told late, after a change that took the object for an older one."""
+        self._uids.add(uid)
+        for entry in [entry for entry, original in self._originals.items() if uid_of(original) == uid]:
+            del self._originals[entry]
         if (resource, key) not in self._originals:
             self._made[resource, key] = None
 
@@ -58,17 +63,32 @@ class Ledger:
             await self._restore(resource, key, original)
         self._made.clear()
         self._originals.clear()
+        self._uids.clear()
 
     async def _search(self, spaces: set[str]) -> None:
+        """All that is in its own namespaces. In shared ones, whatever descends from an object of its own."""
+        shared = {key[0] for resource, key in self._made if key[0] and resource.plural != "events"} - spaces
+        found: dict[str, tuple[Resource, Obj]] = {}
+
         async def search(resource: Resource, namespace: str) -> None:
             with suppress(ApiError):
                 for obj in (await self._site.client.read_all(resource, namespace))[0]:
-                    self.made(resource, key_of(obj))
+                    found[dig(obj, "metadata", "uid")] = resource, obj
 
+        def is_ours(obj: Obj) -> bool:
+            owners = {owner["uid"] for owner in obj["metadata"].get("ownerReferences") or ()}
+            return key_of(obj)[0] in spaces or bool(owners & self._uids)
+
+        if not spaces | shared:
+            return
         await self._site.discovery.refresh()
         preferred = {r.id: r for r in reversed(self._site.discovery.resources)}
         kinds = [r for r in preferred.values() if r.namespaced and {"list", "delete"} <= r.verbs]
-        await gather(search(resource, namespace) for resource in kinds for namespace in spaces)
+        await gather(search(resource, namespace) for resource in kinds for namespace in spaces | shared)
+        while ours := [uid for uid, (_, obj) in found.items() if is_ours(obj)]:
+            for uid in ours:
+                resource, obj = found.pop(uid)
+                self.made(resource, key_of(obj), uid)
 
     async def _remove_pods(self, spaces: set[str]) -> None:
         mirrored = self._site.mirror.objects(PODS)
@@ -80,6 +100,8 @@ class Ledger:
         await self._remove_all(PODS, list(keys - waiting))
 
     async def _remove_all(self, resource: Resource, keys: list[Key]) -> None:
+        if resource == DEFINITIONS:
+            await self._site.mirror.follow(resource)  # They go in the background, which only a watch shows.
         await gather(self._remove(resource, key) for key in keys)
         await self._wait_gone(resource, keys)
         if resource == DEFINITIONS:
@@ -117,7 +139,7 @@ class Ledger:
         await self._site.wait(gone, f"the removal of {resource.plural}")
 
     async def _restore(self, resource: Resource, key: Key, original: Obj) -> None:
-        client = self._site.client
+        client, mirror = self._site.client, self._site.mirror
         metadata = {name: value for name, value in original["metadata"].items() if name not in _SERVER_FIELDS}
         for subresource in ["", *({"status"} & resource.subresources)]:
             while True:
@@ -131,8 +153,12 @@ class Ledger:
                 version = {"resourceVersion": current["metadata"]["resourceVersion"]}
                 with suppress(ConflictError):
                     body = {**original, "metadata": metadata | version}
-                    await client.call("PUT", resource.path(*key, subresource), body)
+                    restored = version_of(await client.call("PUT", resource.path(*key, subresource), body))
                     break
+        await self._site.wait(
+            lambda: not mirror.follows(resource) or mirror.version(resource) >= restored,
+            f"the restoring of {resource.plural}",
+        )
 
     async def _try(self, method: str, path: str, body: Obj | None = None) -> None:
         with suppress(NotFoundError, ConflictError):

@@ -24,6 +24,9 @@ _TEXTS = frozenset(
         "args",
         "command",
         "env",
+        "taints",
+        "tolerations",
+        "matchExpressions",
     }
 )
 

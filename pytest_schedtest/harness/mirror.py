@@ -18,6 +18,8 @@ class Mirror:
 
     def __init__(self, client: Client, pulse: Pulse) -> None:
         self.listeners: list[Listener] = []
+        self.fault = ""
+        """What an informer died of. A view that no longer moves would fail every component."""
         self._client = client
         self._pulse = pulse
         self._informers: dict[Resource, Informer] = {}
@@ -49,7 +51,7 @@ class Mirror:
             informer = Informer(self._client, resource, handle)
             await informer.load()
             self._informers[resource] = informer
-            self._tasks[resource] = asyncio.create_task(informer.run(), name=f"mirror {resource.plural}")
+            self._tasks[resource] = asyncio.create_task(self._run(informer), name=f"mirror {resource.plural}")
 
     async def drop(self, resource_id: tuple[str, str] | None = None) -> None:
         """Stop following one resource, or all."""
@@ -58,3 +60,10 @@ class Mirror:
             task = self._tasks.pop(resource)
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
+
+    async def _run(self, informer: Informer) -> None:
+        try:
+            await informer.run()
+        except Exception as error:  # noqa: BLE001 - reported by the next wait
+            self.fault = f"{error!r} while following {informer.resource.plural}"
+            self._pulse.fire()

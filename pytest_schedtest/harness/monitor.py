@@ -36,7 +36,7 @@ class Monitor:
 
 def failure_of(probes: list[Probe], how: str, *, awaiting: bool = False) -> Failure:
     """The failure of those probes, as they stand now. `how` is like `within 5s`."""
-    wanted = "; ".join(probe.condition.describe() for probe in probes)
+    wanted = ", and ".join(probe.condition.describe() for probe in probes)
     return Failure(
         f"expected {wanted} {how}".strip(),
         expected=f"{wanted} {how}".strip(),

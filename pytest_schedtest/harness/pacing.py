@@ -5,11 +5,11 @@ from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
-from pytest_schedtest.harness.deadlines import deadline, patience
+from pytest_schedtest.harness.deadlines import STARTUP, deadline, patience, reconnect_pause
 from pytest_schedtest.harness.errors import Failure
 from pytest_schedtest.harness.metrics import count_attempts
 from pytest_schedtest.harness.run import Run
-from pytest_schedtest.kube.objects import Obj, is_terminating, key_of
+from pytest_schedtest.kube.objects import Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import PODS
 from pytest_schedtest.proxy.calls import Call, refusal_of
@@ -20,6 +20,7 @@ _LONGEST_NOISE = 5.0
 _BY_WATCH = 5.0
 _BY_LIST = 1.0
 _LEAST_MARGIN = 0.25
+_MOST_ROUNDS = 3
 
 
 class Write(Enum):
@@ -49,6 +50,7 @@ class Pacer:
         self._unproven = False
         """Something has changed since the last canary that the scheduler must know before it sees a pod."""
         self._drained_at: float | None = None
+        self._drained_moves = 0
         self._last_timer = run.record.began
         self._last_write: Write | None = None
         self._last_step = 0
@@ -105,8 +107,8 @@ class Pacer:
         for call in writes:
             await self._follow(call)
         await run.writer.wait_seen()
-        for call in (call for call in writes if call.is_bind):
-            await run.site.wait(partial(self._shows_bind, call), "a watch to report a bind")
+        for call in (call for call in writes if call.is_bind or call.is_eviction):
+            await run.site.wait(partial(self._shows, call), f"a watch to report a pod's {call.subresource}")
 
     async def rest(self, *, start_pods: bool = True) -> None:
         """Until no write is under way, and the node agent is done."""
@@ -125,26 +127,39 @@ class Pacer:
         await wait_delivered(
             run.site.proxy,
             changes,
-            by_watch=_BY_WATCH * run.site.scale,
+            by_watch=_BY_WATCH * run.site.scale + reconnect_pause(run),
             by_list=(run.target.retry_period + _BY_LIST) * run.site.scale,
         )
 
     async def catch_up(self) -> None:
         """Until the component has done all that it is going to do about the cluster as it is."""
         run = self._run
-        await self.sync()
-        if self._drained_at is not None and run.history.last_write <= self._drained_at:
-            return
-        if not any(component.running for component in run.stage.components.values()):
-            return
+        for _ in range(_MOST_ROUNDS):  # One move can lead to another, and some components never stop.
+            await self.sync()
+            idle = self._drained_at is not None and run.history.last_write <= self._drained_at
+            if idle and run.record.moves == self._drained_moves:
+                return
+            if not run.spec.controllers and not any(c.running for c in run.stage.components.values()):
+                return
+            await self._drain()
+            if run.record.moves == self._drained_moves:
+                return
+
+    async def _drain(self) -> None:
+        """Give the components time to act on all that they have been sent."""
+        run = self._run
+        await self._wait_begun()
         began = time.monotonic()
         # A canary can overtake a bind, so the first is followed by silence and a second.
-        answered = self._can_tell() and await self._ask() and await self._quiet() and await self._ask()
-        if not answered or len(run.stage.schedulers()) < sum(
-            c.running for c in run.stage.components.values()
-        ):
+        answered = self._can_tell() and await self._ask()
+        if answered:
+            await self._quiet()
+            answered = await self._ask()
+        others = any(c.running and c.spec.role != "scheduler" for c in run.stage.components.values())
+        if not answered or others or run.spec.controllers:
             await run.pass_time(began + self._settle() - time.monotonic())
         await self.sync()
+        self._drained_moves = run.record.moves
         if self._may_be_backing_off():
             margin = max(min(1.0, run.target.max_backoff), _LEAST_MARGIN) * run.site.scale
             self._last_timer = time.monotonic()
@@ -152,6 +167,15 @@ class Pacer:
         await self._quiet()
         await self.look()
         self._drained_at = time.monotonic()
+
+    async def _wait_begun(self) -> None:
+        """A process that is still loading is quiet, but has not caught up."""
+        run = self._run
+        awaited = [c for c in run.stage.components.values() if c.running and c.name not in run.stage.silent]
+        await run.wait(
+            lambda: all(c.caller.has_begun or not c.running for c in awaited) or self._is_hindered(),
+            lambda: max((c.caller.admitted for c in awaited), default=0) + STARTUP * run.site.scale,
+        )
 
     async def _follow(self, call: Call) -> None:
         run = self._run
@@ -169,9 +193,12 @@ class Pacer:
             elif call.verb != "deletecollection":
                 run.writer.wrote(resource, call.version)
 
-    def _shows_bind(self, call: Call) -> bool:
+    def _shows(self, call: Call) -> bool:
+        """The reply to a bind or an eviction has no resource version to wait for."""
         pod = self._run.pods.get(call.key)
-        return pod is None or bool(node_of(pod)) or len(self._run.record.uids[call.key]) > 1
+        if pod is None or (len(self._run.record.uids[call.key]) > 1 and call.uid != uid_of(pod)):
+            return True
+        return bool(node_of(pod)) if call.is_bind else is_terminating(pod)
 
     def _settle(self) -> float:
         return (self._run.target.settle + self._run.target.retry_period) * self._run.site.scale
@@ -182,7 +209,8 @@ class Pacer:
     def _is_parked(self, pod: Obj) -> bool:
         """Whether it was refused and waits for a change. A pod that met an error is owed a retry anyway."""
         run = self._run
-        if not self._is_waiting(pod) or refusal_of(pod).get("reason", "SchedulerError") == "SchedulerError":
+        refusal = refusal_of(pod)
+        if not self._is_waiting(pod) or not refusal or refusal.get("reason") == "SchedulerError":
             return False
         calls = run.record.pod_calls.get(key_of(pod), ())
         return not any(call.held for call in calls) and not (run.target.permit and run.driver.is_held(pod))
@@ -219,8 +247,11 @@ class Pacer:
     async def _ask(self) -> bool:
         run, began = self._run, time.monotonic()
 
+        def excused() -> bool:
+            return self._is_hindered() or not all(c.running for c in run.stage.schedulers())
+
         async def wait(answered: Callable[[], bool]) -> bool:
-            if await run.wait(lambda: answered() or self._is_hindered(), lambda: deadline(run, began)):
+            if await run.wait(lambda: answered() or excused(), lambda: deadline(run, began)):
                 return await run.wait_for(answered, self._settle())
             raise Failure(
                 "the scheduler has stopped answering new pods",
@@ -232,7 +263,7 @@ class Pacer:
         self._unproven &= not answered
         return answered
 
-    async def _quiet(self) -> bool:
+    async def _quiet(self) -> None:
         """Wait for a pause in the components' writes. One that never pauses is not waited for long."""
         run = self._run
         began = time.monotonic()
@@ -243,4 +274,3 @@ class Pacer:
             if left <= 0:
                 break
             await run.pass_time(left)
-        return True

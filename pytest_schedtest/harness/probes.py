@@ -6,14 +6,14 @@ from pytest_schedtest.harness.conditions import Condition, Range
 from pytest_schedtest.harness.matching import mismatch
 from pytest_schedtest.harness.record import Event
 from pytest_schedtest.harness.references import Selection
+from pytest_schedtest.harness.requests import RequestFilter
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.states import departure_from, describe_pod
 from pytest_schedtest.harness.wording import some
 from pytest_schedtest.kube.objects import Key, Obj, key_of
 from pytest_schedtest.kube.pods import node_of
-from pytest_schedtest.kube.resources import PODS
+from pytest_schedtest.kube.resources import NAMESPACES, PODS
 from pytest_schedtest.proxy.calls import Call
-from pytest_schedtest.proxy.patterns import Pattern
 
 _AT_LEAST_ONE = Range(min=1)
 _ABOUT_THE_DEPARTED = ("gone", "removed", "evicted")
@@ -86,7 +86,7 @@ class ObjectProbe:
             return condition.is_ == "evicted" and self.is_over()
         node = node_of(self._live[key]) if key in self._live and self._selection.resource == PODS else ""
         if condition.is_ == "unbound":
-            return bool(node or self._run.record.binds(key, self._since))
+            return bool(node or (key in self._live and self._run.record.binds(self._live[key], self._since)))
         elsewhere = condition.bound_to is not None and node not in condition.bound_to
         return bool(node) and (elsewhere or condition.is_ in ("unschedulable", "held"))
 
@@ -103,7 +103,9 @@ class ObjectProbe:
         if not self.condition.count:
             return reasons
         names = f" ({some(key[1] for key in sorted(self._good))})" if self._good else ""
-        tally = f"{len(self._good)} of {len(self._good) + len(self._bad)} {self.condition.state()}{names}"
+        tally = (
+            f"that is true of {len(self._good) or 'none'}{names} out of {len(self._good) + len(self._bad)}"
+        )
         return (
             tally
             if self.condition.count.exceeded_by(len(self._good)) or not reasons
@@ -138,7 +140,7 @@ class ObjectProbe:
             return
         why = departure_from(condition, self._run, obj, gone=gone, since=self._since)
         if not why and condition.match is not None and (why := mismatch(condition.match, obj)):
-            why = f"differs: {why}"
+            why = f"does not match: {why}"
         if why:
             self._bad[key] = why
         else:
@@ -148,10 +150,13 @@ class ObjectProbe:
 class RequestProbe:
     """Counts over the whole scenario."""
 
-    def __init__(self, run: Run, condition: Condition, pattern: Pattern, pods: Selection | None) -> None:
+    def __init__(
+        self, run: Run, condition: Condition, requests: RequestFilter, pods: Selection | None
+    ) -> None:
         self.condition = condition
-        self.pattern = pattern
         self._run = run
+        self._requests = requests
+        self._aim()
         self._pods = pods
         self._count = condition.count or _AT_LEAST_ONE
         self._calls: dict[Call, None] = {}
@@ -162,6 +167,8 @@ class RequestProbe:
         if isinstance(event, Call):
             if self.pattern.matches(event) and self._is_selected(event):
                 self._calls[event] = None
+        elif event.resource_id == NAMESPACES.id:
+            self._aim()  # An `always` condition is older than the aliases that it uses.
         elif self._pods and event.resource_id == PODS.id and event.new:
             for call in self._run.record.pod_calls.get(key_of(event.new), ()):
                 self.update(call)
@@ -194,6 +201,11 @@ class RequestProbe:
     def found(self) -> list[Obj]:
         return []
 
+    def _aim(self) -> None:
+        run, condition = self._run, self.condition
+        self.pattern = run.pattern(self._requests, pod=condition.pod, namespace=condition.namespace)
+        run.patterns.append(self.pattern)
+
     def _is_selected(self, call: Call) -> bool:
         if self._pods is None:
             return True
@@ -206,17 +218,18 @@ async def make_probes(
 ) -> list[Probe]:
     """Pass the result to a monitor with no wait in between. `vacuous`: an absent object breaks nothing."""
     conditions = [condition for condition in conditions if condition.attempts is None]
-    for requests in (condition.requests for condition in conditions if condition.requests):
-        await run.site.require_resource(requests.resource.partition("/")[0])
+    for condition in conditions:
+        if requests := condition.requests:
+            await run.site.require_resource(requests.resource, requests.subresource)
+        if namespace := (requests and requests.namespace) or condition.namespace:
+            run.namespaces_asked.add(namespace)
     selections = [
         await run.select(c) if c.requests is None or c.pods is not None else None for c in conditions
     ]
     probes: list[Probe] = []
     for condition, selection in zip(conditions, selections, strict=True):
         if condition.requests:
-            pattern = run.pattern(condition.requests, pod=condition.pod, namespace=condition.namespace)
-            run.patterns.append(pattern)
-            probes.append(RequestProbe(run, condition, pattern, selection))
+            probes.append(RequestProbe(run, condition, condition.requests, selection))
         elif selection:
             if condition.is_ == "held":
                 run.need("permit")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_schedtest.files.errors import Place
-from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of
+from pytest_schedtest.kube.objects import Key, Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.resources import PODS, Resource
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.delivery import Change
@@ -39,6 +39,10 @@ class Record:
         """The components' writes to each pod, in order."""
         self.uids: defaultdict[Key, set[str]] = defaultdict(set)
         """The pods that have had each name."""
+        self.created: dict[Key, float] = {}
+        """When a step last created a pod of each name."""
+        self.moves = 0
+        """How many changes there have been that a component may have to act on."""
         self.listeners: list[Callable[[Event], None]] = []
         self._is_foreign = is_foreign
 
@@ -47,6 +51,7 @@ class Record:
         key = key_of(change.new or change.old or {})
         if self._is_foreign(key[0]):
             return
+        self.moves += _is_move(change)
         if change.new and resource == PODS:
             self.uids[key].add(uid_of(change.new))
         if change.new:
@@ -58,15 +63,23 @@ class Record:
     def step_at(self, moment: float) -> StepMark | None:
         return next((step for step in reversed(self.steps) if step.began <= moment), None)
 
-    def binds(self, key: Key, since: float = 0) -> list[Call]:
-        return [call for call in self.pod_calls.get(key, ()) if call.is_bind and call.began >= since]
+    def binds(self, pod: Obj, since: float = 0) -> list[Call]:
+        """Not those that were meant for another pod of its name."""
+        calls = self.pod_calls.get(key_of(pod), ())
+        return [
+            call for call in calls if call.is_bind and call.began >= since and call.uid in ("", uid_of(pod))
+        ]
 
     def was_refused(self, pod: Obj) -> bool:
         """Whether a component itself wrote PodScheduled=False."""
         return any(call.refusal and call.uid == uid_of(pod) for call in self.pod_calls.get(key_of(pod), ()))
 
     def was_evicted(self, key: Key) -> bool:
-        return any(call.is_eviction and call.took_effect for call in self.pod_calls.get(key, ()))
+        """A pod that a step creates starts afresh. One that a controller puts back does not."""
+        return any(
+            call.is_eviction and call.took_effect and call.began >= self.created.get(key, 0)
+            for call in self.pod_calls.get(key, ())
+        )
 
     def _on_call(self, call: Call) -> None:
         if call.on_pod and call.is_write and call.name:
@@ -76,3 +89,11 @@ class Record:
     def _tell(self, event: Event) -> None:
         for listener in self.listeners:
             listener(event)
+
+
+def _is_move(change: Change) -> bool:
+    """Events, leases and a pod's status report on what is happening, and ask for nothing."""
+    if change.resource_id == PODS.id and change.old and change.new:
+        old, new = change.old, change.new
+        return bool(old["spec"] != new["spec"]) or is_terminating(old) != is_terminating(new)
+    return change.resource_id[1] not in ("events", "leases")

@@ -63,13 +63,13 @@ class Reference(Model):
     def selector(self) -> dict[str, str]:
         return self.pods or self.labels or {}
 
-    def subject(self) -> str:
+    def subject(self, *, plural: bool = True) -> str:
         kind = self.kind or self.kind_name.lower()
         where = f" in {self.namespace}" if self.namespace and self.kind_name != "Namespace" else ""
         if self.object_name is not None:
             return f"{kind} {self.object_name}{where}"
-        plural = "pods" if self.kind_name == "Pod" else f"{kind} objects"
-        return f"{plural} labelled {flow(self.selector)}{where}" if self.selector else f"{plural}{where}"
+        noun = ("pod" if self.kind_name == "Pod" else f"{kind} object") + "s" * plural
+        return f"{noun} labelled {flow(self.selector)}{where}" if self.selector else f"{noun}{where}"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,14 @@ _SHORT = {
     "evict": {"verb": "create", "resource": "pods", "subresource": "eviction"},
 }
 
-Verb = Annotated[Text, AfterValidator(lambda verb: one_of(verb, {*VERBS, *_SHORT}, "verb"))]
+
+def _verb(verb: str) -> str:
+    if verb in _SHORT:
+        raise ValueError(f"{verb!r} can't be in a list of verbs; give it a condition or a fault of its own")
+    return str(one_of(verb, {*VERBS, *_SHORT}, "verb"))
+
+
+Verb = Annotated[Text, AfterValidator(_verb)]
 Status = Annotated[int, Field(ge=100, le=599)]
 
 
@@ -48,9 +55,7 @@ class RequestFilter(Model):
         self, *, pod: str | None, namespace: str | None, real: Callable[[str | None], str], by: list[str]
     ) -> Pattern:
         """`pod` and `namespace` are those written beside the request."""
-        resource, slash, after = self.resource.partition("/")
-        resource = resource or ("pods" if pod else "")
-        subresource = after if slash else self.subresource
+        resource, subresource = self.resource or ("pods" if pod else ""), self.subresource
         if subresource is None and resource == "pods" and self.verb == ["create"]:
             subresource = ""
         namespace = self.namespace or namespace
@@ -64,11 +69,14 @@ class RequestFilter(Model):
             statuses=tuple(self.status),
         )
 
-    def describe(self, pod: str | None) -> str:
-        short = {"binding": "bind", "eviction": "evict"}.get(self.subresource or "")
+    def describe(self, pod: str | None, *, plural: bool) -> str:
+        short = {"binding": "bind", "eviction": "eviction"}.get(self.subresource or "")
         path = "/".join(filter(None, [self.resource, self.subresource]))
         words = [short] if short else [" or ".join(self.verb), path]
-        words += ["requests", f"for pod {pod}" if pod else self.name and f"for {self.name}"]
+        words += [
+            "requests" if plural else "request",
+            f"for pod {pod}" if pod else self.name and f"for {self.name}",
+        ]
         words += [
             self.by and f"by {self.by}",
             f"answered {' or '.join(map(str, self.status))}" * bool(self.status),
@@ -81,6 +89,11 @@ def _spelled_out(value: Any) -> Any:
         return _SHORT[one_of(value, _SHORT, "request")]
     if isinstance(value, dict) and isinstance(value.get("verb"), str) and value["verb"] in _SHORT:
         return {**value, **_SHORT[value["verb"]]}
+    if isinstance(value, dict) and isinstance(path := value.get("resource"), str):
+        # The history records a request to the older `bindings` resource as a bind like any other.
+        resource, slash, subresource = ("pods/binding" if path == "bindings" else path).partition("/")
+        if slash:
+            return {**value, "resource": resource, "subresource": subresource}
     return value
 
 

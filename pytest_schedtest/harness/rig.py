@@ -70,7 +70,7 @@ class Rig:
                 await site.close()
 
     async def _open_site(self) -> Site:
-        if self._site and self._site.cluster.fault():
+        if self._site and (self._site.cluster.fault() or self._site.mirror.fault):
             await self.close()
         if self._site is None:
             try:

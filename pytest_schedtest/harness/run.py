@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.errors import Failure, HarnessError, UnsupportedError, Violation
 from pytest_schedtest.harness.invariants import judge_bind
 from pytest_schedtest.harness.permit import DRIVERS, Driver
@@ -19,7 +20,7 @@ from pytest_schedtest.harness.writer import Writer
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of
-from pytest_schedtest.kube.resources import PODS
+from pytest_schedtest.kube.resources import NAMESPACES, PODS
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import Fault
@@ -58,6 +59,8 @@ class Run:
         """Those that must fire, and the steps that armed them."""
         self.patterns: list[Pattern] = []
         """The requests that conditions have asked about."""
+        self.namespaces_asked: set[str] = set()
+        """Those that conditions have named."""
         self.failures: list[tuple[float, Failure]] = []
         """Broken invariants and `always` conditions, and when they broke."""
         self.interruption: Failure | None = None
@@ -115,6 +118,14 @@ class Run:
                 f"{step.place}: this fault never fired, so the scenario proved nothing: {step.text}\n"
                 "No request matched it. Arm it before the step that leads to the request, or narrow it less."
             )
+
+    def require_namespaces(self) -> None:
+        """Nothing happens in a misspelt namespace, which would pass for good behaviour."""
+        known = {*self.site.mirror.objects(NAMESPACES), *self.record.departed[NAMESPACES.id]}
+        for name in sorted(self.namespaces_asked):
+            if ("", self.real_namespace(name)) not in known:
+                remedy = suggest(name, self.aliases) if self.aliases else "create it first"
+                raise InputError(f"a condition names the namespace {name!r}, which never existed; {remedy}")
 
     def crashes(self) -> list[Violation]:
         crashed = [c for c in self.stage.components.values() if c.crashed and not c.spec.one_shot]

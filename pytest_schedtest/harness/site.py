@@ -71,6 +71,8 @@ class Site:
     def check(self) -> None:
         if fault := self.cluster.fault():
             raise HarnessError(f"the cluster broke: {fault}")
+        if fault := self.mirror.fault:
+            raise HarnessError(f"schedtest lost sight of the cluster, which is a bug in schedtest: {fault}")
 
     async def examine(self) -> None:
         """Like `check`, but it also finds a cluster that has broken and whose processes have yet to exit."""
@@ -84,7 +86,9 @@ class Site:
 
     async def wait(self, reached: Callable[[], object], what: str) -> None:
         """Wait for something that the cluster alone owes."""
-        done = await self.pulse.until(lambda: self.cluster.fault() or reached(), _PATIENCE * self.scale)
+        done = await self.pulse.until(
+            lambda: self.cluster.fault() or self.mirror.fault or reached(), _PATIENCE * self.scale
+        )
         self.check()
         if not done:
             raise HarnessError(f"the cluster is not responding: gave up waiting for {what}")
@@ -101,12 +105,16 @@ class Site:
         await self.mirror.follow(found)
         return found
 
-    async def require_resource(self, name: str) -> None:
+    async def require_resource(self, name: str, subresource: str | None) -> None:
         """A misspelt resource would match no request, and so pass for good behaviour."""
         plural, dot, group = name.partition(".")
-        if name and not await self.discovery.by_plural(plural, group if dot else None):
+        if not await self.discovery.by_plural(plural or PODS.plural, group if dot else None):
             plurals = [resource.plural for resource in self.discovery.resources]
             raise InputError(f"the cluster serves no resource {name!r}; {suggest(name, plurals)}")
+        served = {sub for r in self.discovery.resources if plural in ("", r.plural) for sub in r.subresources}
+        if subresource and subresource not in served:
+            remedy = suggest(subresource, served) if served else "remove it"
+            raise InputError(f"the cluster serves no subresource {name}/{subresource}; {remedy}")
 
     def _kinds(self) -> list[str]:
         return [resource.kind for resource in self.discovery.resources]

@@ -11,7 +11,7 @@ from pytest_schedtest.proxy.calls import refusal_of
 def departure_from(condition: Condition, run: Run, obj: Obj, *, gone: bool, since: float) -> str:
     """How an object departs from a condition, as in `is bound to n2`. Empty if it doesn't."""
     state, key = condition.is_, key_of(obj)
-    if state == "unbound" and (binds := run.record.binds(key, since)) and not node_of(obj):
+    if state == "unbound" and (binds := run.record.binds(obj, since)) and not node_of(obj):
         return f"has no node, but {binds[0].by} tried to bind it to {binds[0].node or 'one'}"
     if state == "evicted" and not run.record.was_evicted(key):
         return "was deleted, not evicted" if gone or is_terminating(obj) else "has not been evicted"
@@ -44,12 +44,14 @@ def describe_pod(run: Run, pod: Obj) -> str:
     if node := node_of(pod):
         return f"is bound to {node} ({dig(pod, 'status', 'phase')})"
     if gates := gates_of(pod):
-        return f"has no node, and the gate {', '.join(gates)}"
+        return f"has no node, and still has the gate {', '.join(gates)}"
     if run.target.permit and run.driver.is_held(pod):
         return f"is held {run.driver.where}"
-    binds = run.record.binds(key_of(pod))
+    binds = run.record.binds(pod)
     tries = f"{len(binds)} bind attempt{'s' * (len(binds) != 1)}" if binds else "no bind attempt"
     if refusal := refusal_of(pod):
-        said = shorten(f"{refusal.get('reason', '')}: {refusal.get('message', '')}", 300)
-        return f"has no node, after {tries}, and PodScheduled=False ({said})"
-    return f"has no node, after {tries}, and the scheduler has not written PodScheduled=False"
+        said = shorten(": ".join(filter(None, map(refusal.get, ("reason", "message")))) or "no reason", 300)
+        if not run.record.was_refused(pod):
+            return f"has no node, and a PodScheduled=False that the scheduler did not write itself ({said})"
+        return f"has no node: the scheduler made {tries}, and wrote PodScheduled=False ({said})"
+    return f"has no node: the scheduler made {tries}, and has not written PodScheduled=False"

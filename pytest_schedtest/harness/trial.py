@@ -9,7 +9,6 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.harness.conditions import parse_conditions
 from pytest_schedtest.harness.deadlines import deadline
-from pytest_schedtest.harness.errors import HarnessError
 from pytest_schedtest.harness.ledger import Ledger
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer
@@ -21,12 +20,14 @@ from pytest_schedtest.harness.stage import Stage
 from pytest_schedtest.harness.steps import WHOLE_LISTS, Written, read_steps
 from pytest_schedtest.harness.steps.do import Do
 from pytest_schedtest.harness.wording import flow
-from pytest_schedtest.kube.errors import ApiError
+from pytest_schedtest.kube.errors import ApiError, KubeError
 from pytest_schedtest.proxy.callers import Caller
+from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.delivery import wait_delivered
 
 _DEEPEST_DO = 20
 _BY_WATCH = 5.0
+_MOST_SWEEPS = 3
 
 
 class Trial:
@@ -79,6 +80,7 @@ class Trial:
     async def admit_guest(self) -> None:
         """The test's own client changes the cluster between steps, so the node agent can't wait for one."""
         self.run.site.proxy.admit(self.guest)
+        self.run.history.before_own_write = self._keep_original
         self.pacer.hands_off = True
         self.run.site.agent.resume()
 
@@ -94,6 +96,7 @@ class Trial:
             await run.wait(lambda: all(f.fired for f in run.owed_faults), lambda: deadline(run, began))
         run.check()
         run.require_fired(list(run.owed_faults))
+        run.require_namespaces()
 
     async def clean_up(self, keeper: Ledger | None = None) -> None:
         """Remove all that was made. `keeper` takes over what the components made outside its namespaces."""
@@ -110,14 +113,18 @@ class Trial:
                 await site.cluster.run_controllers([])
             site.agent.put_off_starts()
             site.check()
-            seen = len(run.record.changes)
+            await self._adopt(keeper)
+            for _ in range(_MOST_SWEEPS):
+                seen = len(run.record.changes)
+                await run.writer.ledger.undo()
+                by_list = (run.target.retry_period + 1) * site.scale
+                changes = run.record.changes[seen:]
+                await wait_delivered(site.proxy, changes, by_watch=_BY_WATCH * site.scale, by_list=by_list)
+                if not await self._adopt(keeper):  # What a component made in answer to the clean-up.
+                    return
+            await stage.halt()  # It puts back whatever is removed.
             await self._adopt(keeper)
             await run.writer.ledger.undo()
-            site.proxy.record(None)
-            await self._adopt(keeper)  # What a component made in answer to the clean-up.
-            await run.writer.ledger.undo()
-            by_list = (run.target.retry_period + 1) * site.scale
-            await wait_delivered(site.proxy, run.record.changes[seen:], by_watch=_BY_WATCH, by_list=by_list)
         finally:
             site.proxy.record(None)
             self._exits.close()
@@ -158,25 +165,36 @@ class Trial:
 
         def judge() -> None:
             if not run.failures and (broken := [probe for probe in probes if not probe.holds()]):
-                run.fail(failure_of(broken, f"always ({place})" if place else "always"))
+                failure = failure_of(broken, "at every moment")
+                failure.expected += f" (always, at {place})" if place else ""
+                run.fail(failure)
 
         self._exits.enter_context(Monitor(run, probes, judge))
 
-    async def _adopt(self, keeper: Ledger | None) -> None:
-        """Enter in a ledger what was created through the proxy."""
+    async def _keep_original(self, call: Call) -> None:
+        """So that what the test's own client changes or deletes can be put back."""
         run = self.run
+        if call.name and (call.verb != "create" or call.is_bind or call.is_eviction):
+            with suppress(KubeError):
+                resource = await run.site.discovery.by_plural(call.resource, call.group)
+                if resource and not run.writer.ledger.owns(resource, call.key):
+                    run.writer.ledger.about_to_change(resource, await run.site.client.get(resource, call.key))
+
+    async def _adopt(self, keeper: Ledger | None) -> bool:
+        """Enter in a ledger what was created through the proxy. Whether that leaves more to remove."""
+        run, ledger, more = self.run, self.run.writer.ledger, False
         await run.site.pulse.until(lambda: not any(call.is_write for call in run.history.open), _BY_WATCH)
         writes, run.history.writes = run.history.writes, []
         for call in writes:
             if call.outcome != 201 or call.subresource or not call.version:
                 continue
-            if call.resource == "leases" and call.by != self.guest.name:
-                continue  # A running process holds it.
             resource = await run.site.discovery.by_plural(call.resource, call.group)
             if resource is None:
-                raise HarnessError(
-                    f"can't remove {call.resource} {call.name}: the cluster no longer serves them"
-                )
-            inside = run.writer.ledger.owns(resource, call.key)
-            (keeper if keeper and not inside else run.writer.ledger).made(resource, call.key)
-            run.writer.ledger.thorough |= call.resource == "namespaces"
+                continue  # It went with its definition.
+            inside = ledger.owns(resource, call.key)
+            if call.resource == "leases" and call.by != self.guest.name and not inside:
+                continue  # A running process holds it.
+            (keeper if keeper and not inside else ledger).made(resource, call.key, call.uid)
+            ledger.thorough |= call.resource == "namespaces"
+            more |= inside or not keeper
+        return more

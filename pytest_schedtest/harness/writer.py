@@ -38,7 +38,7 @@ class Writer:
         if resource.namespaced:
             metadata["namespace"] = manifest["metadata"].get("namespace") or namespace
         obj = await self._admit(resource, {**manifest, "metadata": metadata})
-        self.ledger.made(resource, key_of(obj))
+        self.ledger.made(resource, key_of(obj), uid_of(obj))
         self.wrote(resource, version_of(obj))
         if resource == DEFINITIONS:
             await self._wait_served(obj)

@@ -1,5 +1,6 @@
 """`create`: a manifest, a file of them, or a shorthand."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -24,7 +25,7 @@ from pytest_schedtest.harness.steps.shorthands import (
     NodeForm,
     PodForm,
 )
-from pytest_schedtest.kube.objects import Obj, dig, merge_patch, name_of
+from pytest_schedtest.kube.objects import Obj, dig, key_of, merge_patch, name_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PRIORITY_CLASSES
 
 MAX_COUNT = 10_000
@@ -109,7 +110,10 @@ class Create:
         made: list[Obj] = [{}] * len(manifests)
 
         async def create(index: int) -> None:
+            began = time.monotonic()
             made[index] = await run.writer.create(manifests[index], run.namespace)
+            if made[index]["kind"] == "Pod":
+                run.record.created[key_of(made[index])] = began
 
         if (self._count or 0) > _IN_ORDER:
             await gather(map(create, range(len(manifests))))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from pytest_schedtest.files.errors import Place
+from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.scalars import format_duration
 from pytest_schedtest.harness.conditions import Condition, parse_conditions
@@ -85,7 +85,11 @@ async def await_conditions(run: Run, pacer: Pacer, conditions: list[Condition]) 
             _require_scheduler(run, probes)
         if not await run.wait(lambda: found, due):
             unmet = [probe for probe in probes if not probe.holds()]
-            raise failure_of(unmet, f"within {format_duration(due() - began)}", awaiting=True)
+            raise failure_of(
+                unmet,
+                f"within {format_duration(round(due() - began, 1 if within is None else 3))}",
+                awaiting=True,
+            )
         if any(condition.has_upper_bound for condition in conditions):
             await _check_again(pacer, bounded)
         for condition in conditions:
@@ -112,6 +116,8 @@ async def _check_attempts(run: Run, pacer: Pacer, condition: Condition, due: Cal
     if condition.attempts is None:
         return
     run.need("metrics")
+    if "metrics" not in run.spec.requires:
+        raise InputError("attempts are counted only in a scenario that requires 'metrics'; add that")
     while (made := await count_attempts(run.stage) - pacer.attempts_before) not in condition.attempts:
         if condition.attempts.exceeded_by(made) or time.monotonic() > due():
             expected = f"{condition.describe()} since the last change"

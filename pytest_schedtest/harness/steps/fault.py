@@ -74,7 +74,7 @@ class ArmFault:
         requests = form.request or RequestFilter.model_construct(resource=form.watch or "")
         requests = requests.model_copy(update={"by": form.by or requests.by})
         pattern = run.pattern(requests, pod=form.pod, namespace=form.namespace)
-        await run.site.require_resource(pattern.resource)
+        await run.site.require_resource(pattern.resource, pattern.subresource)
         times = form.times or (1 if form.do in ("cut", "expire") else None)
         fault = Fault(action=form.do, pattern=pattern, status=form.status, times=times)
         name = form.as_ or f"fault-{len(run.history.faults) + 1}"
