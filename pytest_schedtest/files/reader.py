@@ -28,12 +28,23 @@ _CONSTANTS = {
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _RADIX = re.compile(r"0o[0-7]{1,20}|0x[0-9a-fA-F]{1,15}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_NO_BREAK_SPACE = re.compile(r"^[ -]*(?:\w+:)?\xa0", re.MULTILINE)  # As copied from a web page.
 _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 
 
 def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
     """The documents of a file, each a mapping. Empty ones are left out."""
     text = _read_text(path, limit)
+    try:
+        return _parse(path, text)
+    except InputError:
+        if found := _NO_BREAK_SPACE.search(text):
+            place = Place(path, text.count("\n", 0, found.end()) + 1)
+            raise InputError("YAML takes a no-break space for text; type a plain space", place) from None
+        raise
+
+
+def _parse(path: Path, text: str) -> list[Map]:
     try:
         return list(_Builder(path, YAML(typ="safe", pure=True).parse(text)).documents())
     except MarkedYAMLError as error:

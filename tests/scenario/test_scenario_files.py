@@ -76,6 +76,7 @@ def test_valid(load, text):
         ("case: {}\n" + NODE, 4, "did you mean 'cases'?"),
         ("id: b\n" + NODE, 4, "duplicate key 'id', first on line 3"),
         (f"{NODE}---\n{HEADER}{NODE}", 8, "duplicate id 'a', first on line 1"),
+        ("level:\xa0must\n" + NODE, 4, "no-break space"),
         ("level: shall\n" + NODE, 4, "did you mean 'should'?"),
         ("requires: [preemtion]\n" + NODE, 4, "did you mean 'preemption'?"),
         ("waive: {no-crsh: why}\n" + NODE, 4, "did you mean 'no-crash'?"),
