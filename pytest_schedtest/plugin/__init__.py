@@ -40,7 +40,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.endswith(SUFFIXES):
+    if not file_path.name.lower().endswith(SUFFIXES):
         return None
     from pytest_schedtest.plugin.collection import ScenarioFile  # noqa: PLC0415
 

@@ -19,7 +19,7 @@ from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
-from pytest_schedtest.plugin.outcomes import rewrite
+from pytest_schedtest.plugin.outcomes import rewrite, uncover_error
 from pytest_schedtest.plugin.settings import Settings, read_settings
 from pytest_schedtest.plugin.status import note_unmet, refuse
 
@@ -139,6 +139,12 @@ class Engine:
         if outcome := item.stash.get(_OUTCOME, None):
             rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING])
             del item.stash[_OUTCOME], item.stash[_ENDING]
+        return report
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
+    def pytest_runtest_makereport_after_xfail(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        uncover_error(report)
         return report
 
     @pytest.hookimpl(tryfirst=True)

@@ -45,3 +45,10 @@ def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, endin
             )
     if isinstance(ending, NotStartedError) and ending.repeat:
         mark_repeat(report)
+
+
+def uncover_error(report: pytest.TestReport) -> None:
+    """An xfail marker hides no error: a target that never started would otherwise make a green run."""
+    if getattr(report, "schedtest", {}).get("verdict") == Verdict.ERROR and hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        del report.wasxfail

@@ -51,7 +51,7 @@ class Tally:
         self._bad_file = False
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._bad_file |= report.failed and report.nodeid.endswith(SUFFIXES)
+        self._bad_file |= report.failed and report.nodeid.lower().endswith(SUFFIXES)
         if report.failed:
             self._seen.add("failed")
 

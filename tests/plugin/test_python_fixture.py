@@ -108,6 +108,7 @@ def test_marked_xfail(schedtest):
         schedtest.expect(node="n1")
 
 
+@pytest.mark.xfail
 def test_harness_bug(schedtest, monkeypatch):
     monkeypatch.setattr("pytest_schedtest.harness.trial.flow", None)
     schedtest.create(node="n1")

@@ -64,9 +64,9 @@ def test_suites_and_paths(project):
     """A path alone runs itself, and with a typed suite both run."""
     project.write("pytest.ini", "[pytest]\naddopts = --schedtest-suite=bind\n")
     project.scenarios("own/a.sched.yaml", a=project.PASSES)
-    project.scenarios("own/b.sched.yml", b=project.PASSES)
+    project.scenarios("own/b.sched.YML", b=project.PASSES)
     project.write("own/not-a-scenario.yaml", "]")
-    own = ["own/a.sched.yaml::a[kube-scheduler]", "own/b.sched.yml::b[kube-scheduler]"]
+    own = ["own/a.sched.yaml::a[kube-scheduler]", "own/b.sched.YML::b[kube-scheduler]"]
     assert project.collect("own", project.STOCK) == own
     both = project.collect("own", project.STOCK, "--schedtest-suite=gating")
     assert (suites_of(both), both[-2:]) == ({"bind", "gating"}, own)

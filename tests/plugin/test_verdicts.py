@@ -123,6 +123,19 @@ def test_exit_first_under_xdist(project):
     assert project.outcomes()["a[kube-scheduler]"] == "failure"
 
 
+@pytest.mark.parametrize(("words", "skipped"), [((), 1), (("-x",), 0)])
+def test_cluster_that_does_not_start(project, words, skipped):
+    """It is one error with its log, even on a test that is marked xfail."""
+    for name in ("etcd", "kube-apiserver"):
+        project.write(f"bin/{name}", "#!/bin/sh\necho out of order\nexit 1").chmod(0o755)
+    project.write("test_a.py", "import pytest\n@pytest.mark.xfail\ndef test_a(schedtest): 0")
+    project.write("test_b.py", "def test_b(schedtest): 0")
+    result = project.run(".", project.STOCK, "--schedtest-bin-dir=bin", *words)
+    assert result.ret == 3
+    result.assert_outcomes(errors=1, skipped=skipped)
+    assert "out of order" in project.texts()["test_a[kube-scheduler]"]
+
+
 @pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["alone", "xdist"])
 def test_targets_that_do_not_start(project, workers):
     """Each is one error with its log, as text. No known issue hides it, and the status is 3."""
