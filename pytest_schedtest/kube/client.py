@@ -1,7 +1,7 @@
 """An asynchronous JSON client for the API server."""
 
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import orjson
 from yarl import URL
 
 from pytest_schedtest.kube.errors import UnreachableError, error_for
+from pytest_schedtest.kube.limits import RateLimit
 from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import Resource
 
@@ -33,20 +34,30 @@ class Endpoint:
     url: str
     tls: ssl.SSLContext
     token: str = field(default="", repr=False)
+    credential: Callable[[], str | None] | None = None
+    """Gives the Authorization header, where it is renewed from time to time."""
+    server_name: str | None = None
+    proxy: str | None = None
 
     def headers(self) -> dict[str, str]:
+        if self.credential and (header := self.credential()):
+            return {"Authorization": header}
         return {"Authorization": f"Bearer {self.token}"} if self.token else {}
 
 
 class Client:
     """One connection pool. Create it inside the event loop that uses it."""
 
-    def __init__(self, endpoint: Endpoint, *, agent: str = "schedtest") -> None:
+    def __init__(
+        self, endpoint: Endpoint, *, agent: str = "schedtest", limit: RateLimit | None = None
+    ) -> None:
         self._endpoint = endpoint
+        self._limit = limit or RateLimit()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=endpoint.tls, limit=0),
             headers={"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": agent},
             cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=endpoint.proxy,
         )
 
     async def close(self) -> None:
@@ -62,14 +73,18 @@ class Client:
         content_type: str = "application/json",
     ) -> Obj:
         try:
-            async with self._session.request(
-                method,
-                URL(self._endpoint.url + path, encoded=True),
-                params=params,
-                data=None if body is None else orjson.dumps(body),
-                headers={"Content-Type": content_type, **self._endpoint.headers()},
-                timeout=_CALL,
-            ) as response:
+            async with (
+                self._limit,
+                self._session.request(
+                    method,
+                    URL(self._endpoint.url + path, encoded=True),
+                    params=params,
+                    data=None if body is None else orjson.dumps(body),
+                    headers={"Content-Type": content_type, **self._endpoint.headers()},
+                    timeout=_CALL,
+                    server_hostname=self._endpoint.server_name,
+                ) as response,
+            ):
                 reply = _decode(await response.read())
         except (aiohttp.ClientError, OSError) as error:
             raise UnreachableError(f"{method} {path}: {_reason(error)}") from error
@@ -124,7 +139,11 @@ class Client:
         url = URL(self._endpoint.url + resource.path(), encoded=True)
         try:
             async with self._session.get(
-                url, params=query, headers=self._endpoint.headers(), timeout=_STREAM
+                url,
+                params=query,
+                headers=self._endpoint.headers(),
+                timeout=_STREAM,
+                server_hostname=self._endpoint.server_name,
             ) as response:
                 if response.status >= 400:
                     raise error_for(response.status, _decode(await response.read()))

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import aclosing
 
 from pytest_schedtest.kube.client import Client, Params
-from pytest_schedtest.kube.errors import ApiError, KubeError
+from pytest_schedtest.kube.errors import ApiError, KubeError, NotFoundError
+from pytest_schedtest.kube.limits import back_off
 from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of, version_of
 from pytest_schedtest.kube.resources import Resource
 
@@ -33,6 +34,7 @@ class Informer:
         self._handler = handler
         self._params = params
         self._since = ""
+        self._last_error = ""
 
     async def run(self) -> None:
         """Follow the resource until cancelled, through lost watches and outages."""
@@ -45,11 +47,11 @@ class Informer:
                     await self.load()
                 await self._watch()
             except KubeError as error:
-                _log.info("lost track of %s: %s", self.resource.plural, error)
+                self._report(error)
                 if isinstance(error, ApiError):
                     self._since = ""
             pause = _FIRST_PAUSE if clock() - began > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
-            await self._back_off(pause)
+            await back_off(pause)
 
     async def load(self) -> None:
         """List the resource, and report how it differs from the copy."""
@@ -60,8 +62,17 @@ class Informer:
             self._handler(self.objects.pop(key), None)
         for item in items:
             self._store({"apiVersion": self.resource.api_version, "kind": self.resource.kind, **item})
-        self._since = since
+        self._since, self._last_error = since, ""
         self.synced.set()
+
+    def _report(self, error: KubeError) -> None:
+        if isinstance(error, NotFoundError):  # A custom resource whose definition has yet to come.
+            while self.objects:
+                self._handler(self.objects.popitem()[1], None)
+            self.synced.set()
+        if str(error) != self._last_error:
+            _log.warning("can't follow %s: %s", self.resource.plural, error)
+        self._last_error = str(error)
 
     async def _watch(self) -> None:
         async with aclosing(self._client.watch(self.resource, self._since, params=self._params)) as events:
@@ -85,7 +96,3 @@ class Informer:
         if old is None or version_of(old) != version_of(obj):
             self.objects[key] = obj
             self._handler(old, obj)
-
-    @staticmethod
-    async def _back_off(seconds: float) -> None:
-        await asyncio.sleep(seconds)  # Spares a server that is failing; nothing is being awaited.

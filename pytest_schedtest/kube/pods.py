@@ -49,18 +49,29 @@ def requests_of(pod: Obj) -> Amounts:
     Init containers run one at a time, each beside the sidecars that started before it.
     """
     spec = pod["spec"]
+    status = pod.get("status") or {}
+    states = (*status.get("containerStatuses", ()), *status.get("initContainerStatuses", ()))
+    granted = {state["name"]: state for state in states if "resources" in state}
     running: Amounts = {}
     peak: Amounts = {}
     for container in spec.get("initContainers") or ():
-        own = amounts(dig(container, "resources", "requests"))
+        own = _requests(container, granted if is_sidecar(container) else {})
         if is_sidecar(container):
             add_to(running, own)
         else:
             add_to(own, running)
             raise_to(peak, own)
     for container in spec["containers"]:
-        add_to(running, amounts(dig(container, "resources", "requests")))
+        add_to(running, _requests(container, granted))
     raise_to(peak, running)
     peak.update(amounts(dig(spec, "resources", "requests")))
     add_to(peak, amounts(spec.get("overhead")))
     return {name: amount for name, amount in peak.items() if amount} | {"pods": 1000}
+
+
+def _requests(container: Obj, granted: Mapping[str, Obj]) -> Amounts:
+    """A container that is being shrunk in place keeps what it has until its node has acted."""
+    asked = amounts(dig(container, "resources", "requests"))
+    if state := granted.get(container.get("name", "")):
+        raise_to(asked, amounts(dig(state, "resources", "requests")))
+    return asked

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from pytest_schedtest.kube.objects import Obj, dig
+from pytest_schedtest.kube.objects import Obj, dig, labels_of, name_of
 
 _TERMS = re.compile(r"(?:[^,(]|\([^)]*\))+")
 _SET_TERM = re.compile(r"(\S+)\s+(in|notin)\s*\((.*)\)")
@@ -67,3 +67,18 @@ def meets_fields(requirements: list[Obj], obj: Obj) -> bool:
             value = False if requirement.get("values") in (["true"], ["false"]) else ""
         fields[requirement["key"]] = str(value).lower() if isinstance(value, bool) else str(value)
     return meets(requirements, fields)
+
+
+def selects_node(selector: Obj | None, node: Obj) -> bool:
+    """Whether a NodeSelector matches: any of its terms. A missing one matches every node."""
+    return selector is None or any(meets_term(term, node) for term in selector.get("nodeSelectorTerms") or ())
+
+
+def meets_term(term: Obj, node: Obj) -> bool:
+    """Whether a NodeSelectorTerm matches. An empty one matches nothing."""
+    expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
+    return (
+        bool(expressions or fields)
+        and meets(expressions, labels_of(node))
+        and meets(fields, {"metadata.name": name_of(node)})
+    )

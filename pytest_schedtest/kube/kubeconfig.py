@@ -1,0 +1,55 @@
+"""Finding the API server as any Kubernetes client would, through the official client's loaders."""
+
+import os
+import ssl
+import tempfile
+from typing import Any
+
+from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.errors import KubeError
+
+
+class KubeconfigError(KubeError):
+    """There is no usable kubeconfig. The message says what to do."""
+
+
+def load_endpoint(path: str = "") -> Endpoint:
+    """From that file, or else from $KUBECONFIG, or else the pod's own service account."""
+    from kubernetes import client, config  # noqa: PLC0415 - slow to import
+
+    path = path or os.environ.get("KUBECONFIG", "")
+    if not path and "KUBERNETES_SERVICE_HOST" not in os.environ:
+        raise KubeconfigError(
+            "no cluster is named; set clientConnection.kubeconfig, --kubeconfig or KUBECONFIG"
+        )
+    settings: Any = client.Configuration()
+    settings.proxy = None
+    try:
+        # The loader writes embedded certificates to files, which a killed process would leave behind.
+        with tempfile.TemporaryDirectory() as folder:
+            if path:
+                config.load_kube_config(path, None, settings, persist_config=False, temp_file_path=folder)  # type: ignore[no-untyped-call]
+            else:
+                config.load_incluster_config(settings)  # type: ignore[no-untyped-call]
+            tls = _context(settings)
+    except Exception as error:  # noqa: BLE001 - the loaders raise whatever the file leads them to
+        reason = " ".join(str(error).split())
+        raise KubeconfigError(
+            f"can't use {path or 'the service account'}: {reason}; check it with kubectl"
+        ) from None
+
+    def credential() -> str | None:
+        header: str | None = settings.get_api_key_with_prefix("BearerToken", alias="authorization")
+        return header
+
+    return Endpoint(settings.host.rstrip("/"), tls, "", credential, settings.tls_server_name, settings.proxy)
+
+
+def _context(settings: Any) -> ssl.SSLContext:
+    tls = ssl.create_default_context(cafile=settings.ssl_ca_cert)
+    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # kubeadm's older authorities lack a key identifier.
+    if not settings.verify_ssl:
+        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+    if settings.cert_file:
+        tls.load_cert_chain(settings.cert_file, settings.key_file)
+    return tls
