@@ -1,0 +1,1 @@
+"""The components that come with schedtest. Each is a process of its own, and gets no favours."""

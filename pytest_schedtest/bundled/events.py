@@ -1,0 +1,60 @@
+"""Writing Events, which may be dropped and must never delay real work."""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.kube.objects import Obj, key_of, timestamp, uid_of
+from pytest_schedtest.kube.resources import EVENTS
+
+_BACKLOG = 10_000
+_REMEMBERED = 20_000
+_REPEAT_AFTER = 600
+_LONGEST_MESSAGE = 1024
+_log = logging.getLogger(__name__)
+
+
+class EventRecorder:
+    """Says the same thing about an object at most once in ten minutes."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._queue: asyncio.Queue[Obj] = asyncio.Queue(_BACKLOG)
+        self._said: OrderedDict[int, float] = OrderedDict()
+
+    def record(self, about: Obj, reason: str, message: str, *, source: str, warning: bool = False) -> None:
+        digest, now = hash((uid_of(about), reason, message)), time.monotonic()
+        if self._queue.full() or (digest in self._said and now - self._said[digest] < _REPEAT_AFTER):
+            return
+        self._said[digest] = now
+        if len(self._said) > _REMEMBERED:
+            self._said.popitem(last=False)
+        (namespace, name), moment = key_of(about), timestamp()
+        subject = {"apiVersion": about["apiVersion"], "kind": about["kind"], "uid": uid_of(about)}
+        self._queue.put_nowait(
+            {
+                "metadata": {
+                    "namespace": namespace or "default",
+                    "name": f"{name[:230].rstrip('.-')}.{time.time_ns():x}",
+                },
+                "involvedObject": {**subject, "namespace": namespace, "name": name},
+                "type": "Warning" if warning else "Normal",
+                "reason": reason,
+                "message": message[:_LONGEST_MESSAGE],
+                "source": {"component": source},
+                "firstTimestamp": moment,
+                "lastTimestamp": moment,
+                "count": 1,
+            }
+        )
+
+    async def run(self) -> None:
+        while True:
+            event = await self._queue.get()
+            try:
+                await self._client.create(EVENTS, event)
+            except KubeError as error:
+                _log.debug("dropped the Event %s: %s", event["reason"], error)

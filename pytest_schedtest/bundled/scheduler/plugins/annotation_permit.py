@@ -1,0 +1,74 @@
+"""The Permit plugin that schedtest's `annotation` driver talks to."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pytest_schedtest.bundled.scheduler.handle import Handle
+from pytest_schedtest.bundled.scheduler.plugin import Plugin, State, Wait, Wake
+from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.files.validation import Model
+from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.kube.objects import Key, Obj, annotations_of, dig, key_of, labels_of
+from pytest_schedtest.kube.resources import CONFIG_MAPS, NODES, PODS
+
+HOLD = "sched.test/hold"
+WAITING = "sched.test/waiting"
+
+
+class _Arguments(Model):
+    timeout_seconds: Annotated[float, Field(gt=0)] = 900
+
+
+class AnnotationPermit(Plugin):
+    """Marks a held pod with a token, and takes its answer from the ConfigMap `permit-TOKEN` beside it."""
+
+    name = "AnnotationPermit"
+    arguments = _Arguments
+    args: _Arguments
+
+    def __init__(self, handle: Handle, args: Any) -> None:
+        super().__init__(handle, args)
+        self._awaited: dict[Key, str] = {}
+        """By the answer's name, the UID of its pod."""
+        handle.watch(CONFIG_MAPS, self._on_answer, params={"labelSelector": "sched.test/permit=answer"})
+
+    def wakes_on(self) -> Iterable[Wake]:
+        return [Wake(NODES, self.node_matters)]
+
+    def node_matters(self, _: Pod, old: Obj | None, new: Obj | None) -> bool:
+        """A rejected pod is tried again when a node joins, or its labels or spec change."""
+        return new is not None and (
+            old is None or (labels_of(old), old["spec"]) != (labels_of(new), new["spec"])
+        )
+
+    def permit(self, pod: Pod, state: State, node: str) -> Wait | None:
+        if annotations_of(pod.obj).get(HOLD) != "true":
+            return None
+        token = secrets.token_hex(8)
+        state[self.name] = pod.namespace, f"permit-{token}"
+        self._awaited[state[self.name]] = pod.uid
+        self.handle.spawn(self._mark(pod, token), f"mark {pod}")
+        return Wait(self.args.timeout_seconds)
+
+    def unreserve(self, pod: Pod, state: State, node: str) -> None:
+        self._awaited.pop(state.get(self.name, ("", "")), None)
+
+    async def _mark(self, pod: Pod, token: str) -> None:
+        try:
+            await self.handle.client.patch(
+                PODS, pod.key, {"metadata": {"uid": pod.uid, "annotations": {WAITING: token}}}
+            )
+        except KubeError as error:
+            if (pod.namespace, f"permit-{token}") in self._awaited:
+                self.handle.reject(pod.uid, self.name, f"can't mark it as waiting: {error}", retry=True)
+
+    def _on_answer(self, _: Obj | None, new: Obj | None) -> None:
+        answer = dig(new, "data", "answer")
+        uid = self._awaited.pop(key_of(new), None) if new and answer in ("allow", "reject") else None
+        if uid and answer == "allow":
+            self.handle.allow(uid, self.name)
+        elif uid:
+            self.handle.reject(uid, self.name, "the answer was no")

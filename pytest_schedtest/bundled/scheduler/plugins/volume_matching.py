@@ -1,0 +1,69 @@
+"""Whether a volume can serve a claim, or one can be made for it. Pure decisions."""
+
+from collections.abc import Iterable, Mapping
+
+from pytest_schedtest.bundled.scheduler.plugins.storage import class_name
+from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of, labels_of, uid_of
+from pytest_schedtest.kube.quantity import milli
+from pytest_schedtest.kube.selectors import selects, selects_node
+
+
+def size_of(volume: Obj) -> int:
+    return milli(dig(volume, "spec", "capacity", "storage") or 0)
+
+
+def is_reachable(volume: Obj, node: Obj) -> bool:
+    return selects_node(dig(volume, "spec", "nodeAffinity", "required"), node)
+
+
+def is_meant_for(volume: Obj, claim: Obj) -> bool:
+    reference = volume["spec"].get("claimRef") or {}
+    named = (reference.get("namespace"), reference.get("name"))
+    return named == key_of(claim) and reference.get("uid") in (None, "", uid_of(claim))
+
+
+def candidates(claim: Obj, volumes: Iterable[Obj]) -> list[Obj]:
+    """The volumes that could serve a claim, smallest first. One set aside for it is the only one."""
+    spec = claim["spec"]
+    sound = [
+        volume
+        for volume in volumes
+        if class_name(volume) == class_name(claim)
+        and size_of(volume) >= size_asked(claim)
+        and not is_terminating(volume)
+        and all(
+            volume["spec"].get(key) == spec.get(key) for key in ("volumeMode", "volumeAttributesClassName")
+        )
+    ]
+    if meant := [volume for volume in sound if is_meant_for(volume, claim)]:
+        return meant[:1]
+    free = (
+        volume
+        for volume in sound
+        if not volume["spec"].get("claimRef")
+        and dig(volume, "status", "phase") == "Available"
+        and set(spec.get("accessModes", ())) <= set(volume["spec"].get("accessModes", ()))
+        and selects(spec.get("selector", {}), labels_of(volume))
+    )
+    return sorted(free, key=size_of)
+
+
+def can_provision(storage_class: Obj, labels: Mapping[str, str]) -> bool:
+    terms = [term.get("matchLabelExpressions") for term in storage_class.get("allowedTopologies") or ()]
+    allowed = not terms or any(
+        term and all(labels.get(r["key"]) in r["values"] for r in term) for term in terms
+    )
+    return allowed and storage_class["provisioner"] != "kubernetes.io/no-provisioner"
+
+
+def has_capacity(claim: Obj, capacities: Iterable[Obj], labels: Mapping[str, str]) -> bool:
+    return any(
+        capacity["storageClassName"] == class_name(claim)
+        and milli(capacity.get("maximumVolumeSize") or capacity.get("capacity") or 0) >= size_asked(claim)
+        and selects(capacity.get("nodeTopology"), labels)
+        for capacity in capacities
+    )
+
+
+def size_asked(claim: Obj) -> int:
+    return milli(dig(claim, "spec", "resources", "requests", "storage") or 0)

@@ -1,0 +1,91 @@
+"""A pod, with what plugins ask of it worked out once."""
+
+from copy import copy
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of, labels_of, uid_of
+from pytest_schedtest.kube.pods import Amounts, is_sidecar, node_of, requests_of
+
+ANY_ADDRESS = "0.0.0.0"  # noqa: S104 - nothing listens on it here
+
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+_ASSUMED_REQUESTS = {"cpu": 100, "memory": 200 * 1024 * 1024 * 1000}
+
+
+class HostPort(NamedTuple):
+    """A port on the node."""
+
+    protocol: str
+    number: int
+    address: str
+
+    def clashes(self, other: "HostPort") -> bool:
+        return self[:2] == other[:2] and (self.address == other.address or ANY_ADDRESS in (self[2], other[2]))
+
+
+class Pod:
+    """One version of a pod. `node` is where it is bound, reserved or nominated, or else empty."""
+
+    def __init__(self, obj: Obj) -> None:
+        self.obj = obj
+        self.spec: Obj = obj["spec"]
+        self.uid = uid_of(obj)
+        self.key = key_of(obj)
+        self.namespace, self.name = self.key
+        self.labels = labels_of(obj)
+        self.priority: int = self.spec.get("priority", 0)
+        self.terminating = is_terminating(obj)
+        self.node = node_of(obj)
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    def on(self, node: str) -> "Pod":
+        placed = copy(self)
+        placed.node = node
+        return placed
+
+    @cached_property
+    def requests(self) -> Amounts:
+        """In thousandths, with one pod slot."""
+        return requests_of(self.obj)
+
+    @cached_property
+    def scored_requests(self) -> Amounts:
+        """Pods that ask for nothing still count when nodes are compared, or they would pile up on one."""
+        return _ASSUMED_REQUESTS | self.requests
+
+    @cached_property
+    def host_ports(self) -> tuple[HostPort, ...]:
+        """Those of the containers that run for the pod's whole life."""
+        containers = [*filter(is_sidecar, self.spec.get("initContainers") or ()), *self.spec["containers"]]
+        return tuple(
+            HostPort(port.get("protocol", "TCP"), port["hostPort"], port.get("hostIP") or ANY_ADDRESS)
+            for container in containers
+            for port in container.get("ports") or ()
+            if port.get("hostPort")
+        )
+
+    @cached_property
+    def claims(self) -> tuple[str, ...]:
+        """The names of its claims, with those made for its ephemeral volumes."""
+        names = (
+            f"{self.name}-{volume['name']}"
+            if "ephemeral" in volume
+            else dig(volume, "persistentVolumeClaim", "claimName")
+            for volume in self.spec.get("volumes") or ()
+        )
+        return tuple(dict.fromkeys(filter(None, names)))
+
+    @property
+    def tolerations(self) -> list[Obj]:
+        return self.spec.get("tolerations") or []
+
+    def required(self, affinity: str) -> Any:
+        """The required part of `nodeAffinity`, `podAffinity` or `podAntiAffinity`, or None."""
+        return dig(self.spec, "affinity", affinity, _REQUIRED)
+
+    def preferred(self, affinity: str) -> list[Obj]:
+        return dig(self.spec, "affinity", affinity, _PREFERRED) or []

@@ -1,0 +1,25 @@
+"""All that a scheduler plugin imports. These names are public."""
+
+from pytest_schedtest.bundled.scheduler.handle import Handle
+from pytest_schedtest.bundled.scheduler.nodes import Node
+from pytest_schedtest.bundled.scheduler.plugin import OWN_POD, SKIP, Plugin, Refusal, State, Wait, Wake
+from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.files.validation import Model as Arguments
+from pytest_schedtest.kube.resources import NODES, PODS, Resource
+
+__all__ = [
+    "NODES",
+    "OWN_POD",
+    "PODS",
+    "SKIP",
+    "Arguments",
+    "Handle",
+    "Node",
+    "Plugin",
+    "Pod",
+    "Refusal",
+    "Resource",
+    "State",
+    "Wait",
+    "Wake",
+]

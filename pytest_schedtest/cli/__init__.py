@@ -1,0 +1,22 @@
+"""The `schedtest` command."""
+
+import argparse
+import runpy
+import sys
+from importlib.metadata import version
+
+# Each is a program of its own, which nothing here imports.
+_COMPONENTS = {"scheduler": "run the bundled scheduler"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="schedtest", description="To judge a scheduler, run: pytest -p schedtest --schedtest-target=FILE"
+    )
+    parser.add_argument("--version", action="version", version=f"schedtest {version('pytest-schedtest')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, text in _COMPONENTS.items():
+        commands.add_parser(name, help=text, add_help=False)
+    command = parser.parse_args(sys.argv[1:2]).command
+    del sys.argv[1]
+    runpy.run_module(f"pytest_schedtest.bundled.{command}", run_name="__main__")
