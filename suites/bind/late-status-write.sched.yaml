@@ -1,0 +1,19 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-late-status-write
+title: A bound pod is not marked unscheduled by a status write that was delayed
+reference: https://github.com/kubernetes/kubernetes/pull/139602
+steps:
+  - create: {node: n1}
+  - fault: {request: bind, pod: p, do: fail, times: 1}
+  # Optional, since a scheduler need not write a status after a failed bind.
+  - fault: {request: {verb: [patch, update], subresource: status}, pod: p, do: hold, optional: true, as: late}
+  - create: {pod: p}
+  - expect: {requests: bind, pod: p}
+  # A retry is given every chance to overtake the write.
+  - stays: {pod: p}
+  - create: {node: n2}
+  - stays: {pod: p}
+  - release: late
+  - expect: {pod: p, is: bound}
+  - stays: {pod: p, match: {status: {conditions: [{type: PodScheduled, status: "True"}]}}}

@@ -1,0 +1,16 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: placement-attachment-counts
+title: A volume that is still attached counts against the limit, though no pod uses it
+requires: [volumes, volume-limits]
+reference: https://github.com/kubernetes/kubernetes/issues/126502
+steps:
+  - create:
+      - {node: n1}
+      - {file: ../../fixtures/manifests/one-volume-per-node.yaml}
+      - {file: ../../fixtures/manifests/bound-volume.yaml, count: 2}
+      - {file: ../../fixtures/manifests/attachment.yaml}
+  - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d1}}]}}
+  - expect: {pod: p, is: unschedulable}
+  - create: {node: n2}
+  - expect: {pod: p, boundTo: n2}

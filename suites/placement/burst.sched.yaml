@@ -1,0 +1,13 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: placement-burst
+title: Of many pods that arrive together, exactly as many are bound as there is room for
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+cases:
+  cpu: {node: {cpu: 4}, spec: {containers: [{resources: {requests: {cpu: 1}}}]}, room: 12}
+  pod-count: {node: {pods: 4}, spec: {}, room: 12}
+  host-port: {node: {}, spec: {containers: [{ports: [{containerPort: 80, hostPort: 8080}]}]}, room: 3}
+steps:
+  - create: {node: "n${i}", count: 3, resources: "${node}"}
+  - create: {pod: "p-${i}", count: 20, spec: "${spec}"}
+  - expect: {pods: {}, is: bound, count: "${room}"}

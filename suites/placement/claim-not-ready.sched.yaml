@@ -1,0 +1,17 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: placement-claim-not-ready
+title: A pod waits while its claim can't be used
+requires: [volumes]
+reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+cases:
+  being-deleted: {claim: d0, change: {delete: {kind: PersistentVolumeClaim, name: d0}}}
+  missing: {claim: absent, change: []}
+  not-bound: {claim: data, change: {create: {file: ../../fixtures/manifests/waiting-claim.yaml}}}
+steps:
+  - create: [{node: n1}, {file: ../../fixtures/manifests/bound-volume.yaml, count: 2}]
+  - ${change}
+  - create:
+      - {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: "${claim}"}}]}}
+      - {pod: control, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d1}}]}}
+  - expect: [{pod: p, is: unschedulable}, {pod: control, boundTo: n1}]

@@ -1,0 +1,10 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: placement-sole-claim
+title: Of two pods that arrive together for a ReadWriteOncePod claim, one is bound
+requires: [volumes]
+reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+steps:
+  - create: [{node: "n${i}", count: 2}, {file: ../../fixtures/manifests/sole-volume.yaml}]
+  - create: {pod: "p-${i}", count: 2, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: sole}}]}}
+  - expect: {pods: {}, is: bound, count: 1}

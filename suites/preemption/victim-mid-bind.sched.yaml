@@ -1,0 +1,19 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: preemption-victim-mid-bind
+title: A victim whose bind is under way is preempted once, not in a loop
+level: should
+requires: [preemption]
+reference: https://github.com/kubernetes/kubernetes/pull/134294
+steps:
+  - create: [{node: n1, cpu: 4}, {node: n2, taints: ["busy:NoSchedule"]}]
+  - create: {pod: x, cpu: 100m, nodeName: n2}
+  - fault: {request: bind, pod: victim, do: hold, as: slow}
+  - create: {pod: victim, cpu: 4}
+  - expect: {requests: bind, pod: victim}
+  - create: {pod: p, cpu: 4, priority: 1000}
+  - expect: {pod: victim, is: removed}
+  - delete: {pod: x, grace: 0}
+  - stays: {requests: {verb: [patch, update], subresource: status}, pod: victim, count: {max: 4}, for: 2500ms}
+  - release: slow
+  - expect: {pod: p, boundTo: n1}

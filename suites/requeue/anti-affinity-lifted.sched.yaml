@@ -1,0 +1,27 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: requeue-anti-affinity-lifted
+title: A pod is bound when the pod that it shuns no longer shares a domain with a free node
+requires: [pod-affinity]
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+cases:
+  enemy-deleted: {change: {delete: {pod: enemy, grace: 0}}}
+  enemy-finished: {change: {patch: {pod: enemy, merge: {status: {phase: Succeeded}}}}}
+  enemy-relabelled: {change: {patch: {pod: enemy, merge: {metadata: {labels: {app: b}}}}}}
+  free-node-moves: {change: {patch: {node: n1, merge: {metadata: {labels: {zone: b}}}}}}
+  free-node-loses-key: {change: {patch: {node: n1, merge: {metadata: {labels: {zone: null}}}}}}
+  enemys-node-moves: {change: {patch: {node: closed, merge: {metadata: {labels: {zone: b}}}}}}
+  free-node-joins: {change: {create: {node: n2, labels: {zone: b}}}}
+  free-node-joins-without-key: {change: {create: {node: n2}}}
+steps:
+  - create: [{node: n1, labels: {zone: a}}, {node: closed, pods: 1, labels: {zone: a}}]
+  - create: {pod: enemy, labels: {app: a}, nodeName: closed}
+  - create:
+      pod: p
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+  - expect: {pod: p, is: unschedulable}
+  - ${change}
+  - expect: {pod: p, is: bound}

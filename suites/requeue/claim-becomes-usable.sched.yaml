@@ -1,0 +1,26 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: requeue-claim-becomes-usable
+title: A pod is bound when its claim, or that claim's volume, comes to be
+requires: [volumes]
+reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+cases:
+  claim-created:
+    first: [{create: &volume {apiVersion: v1, kind: PersistentVolume, metadata: {name: data}, spec: {capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], csi: {driver: disk.sched.test, volumeHandle: data}, claimRef: {namespace: "${namespace}", name: data}}}}]
+    change:
+      create: &claim
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: &bound {name: data, annotations: {pv.kubernetes.io/bind-completed: "yes"}}
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}, volumeName: data}
+  claim-bound:
+    first: [{create: [*volume, {file: ../../fixtures/manifests/waiting-claim.yaml}]}]
+    change: {patch: {kind: PersistentVolumeClaim, name: data, merge: {metadata: *bound, spec: {volumeName: data}}}}
+  volume-created: {first: [{create: *claim}], change: {create: *volume}}
+steps:
+  - create: {node: n1}
+  - ${first}
+  - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}
+  - expect: {pod: p, is: unschedulable}
+  - ${change}
+  - expect: {pod: p, boundTo: n1}
