@@ -44,7 +44,7 @@ def check_pattern(pattern: Any) -> None:
             if key == "$regex" and not isinstance(value, Unknown):
                 try:
                     re.compile(as_text(value))
-                except (re.error, OverflowError, RecursionError) as error:
+                except (re.error, OverflowError, RecursionError, FutureWarning) as error:
                     raise InputError(f"$regex: {error}; correct it, or escape it with '\\'", place) from None
             elif key != "$exact":
                 check_pattern(value)

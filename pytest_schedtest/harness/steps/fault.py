@@ -45,7 +45,7 @@ class _Form(Model):
         }
         if key := next((key for key in refused if refused[key] and key in self.model_fields_set), None):
             raise KeyProblemError(key, f"{key!r} means nothing with 'do: {self.do}'; remove it")
-        if self.request and self.request.status:
+        if isinstance(self.request, RequestFilter) and self.request.status:
             raise KeyProblemError(
                 "request", "a request has no status when it arrives; put 'status' beside 'do'"
             )
