@@ -97,13 +97,14 @@ class _Planner:
         )
 
     def _at(self, point: str) -> list[str]:
-        """What is enabled here by name comes before the rest if it is common to all points, else after."""
+        """A plugin that is named here comes first if it would have run anyway, and otherwise last."""
         names = [name for name in self._common if implements(self._kinds[name], point)]
         changes: PluginSet | None = getattr(self._profile.plugins, point)
         if changes is None:
             return names
-        merged = self._merge(names, changes, point)
-        first = [entry.name for entry in changes.enabled if entry.name in names]
+        merged = self._merge(list(names), changes, point)
+        disabled = {entry.name for entry in changes.disabled}
+        first = [e.name for e in changes.enabled if e.name in names and disabled.isdisjoint((e.name, "*"))]
         return first + [name for name in merged if name not in first]
 
     def _merge(self, names: list[str], changes: PluginSet, point: str) -> list[str]:

@@ -2,7 +2,16 @@
 
 from pytest_schedtest.bundled.scheduler.handle import Handle
 from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import OWN_POD, SKIP, Plugin, Refusal, State, Wait, Wake
+from pytest_schedtest.bundled.scheduler.plugin import (
+    OWN_POD,
+    SKIP,
+    Diagnosis,
+    Plugin,
+    Refusal,
+    State,
+    Wait,
+    Wake,
+)
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.files.validation import Model as Arguments
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
@@ -13,6 +22,7 @@ __all__ = [
     "PODS",
     "SKIP",
     "Arguments",
+    "Diagnosis",
     "Handle",
     "Node",
     "Plugin",

@@ -1,0 +1,154 @@
+"""`schedtest scheduler` on a cluster, with no harness between them."""
+
+import os
+import re
+import signal
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from pytest_schedtest.kube.objects import condition_of, dig
+from pytest_schedtest.kube.pods import node_of
+from pytest_schedtest.kube.resources import EVENTS, LEASES, NODES, PODS
+from pytest_schedtest.process.ports import reserve_port
+
+pytestmark = pytest.mark.xdist_group("scheduler-process")
+
+MANUAL = Path(__file__).parents[2] / "docs" / "scheduler.md"
+ROOM = {"cpu": "4", "memory": "8Gi", "pods": "100"}
+
+
+@pytest.fixture(scope="module")
+def pods(lab):
+    for name in ("busy", "idle"):
+        lab.run(lab.client.create(NODES, {"metadata": {"name": name}, "status": {"allocatable": ROOM}}))
+    lab.run(lab.client.create(PODS, pod("load", "nobody", cpu="2", nodeName="busy")))
+    return lab.run(lab.follow(PODS))
+
+
+def pod(name, scheduler, *, cpu="100m", metadata=None, **spec):
+    containers = [
+        {"name": "main", "image": "pause", "resources": {"requests": {"cpu": cpu, "memory": "200Mi"}}}
+    ]
+    metadata = {"name": name, "namespace": "default", **(metadata or {})}
+    return {"metadata": metadata, "spec": {"schedulerName": scheduler, "containers": containers, **spec}}
+
+
+def answer(lab, pods, manifest):
+    """The pod's node, or why it has none."""
+    lab.run(lab.client.create(PODS, manifest))
+    key = "default", manifest["metadata"]["name"]
+    lab.run(lab.wait(lambda: key in pods and condition_of(pods[key], "PodScheduled")))
+    return node_of(pods[key]) or condition_of(pods[key], "PodScheduled")["message"]
+
+
+@pytest.fixture(scope="module")
+def port(lab):
+    """That of a scheduler with three profiles."""
+    packing = {"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}}
+    unbalanced = {"score": {"disabled": [{"name": "NodeResourcesBalancedAllocation"}]}}
+    profiles = [
+        {"schedulerName": "spreading"},
+        {"schedulerName": "packing", "plugins": unbalanced, "pluginConfig": [packing]},
+        {
+            "schedulerName": "impatient",
+            "plugins": {"multiPoint": {"enabled": [{"name": "AnnotationPermit"}, {"name": "Prerequisite"}]}},
+            "pluginConfig": [{"name": "AnnotationPermit", "args": {"timeoutSeconds": 0.2}}],
+        },
+    ]
+    reserved = reserve_port()
+    lab.run(lab.start({"profiles": profiles}, f"--port={reserved.number}"))
+    yield reserved.number
+    reserved.release()
+
+
+def fetch(port, path):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(f"http://127.0.0.1:{port}{path}") as response:
+        return response.read().decode()
+
+
+@pytest.mark.usefixtures("port")
+def test_each_profile_scores_its_own_way(lab, pods):
+    """One spreads and one packs. A plugin whose custom resource is not installed holds up neither."""
+    assert answer(lab, pods, pod("spread", "spreading")) == "idle"
+    assert answer(lab, pods, pod("packed", "packing")) == "busy"
+
+
+@pytest.mark.usefixtures("port")
+def test_a_wait_at_permit_times_out(lab, pods):
+    """The pod is reported unschedulable, with the plugin's name."""
+    held = pod("held", "impatient", metadata={"annotations": {"sched.test/hold": "true"}})
+    assert re.fullmatch(r"AnnotationPermit rejected .*not allowed within 0.2s", answer(lab, pods, held))
+
+
+@pytest.mark.usefixtures("port")
+@pytest.mark.parametrize(
+    ("name", "spec", "field"),
+    [
+        ("device", {"resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}]}, "spec.resourceClaims"),
+        ("disk", {"volumes": [{"name": "v", "gcePersistentDisk": {"pdName": "d"}}]}, "gcePersistentDisk"),
+    ],
+)
+def test_a_field_that_it_cannot_honour(lab, pods, name, spec, field):
+    """The pod is refused, and the message names the field."""
+    assert re.search(f"does not support .*{field}", answer(lab, pods, pod(name, "spreading", **spec)))
+
+
+def test_it_reports_what_it_does(lab, pods, port):
+    """In Events, in kube-scheduler's metrics, and in its health."""
+    events = lab.run(lab.follow(EVENTS))
+    assert (
+        answer(lab, pods, pod("huge", "packing", cpu="9")) == "0/2 nodes are available: 2 Insufficient cpu."
+    )
+    assert answer(lab, pods, pod("tiny", "packing")) == "busy"
+    wanted = {("huge", "Warning", "FailedScheduling"), ("tiny", "Normal", "Scheduled")}
+    lab.run(
+        lab.wait(
+            lambda: wanted <= {(e["involvedObject"]["name"], e["type"], e["reason"]) for e in events.values()}
+        )
+    )
+    metrics = fetch(port, "/metrics")
+    assert 'scheduler_schedule_attempts_total{profile="packing",result="unschedulable"} 1.0' in metrics
+    assert re.search(r'scheduler_pending_pods{queue="unschedulable"} [1-9]', metrics)
+    assert [fetch(port, path) for path in ("/healthz", "/livez", "/readyz")] == ["ok"] * 3
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_it_stops_cleanly_and_gives_up_its_lease(lab, pods, number):
+    """With a pod held at Permit, it exits with 0 and logs no error."""
+    name, leases = number.name.lower(), lab.run(lab.follow(LEASES))
+    profile = {"schedulerName": name, "plugins": {"multiPoint": {"enabled": [{"name": "AnnotationPermit"}]}}}
+    child = lab.run(lab.start({"profiles": [profile], "leaderElection": {"resourceName": name}}))
+    lab.run(lab.client.create(PODS, pod(name, name, metadata={"annotations": {"sched.test/hold": "true"}})))
+    lab.run(
+        lab.wait(lambda: dig(pods.get(("default", name)), "metadata", "annotations", "sched.test/waiting"))
+    )
+    os.kill(child.pid, number)
+    assert lab.run(child.wait()) == 0
+    lab.run(lab.wait(lambda: dig(leases.get(("kube-system", name)), "spec", "holderIdentity") == ""))
+    assert all(" INFO " in line for line in child.log.tail())
+
+
+def test_the_manuals_plugin_works_through_its_entry_point(lab, pods, tmp_path):
+    """It is at most 30 lines, refuses a pod, and wakes it."""
+    manual = MANUAL.read_text()
+    source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    group, name, target = re.search(r'\[project.entry-points."(.*)"\]\n(\w+) = "(.*)"', manual).groups()
+    assert len(source.splitlines()) <= 30
+    (tmp_path / f"{target.partition(':')[0]}.py").write_text(source)
+    (tmp_path / "acme-1.dist-info").mkdir()
+    (tmp_path / "acme-1.dist-info" / "METADATA").write_text("Metadata-Version: 2.1\nName: acme\nVersion: 1\n")
+    (tmp_path / "acme-1.dist-info" / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
+    profile = {
+        "schedulerName": "acme",
+        "plugins": {"multiPoint": {"enabled": [{"name": name}]}},
+        "pluginConfig": [{"name": name, "args": {"label": "team"}}],
+    }
+    lab.run(lab.start({"profiles": [profile]}, env={"PYTHONPATH": str(tmp_path)}))
+
+    assert "another team's" in answer(lab, pods, pod("red", "acme", metadata={"labels": {"team": "red"}}))
+    lab.run(lab.client.patch(NODES, ("", "busy"), {"metadata": {"labels": {"team": "red"}}}))
+    lab.run(lab.wait(lambda: node_of(pods["default", "red"])))
+    assert node_of(pods["default", "red"]) == "busy"
