@@ -57,7 +57,9 @@ def mismatch(pattern: Any, value: Any, path: tuple[str, ...] = ()) -> str:
     if isinstance(pattern, list):
         if isinstance(value, list) and _assign(pattern, value, path):
             return ""
-        return "" if not pattern and value is None else _differs(path, value, f"a list with {flow(pattern)}")
+        if not pattern and value is None:
+            return ""
+        return _nearest(pattern, value, path) or _differs(path, value, f"a list with {flow(pattern)}")
     return "" if _equal(pattern, value, path) else _differs(path, value, flow(pattern))
 
 
@@ -73,6 +75,17 @@ def _mapping(pattern: dict[str, Any], value: Any, path: tuple[str, ...]) -> str:
             problem = _differs(path, value, "a mapping")
         if problem:
             return problem
+    return ""
+
+
+def _nearest(patterns: list[Any], value: Any, path: tuple[str, ...]) -> str:
+    """How the item with a pattern's `type` or `name` departs from it. That says more than a long list."""
+    items = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    for pattern in (pattern for pattern in patterns if isinstance(pattern, dict)):
+        for key in (key for key in ("type", "name") if isinstance(pattern.get(key), str)):
+            namesakes = [item for item in items if item.get(key) == pattern[key]]
+            if len(namesakes) == 1 and (problem := mismatch(pattern, namesakes[0], (*path, pattern[key]))):
+                return problem
     return ""
 
 

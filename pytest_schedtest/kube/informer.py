@@ -66,7 +66,8 @@ class Informer:
         self.synced.set()
 
     def _report(self, error: KubeError) -> None:
-        if isinstance(error, NotFoundError):  # A custom resource whose definition has yet to come.
+        is_custom = "." in self.resource.group and not self.resource.group.endswith("storage.k8s.io")
+        if is_custom and isinstance(error, NotFoundError):  # Its definition has yet to come.
             while self.objects:
                 self._handler(self.objects.popitem()[1], None)
             self.synced.set()

@@ -2,6 +2,8 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-late-status-write
 title: A bound pod is not marked unscheduled by a status write that was delayed
+# A kubelet writes the condition again when it next reports the pod.
+level: should
 reference: https://github.com/kubernetes/kubernetes/pull/139602
 steps:
   - create: {node: n1}

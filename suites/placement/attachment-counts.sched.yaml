@@ -12,5 +12,3 @@ steps:
       - {file: ../../fixtures/manifests/attachment.yaml}
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d1}}]}}
   - expect: {pod: p, is: unschedulable}
-  - create: {node: n2}
-  - expect: {pod: p, boundTo: n2}

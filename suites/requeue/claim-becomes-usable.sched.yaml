@@ -16,6 +16,12 @@ cases:
   claim-bound:
     first: [{create: [*volume, {file: ../../fixtures/manifests/waiting-claim.yaml}]}]
     change: {patch: {kind: PersistentVolumeClaim, name: data, merge: {metadata: *bound, spec: {volumeName: data}}}}
+  claim-replaced:
+    first: [{create: [*volume, {file: ../../fixtures/manifests/waiting-claim.yaml}]}]
+    change:
+      - patch: {kind: PersistentVolumeClaim, name: data, merge: {metadata: {finalizers: null}}}
+      - delete: {kind: PersistentVolumeClaim, name: data}
+      - create: *claim
   volume-created: {first: [{create: *claim}], change: {create: *volume}}
 steps:
   - create: {node: n1}

@@ -15,7 +15,14 @@ cases:
           kind: CSINode
           metadata: {name: n1}
           spec: {drivers: [{name: disk.sched.test, nodeID: n1, allocatable: {count: 2}}]}
-  node-joins: {change: {create: {node: n2}}}
+  node-joins:
+    change:
+      create:
+        - {node: n2}
+        - apiVersion: storage.k8s.io/v1
+          kind: CSINode
+          metadata: {name: n2}
+          spec: {drivers: [{name: disk.sched.test, nodeID: n2, allocatable: {count: 1}}]}
 steps:
   - create:
       - {node: n1}

@@ -88,3 +88,12 @@ def test_bind_among_verbs():
     """It would match no request, and so satisfy any upper bound."""
     with pytest.raises(InputError, match="'bind' can't be in a list of verbs"):
         parse_conditions({"requests": {"verb": ["bind", "delete"]}, "count": 0}, None, verb="expect")
+
+
+def test_a_list_is_explained_by_the_item_that_was_meant():
+    """A pod's conditions are too long to print, and only one of them matters."""
+    conditions = [{"type": "Ready", "status": "True"}, {"type": "PodScheduled", "status": "False"}]
+    pattern = {"conditions": [{"type": "PodScheduled", "status": "True"}]}
+    assert (
+        mismatch(pattern, {"conditions": conditions}) == "conditions.PodScheduled.status is False, not True"
+    )

@@ -1,0 +1,15 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: bind-error-is-no-refusal
+title: A pod whose bind fails is not given the reason Unschedulable, on which autoscalers add a node
+level: should
+reference: https://kubernetes.io/docs/concepts/cluster-administration/node-autoscaling/
+always: {pod: p, match: {status: {conditions: {$not: [{type: PodScheduled, reason: Unschedulable}]}}}}
+steps:
+  - create: {node: n1}
+  # Once this pod is bound, the scheduler knows the node.
+  - create: {pod: first}
+  - expect: {pod: first, boundTo: n1}
+  - fault: {request: bind, pod: p, do: fail, times: 2}
+  - create: {pod: p}
+  - expect: {pod: p, boundTo: n1}

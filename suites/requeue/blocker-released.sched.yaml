@@ -1,0 +1,14 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: requeue-blocker-released
+title: A pod is bound when the only news of its blocker is that it is gone
+reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+steps:
+  - create: {node: n1, cpu: 1}
+  # An ordinary deletion is announced by an update first, which could wake the pod in its place.
+  - create: {pod: blocker, cpu: 1, nodeName: n1, merge: {metadata: {finalizers: [sched.test/keep]}}}
+  - delete: {pod: blocker, grace: 0}
+  - create: {pod: p, cpu: 1}
+  - expect: {pod: p, is: unschedulable}
+  - patch: {pod: blocker, merge: {metadata: {finalizers: null}}}
+  - expect: {pod: p, boundTo: n1}
