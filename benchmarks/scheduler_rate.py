@@ -1,0 +1,194 @@
+"""The bundled scheduler's pods per second, as a ratio to kube-scheduler's on the same control plane.
+
+Run it on a quiet machine: `python benchmarks/scheduler_rate.py [small] [gated] [large]`.
+
+The pods are created first and the scheduler is then started, so the rate is not that of creation. It is
+counted from the first bind to the last. Both schedulers have no rate limit, and both write Events.
+The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import re
+import statistics
+import sys
+import time
+from contextlib import aclosing
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.local import LocalCluster
+from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
+from pytest_schedtest.process.child import Child, clean_environment
+from pytest_schedtest.process.scratch import make_scratch
+
+ROOM = {"cpu": "32", "memory": "128Gi", "pods": "110"}
+SHAPES = [{"cpu": cpu, "memory": memory} for cpu in ("100m", "500m") for memory in ("128Mi", "1Gi")]
+
+
+class Result(NamedTuple):
+    """Pods a second, and the scheduler's peak resident memory in MB."""
+
+    rate: float
+    memory: float
+
+
+class Bench:
+    """One control plane, which only grows."""
+
+    def __init__(self, cluster: LocalCluster) -> None:
+        self._cluster = cluster
+        self.client = Client(cluster.endpoint)
+        self._folder = make_scratch("benchmark")
+        self._nodes = 0
+        self._numbers = itertools.count()
+
+    async def grow(self, nodes: int) -> None:
+        def node(number: int) -> Obj:
+            labels = {"kubernetes.io/hostname": f"n{number}", "topology.kubernetes.io/zone": f"z{number % 3}"}
+            return {"metadata": {"name": f"n{number}", "labels": labels}, "status": {"allocatable": ROOM}}
+
+        await gather(self.client.create(NODES, node(number)) for number in range(self._nodes, nodes))
+        self._nodes = nodes
+
+    async def create(self, pods: int, **spec: object) -> str:
+        """Waiting pods of a few shapes, in a new namespace."""
+        namespace = f"run-{next(self._numbers)}"
+        await self.client.create(NAMESPACES, {"metadata": {"name": namespace}})
+
+        def pod(number: int) -> Obj:
+            container = {
+                "name": "main",
+                "image": "pause",
+                "resources": {"requests": SHAPES[number % len(SHAPES)]},
+            }
+            return {
+                "metadata": {"namespace": namespace, "name": f"p{number}"},
+                "spec": {"containers": [container], **spec},
+            }
+
+        await gather(self.client.create(PODS, pod(number)) for number in range(pods))
+        return namespace
+
+    async def clear(self, namespace: str) -> None:
+        for resource in (PODS, EVENTS):
+            objects, _ = await self.client.read_all(resource, namespace)
+            await gather(
+                self.client.delete(resource, (namespace, o["metadata"]["name"]), grace=0) for o in objects
+            )
+
+    async def measure(self, scheduler: str, pods: int) -> Result:
+        namespace = await self.create(pods)
+        since = (await self.client.call("GET", PODS.path(), params={"limit": "1"}))["metadata"][
+            "resourceVersion"
+        ]
+        child = await self._start(scheduler)
+        moments = []
+        try:
+            async with aclosing(
+                self.client.watch(PODS, since, params={"fieldSelector": "spec.nodeName!="})
+            ) as events:
+                async for event in events:
+                    moments += [time.monotonic()] * (event["type"] == "ADDED")
+                    if len(moments) == pods:
+                        break
+            memory = _peak_memory(child.pid)
+        finally:
+            await child.kill()
+        if len(moments) < pods:
+            sys.exit(f"{scheduler} bound only {len(moments)} of {pods} pods:\n" + "\n".join(child.log.tail()))
+        await self.clear(namespace)
+        result = Result((pods - 1) / (moments[-1] - moments[0]), memory)
+        print(f"  {scheduler:<15}{result.rate:6.0f} pods/s {result.memory:6.0f} MB", flush=True)
+        return result
+
+    async def _start(self, scheduler: str) -> Child:
+        config = {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(self._cluster.kubeconfig), "qps": -1},
+            "leaderElection": {"leaderElect": False},
+        }
+        (self._folder / "config.json").write_text(json.dumps(config))
+        program = {
+            "kube-scheduler": [str(self._cluster.bin_dir / "kube-scheduler"), "--secure-port=0"],
+            "bundled": [sys.executable, "-m", "pytest_schedtest.bundled.scheduler", "--port=0"],
+        }[scheduler]
+        argv = [*program, f"--config={self._folder / 'config.json'}"]
+        return await Child.spawn(argv, env=clean_environment(), log=self._folder / f"{scheduler}.log")
+
+
+def _peak_memory(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e6
+
+
+def verdict(what: str, value: float, target: str, *, met: bool) -> bool:
+    print(f"{what}: {value:.3g} (target {target}){'' if met else '  MISSED'}\n", flush=True)
+    return met
+
+
+async def beside_stock(bench: Bench, nodes: int, pods: int, rounds: int) -> tuple[float, float]:
+    """The median ratio, and the bundled scheduler's peak memory."""
+    print(f"{pods:,} pods on {nodes:,} nodes")
+    await bench.grow(nodes)
+    pairs = [
+        (await bench.measure("kube-scheduler", pods), await bench.measure("bundled", pods))
+        for _ in range(rounds)
+    ]
+    return statistics.median(ours.rate / stock.rate for stock, ours in pairs), max(
+        ours.memory for _, ours in pairs
+    )
+
+
+async def small(bench: Bench, rounds: int) -> bool:
+    ratio, _ = await beside_stock(bench, 500, 2000, rounds)
+    return verdict("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
+
+
+async def gated(bench: Bench, rounds: int) -> bool:
+    """The baseline is run before and after, since the control plane's own speed drifts."""
+    print("2,000 pods on 500 nodes: alone, beside 10,000 gated pods, and alone again")
+    await bench.grow(500)
+    alone = [await bench.measure("bundled", 2000) for _ in range(rounds)]
+    namespace = await bench.create(10_000, schedulingGates=[{"name": "sched.test/wait"}])
+    beside = [await bench.measure("bundled", 2000) for _ in range(rounds)]
+    await bench.clear(namespace)
+    alone += [await bench.measure("bundled", 2000) for _ in range(rounds)]
+    ratio = statistics.median(r.rate for r in beside) / statistics.median(r.rate for r in alone)
+    return verdict("ratio", ratio, "above 0.9", met=ratio > 0.9)
+
+
+async def large(bench: Bench, _: int) -> bool:
+    ratio, memory = await beside_stock(bench, 5000, 10_000, 1)
+    fast = verdict("ratio", ratio, "at least 0.5", met=ratio >= 0.5)
+    return verdict("MB", memory, "under 600", met=memory < 600) and fast
+
+
+PARTS = {"small": small, "gated": gated, "large": large}
+
+
+async def run(binaries: Path, parts: list[str], rounds: int) -> bool:
+    cluster = LocalCluster(binaries)
+    await cluster.start()
+    bench = Bench(cluster)
+    try:
+        return all([await part(bench, rounds) for name, part in PARTS.items() if name in parts])
+    finally:
+        await bench.client.close()
+        await cluster.stop()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=3, help="of the small and gated parts (default: 3)")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}")
+    sys.exit(not asyncio.run(run(find_binaries(None, None), options.parts or list(PARTS), options.rounds)))
