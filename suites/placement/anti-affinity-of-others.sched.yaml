@@ -12,6 +12,7 @@ steps:
       spec:
         affinity:
           podAntiAffinity:
-            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
   - create: [{pod: shunned, labels: {app: a}}, {pod: welcome, labels: {app: b}}]
   - expect: [{pod: shunned, is: unschedulable}, {pod: welcome, is: bound}]

@@ -15,7 +15,10 @@ steps:
         allowedTopologies: [{matchLabelExpressions: [{key: zone, values: [b]}]}]
       - {file: ../../fixtures/manifests/waiting-claim.yaml, as: claim}
   - create: {pod: p, cpu: 1, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}
-  - expect: {kind: PersistentVolumeClaim, name: data, match: {metadata: {annotations: {volume.kubernetes.io/selected-node: small}}}}
+  - expect:
+      kind: PersistentVolumeClaim
+      name: data
+      match: {metadata: {annotations: {volume.kubernetes.io/selected-node: small}}}
   - stays: {requests: bind, pod: p, count: 0}
   - create:
       apiVersion: v1

@@ -14,6 +14,7 @@ steps:
       spec:
         affinity:
           podAffinity:
-            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
   - expect: {pods: {}, is: bound, count: 3, as: first}
   - expect: {pods: {}, boundTo: "${first.spec.nodeName}", count: {min: 3}}

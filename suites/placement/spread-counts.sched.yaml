@@ -11,7 +11,12 @@ cases:
   terminating: {namespaced: null, labels: {app: a, version: new}, then: [{delete: {pod: other, grace: 600}}]}
 steps:
   - create: [{namespace: red}, {node: a, labels: {zone: a}}, {node: b, pods: 0, labels: {zone: b}}]
-  - create: {pod: other, namespace: "${namespaced}", labels: "${labels}", nodeName: a, annotations: {sched.test/agent: "off"}}
+  - create:
+      pod: other
+      namespace: "${namespaced}"
+      labels: "${labels}"
+      nodeName: a
+      annotations: {sched.test/agent: "off"}
   - ${then}
   - create:
       pod: p-${i}
@@ -24,4 +29,6 @@ steps:
             whenUnsatisfiable: DoNotSchedule
             labelSelector: {matchLabels: {app: a}}
             matchLabelKeys: [version]
-  - expect: [{pods: {role: waiting}, boundTo: a, count: {min: 1}}, {pods: {role: waiting}, is: unschedulable, count: {min: 1}}]
+  - expect:
+      - {pods: {role: waiting}, boundTo: a, count: {min: 1}}
+      - {pods: {role: waiting}, is: unschedulable, count: {min: 1}}

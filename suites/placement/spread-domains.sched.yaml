@@ -5,9 +5,19 @@ title: A constraint's policies and minDomains decide whether a closed domain hol
 requires: [topology-spread]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
 cases:
-  taints-ignored: {b: &tainted {spec: {taints: [{key: busy, effect: NoSchedule}]}}, affinity: null, taints: null, domains: null, room: 1}
+  taints-ignored:
+    b: &tainted {spec: {taints: [{key: busy, effect: NoSchedule}]}}
+    affinity: null
+    taints: null
+    domains: null
+    room: 1
   taints-honoured: {b: *tainted, affinity: null, taints: Honor, domains: null, room: 2}
-  selector-honoured: {b: &unlabelled {metadata: {labels: {disk: null}}}, affinity: null, taints: null, domains: null, room: 2}
+  selector-honoured:
+    b: &unlabelled {metadata: {labels: {disk: null}}}
+    affinity: null
+    taints: null
+    domains: null
+    room: 2
   selector-ignored: {b: *unlabelled, affinity: Ignore, taints: null, domains: null, room: 1}
   too-few-domains: {b: *unlabelled, affinity: null, taints: null, domains: 2, room: 1}
 steps:

@@ -18,7 +18,10 @@ steps:
       labels: {app: a}
       spec:
         topologySpreadConstraints:
-          - {maxSkew: "${skew}", topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}}
+          - maxSkew: "${skew}"
+            topologyKey: zone
+            whenUnsatisfiable: DoNotSchedule
+            labelSelector: {matchLabels: {app: a}}
   - expect:
       - {pods: {}, boundTo: [a0, a1], count: "${room}"}
       - {pods: {}, boundTo: b, count: 1}

@@ -15,7 +15,11 @@ steps:
       labels: {app: a}
       spec:
         topologySpreadConstraints:
-          - &zone {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}}
+          - &zone
+            maxSkew: 1
+            topologyKey: zone
+            whenUnsatisfiable: DoNotSchedule
+            labelSelector: {matchLabels: {app: a}}
           - {<<: *zone, topologyKey: rack}
   - expect: {pod: p, is: unschedulable}
   - create: {node: b2, labels: {zone: b, rack: "2"}}

@@ -19,14 +19,18 @@ steps:
         spec:
           <<: &local {storageClassName: late, accessModes: [ReadWriteOnce], local: {path: /data}}
           capacity: {storage: 1Gi}
-          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [large]}]}]}}
+          nodeAffinity:
+            required:
+              nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [large]}]}]
       - apiVersion: v1
         kind: PersistentVolume
         metadata: {name: enough}
         spec:
           <<: *local
           capacity: {storage: 10Gi}
-          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [small]}]}]}}
+          nodeAffinity:
+            required:
+              nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [small]}]}]
       - {file: ../../fixtures/manifests/waiting-claim.yaml}
   - expect: {kind: PersistentVolume, match: {status: {phase: Available}}}
   - create: {pod: p, cpu: 1, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}

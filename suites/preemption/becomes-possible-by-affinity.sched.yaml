@@ -14,7 +14,8 @@ steps:
       spec:
         affinity:
           podAffinity:
-            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
   - expect: {pod: p, is: unschedulable}
   - create: {pod: peer, labels: {app: a}, nodeName: closed}
   - expect: {pod: p, boundTo: n1}

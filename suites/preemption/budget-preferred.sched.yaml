@@ -5,7 +5,9 @@ title: A pod that no disruption budget guards is preempted before a lesser one t
 # Budgets are honoured only as far as possible.
 level: should
 requires: [preemption]
-reference: [https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/, https://github.com/kubernetes/kubernetes/pull/141785]
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+  - https://github.com/kubernetes/kubernetes/pull/141785
 cases:
   by-label: {selector: {matchLabels: {app: a}}}
   empty-selector: {selector: {}}

@@ -6,7 +6,13 @@ requires: [preemption]
 reference: https://github.com/kubernetes/kubernetes/issues/141694
 steps:
   - create: {node: n1, cpu: 4}
-  - create: {pod: "v${i}", count: 2, cpu: 2, labels: {role: victim}, nodeName: n1, spec: {terminationGracePeriodSeconds: 0}}
+  - create:
+      pod: "v${i}"
+      count: 2
+      cpu: 2
+      labels: {role: victim}
+      nodeName: n1
+      spec: {terminationGracePeriodSeconds: 0}
   # The first removal, a delete or an eviction, goes through and its reply is held. Any other waits.
   - fault: {request: &removal {verb: [delete, create], resource: pods}, do: hold-reply, times: 1}
   - fault: {request: *removal, do: hold, optional: true}

@@ -11,7 +11,13 @@ cases:
   cordoned: {change: {patch: {node: "${victim.spec.nodeName}", merge: {spec: {unschedulable: true}}}}}
 steps:
   - create: {node: "n${i}", count: 2, cpu: 4}
-  - create: {pod: "victim-${i}", count: 2, cpu: 4, labels: {role: victim}, nodeName: "n${i}", annotations: {sched.test/agent: "off"}}
+  - create:
+      pod: "victim-${i}"
+      count: 2
+      cpu: 4
+      labels: {role: victim}
+      nodeName: "n${i}"
+      annotations: {sched.test/agent: "off"}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect: {pods: {role: victim}, is: terminating, count: 1, as: victim}
   - ${change}

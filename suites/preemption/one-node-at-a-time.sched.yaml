@@ -7,7 +7,12 @@ reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-
 steps:
   - create: [{node: "n${i}", count: 2, cpu: 4}, {node: small, cpu: 1}]
   - create:
-      - {pod: "victim-${i}", count: 2, cpu: 4, labels: {role: victim}, nodeName: "n${i}", annotations: {sched.test/agent: "off"}}
+      - pod: "victim-${i}"
+        count: 2
+        cpu: 4
+        labels: {role: victim}
+        nodeName: "n${i}"
+        annotations: {sched.test/agent: "off"}
       - {pod: "crumb-${i}", count: 2, priority: 10000, nodeName: "n${i}", labels: {role: crumb}}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect: {pods: {role: victim}, is: terminating, count: 1, as: victim}

@@ -7,7 +7,11 @@ reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-
 steps:
   - create:
       - {node: n1, cpu: 4}
-      - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: "${namespace}"}, value: 1000, preemptionPolicy: Never}
+      - apiVersion: scheduling.k8s.io/v1
+        kind: PriorityClass
+        metadata: {name: "${namespace}"}
+        value: 1000
+        preemptionPolicy: Never
   - create: {pod: occupant, cpu: 4, nodeName: n1}
   - create: {pod: p, cpu: 4, spec: {priorityClassName: "${namespace}"}}
   - expect: [{pod: p, is: unschedulable}, {pods: {}, is: removed, count: 0}]

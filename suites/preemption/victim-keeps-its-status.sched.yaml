@@ -6,7 +6,12 @@ requires: [preemption]
 reference: https://github.com/kubernetes/kubernetes/pull/126691
 steps:
   - create: {node: n1, cpu: 4}
-  - create: {pod: victim, cpu: 4, nodeName: n1, annotations: {sched.test/agent: "off"}, merge: {status: {phase: Running}}}
+  - create:
+      pod: victim
+      cpu: 4
+      nodeName: n1
+      annotations: {sched.test/agent: "off"}
+      merge: {status: {phase: Running}}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect: {pod: victim, is: terminating}
   - stays: {pod: victim, match: {status: {phase: Running}}}

@@ -6,7 +6,12 @@ requires: [preemption]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
 steps:
   - create: {node: n1, cpu: 4}
-  - create: {pod: victim, cpu: 4, nodeName: n1, annotations: {sched.test/agent: "off"}, spec: {terminationGracePeriodSeconds: 600}}
+  - create:
+      pod: victim
+      cpu: 4
+      nodeName: n1
+      annotations: {sched.test/agent: "off"}
+      spec: {terminationGracePeriodSeconds: 600}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect:
       - {pod: victim, match: {metadata: {deletionGracePeriodSeconds: 600}}}

@@ -10,7 +10,9 @@ steps:
   - start: {component: scheduler, replica: standby}
   - expect: {requests: {resource: leases, by: standby}, count: {min: 3}}
   - create: {pod: "early-${i}", count: 5, cpu: 1}
-  - expect: [{pods: {}, boundTo: n1}, {requests: {verb: [create, patch, update, delete], resource: pods, by: standby}, count: 0}]
+  - expect:
+      - {pods: {}, boundTo: n1}
+      - {requests: {verb: [create, patch, update, delete], resource: pods, by: standby}, count: 0}
   - stop: scheduler
   - create: {pod: "late-${i}", count: 2, cpu: 1}
   - expect: {pods: {}, is: bound, count: 6}

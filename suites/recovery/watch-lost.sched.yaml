@@ -7,11 +7,15 @@ cases:
   pods-cut: {resource: pods, end: cut, change: &free {delete: {pod: blocker, grace: 0}}}
   pods-expired: {resource: pods, end: expire, change: *free}
   pods-expired-blocker-finished:
-    {resource: pods, end: expire, change: {patch: {pod: blocker, merge: {status: {phase: Succeeded}}}}}
+    resource: pods
+    end: expire
+    change: {patch: {pod: blocker, merge: {status: {phase: Succeeded}}}}
   nodes-cut: {resource: nodes, end: cut, change: &join {create: {node: n2}}}
   nodes-expired: {resource: nodes, end: expire, change: *join}
   nodes-expired-node-grown:
-    {resource: nodes, end: expire, change: {patch: {node: n1, merge: {status: {capacity: {cpu: 2}, allocatable: {cpu: 2}}}}}}
+    resource: nodes
+    end: expire
+    change: {patch: {node: n1, merge: {status: {capacity: {cpu: 2}, allocatable: {cpu: 2}}}}}
 steps:
   - create: {node: n1, cpu: 1}
   - create: {pod: blocker, cpu: 1, nodeName: n1}

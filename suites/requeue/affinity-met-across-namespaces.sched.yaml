@@ -5,13 +5,19 @@ title: A pod is bound when its affinity comes to select a pod in another namespa
 requires: [pod-affinity]
 reference: https://github.com/kubernetes/kubernetes/issues/141953
 cases:
-  peer-added-in-named: {named: ["${namespaces.red}"], selector: null, change: &add {create: {pod: peer, namespace: red, labels: {app: a}, nodeName: n1}}}
+  peer-added-in-named:
+    named: ["${namespaces.red}"]
+    selector: null
+    change: &add {create: {pod: peer, namespace: red, labels: {app: a}, nodeName: n1}}
   peer-added-in-selected: {named: null, selector: &red {matchLabels: {team: red}}, change: *add}
   peer-relabelled-in-selected:
     named: null
     selector: *red
     change: {patch: {pod: stranger, namespace: red, merge: {metadata: {labels: {app: a}}}}}
-  namespace-labelled: {named: null, selector: *red, change: {patch: {namespace: blue, merge: {metadata: {labels: {team: red}}}}}}
+  namespace-labelled:
+    named: null
+    selector: *red
+    change: {patch: {namespace: blue, merge: {metadata: {labels: {team: red}}}}}
 steps:
   - create: [{node: n1}, {namespace: red, labels: {team: red}}, {namespace: blue}]
   - create:

@@ -23,7 +23,8 @@ steps:
       spec:
         affinity:
           podAffinity:
-            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
   - expect: {pod: p, is: unschedulable}
   - ${change}
   - expect: {pod: p, is: bound}

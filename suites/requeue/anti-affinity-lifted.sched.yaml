@@ -21,7 +21,8 @@ steps:
       spec:
         affinity:
           podAntiAffinity:
-            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
   - expect: {pod: p, is: unschedulable}
   - ${change}
   - expect: {pod: p, is: bound}

@@ -6,7 +6,16 @@ requires: [volumes]
 reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
 cases:
   claim-created:
-    first: [{create: &volume {apiVersion: v1, kind: PersistentVolume, metadata: {name: data}, spec: {capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], csi: {driver: disk.sched.test, volumeHandle: data}, claimRef: {namespace: "${namespace}", name: data}}}}]
+    first:
+      - create: &volume
+          apiVersion: v1
+          kind: PersistentVolume
+          metadata: {name: data}
+          spec:
+            capacity: {storage: 10Gi}
+            accessModes: [ReadWriteOnce]
+            csi: {driver: disk.sched.test, volumeHandle: data}
+            claimRef: {namespace: "${namespace}", name: data}
     change:
       create: &claim
         apiVersion: v1

@@ -16,7 +16,11 @@ cases:
         volumeBindingMode: WaitForFirstConsumer
   topologies-corrected:
     first: &elsewhere [{create: {<<: *class, allowedTopologies: [{matchLabelExpressions: [{key: zone, values: [b]}]}]}}]
-    change: {patch: {kind: StorageClass, name: late, merge: {allowedTopologies: [{matchLabelExpressions: [{key: zone, values: [a]}]}]}}}
+    change:
+      patch:
+        kind: StorageClass
+        name: late
+        merge: {allowedTopologies: [{matchLabelExpressions: [{key: zone, values: [a]}]}]}
   node-relabelled: {first: *elsewhere, change: {patch: {node: n1, merge: {metadata: {labels: {zone: b}}}}}}
 steps:
   - create: [{node: n1, labels: {zone: a}}, {file: ../../fixtures/manifests/waiting-claim.yaml}]
@@ -24,4 +28,7 @@ steps:
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}
   - expect: {pod: p, is: unschedulable}
   - ${change}
-  - expect: {kind: PersistentVolumeClaim, name: data, match: {metadata: {annotations: {volume.kubernetes.io/selected-node: n1}}}}
+  - expect:
+      kind: PersistentVolumeClaim
+      name: data
+      match: {metadata: {annotations: {volume.kubernetes.io/selected-node: n1}}}

@@ -7,7 +7,12 @@ level: should
 requires: [pod-affinity]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
 cases:
-  enemy: {other: {}, own: &shun {podAntiAffinity: &terms {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]}}, zone: a}
+  enemy:
+    other: {}
+    own: &shun
+      podAntiAffinity: &terms
+        requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
+    zone: a
   guard: {other: *shun, own: {}, zone: a}
   last-peer: {other: {}, own: {podAffinity: *terms}, zone: b}
 steps:

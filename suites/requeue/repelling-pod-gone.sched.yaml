@@ -20,7 +20,9 @@ steps:
         affinity:
           podAntiAffinity:
             requiredDuringSchedulingIgnoredDuringExecution:
-              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}, namespaceSelector: {matchLabels: {team: red}}}
+              - topologyKey: zone
+                labelSelector: {matchLabels: {app: a}}
+                namespaceSelector: {matchLabels: {team: red}}
   - create: {pod: p, namespace: red, labels: {app: a}}
   - expect: {pod: p, namespace: red, is: unschedulable}
   - ${change}

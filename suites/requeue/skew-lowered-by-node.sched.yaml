@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-skew-lowered-by-node
 title: A pod is bound when a change to the nodes brings its skew within bounds
 requires: [topology-spread]
-reference: [https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/, https://github.com/kubernetes/kubernetes/pull/127464]
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+  - https://github.com/kubernetes/kubernetes/pull/127464
 cases:
   emptiest-deleted: {change: {delete: {node: n2}}}
   emptiest-loses-key: {change: {patch: {node: n2, merge: {metadata: {labels: {zone: null}}}}}}

@@ -9,12 +9,21 @@ cases:
   capacity-published:
     change:
       create: &ample
-        {apiVersion: storage.k8s.io/v1, kind: CSIStorageCapacity, metadata: {name: ample}, storageClassName: late, capacity: 10Gi, nodeTopology: {}}
-  tracking-switched-off: {change: {patch: {kind: CSIDriver, name: disk.sched.test, merge: {spec: {storageCapacity: false}}}}}
+        apiVersion: storage.k8s.io/v1
+        kind: CSIStorageCapacity
+        metadata: {name: ample}
+        storageClassName: late
+        capacity: 10Gi
+        nodeTopology: {}
+  tracking-switched-off:
+    change: {patch: {kind: CSIDriver, name: disk.sched.test, merge: {spec: {storageCapacity: false}}}}
 steps:
   - create:
       - {node: n1}
-      - {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: disk.sched.test}, spec: {storageCapacity: true}}
+      - apiVersion: storage.k8s.io/v1
+        kind: CSIDriver
+        metadata: {name: disk.sched.test}
+        spec: {storageCapacity: true}
       - apiVersion: storage.k8s.io/v1
         kind: StorageClass
         metadata: {name: late}
@@ -25,4 +34,7 @@ steps:
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}
   - expect: {pod: p, is: unschedulable}
   - ${change}
-  - expect: {kind: PersistentVolumeClaim, name: data, match: {metadata: {annotations: {volume.kubernetes.io/selected-node: n1}}}}
+  - expect:
+      kind: PersistentVolumeClaim
+      name: data
+      match: {metadata: {annotations: {volume.kubernetes.io/selected-node: n1}}}

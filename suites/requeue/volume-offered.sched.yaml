@@ -19,6 +19,10 @@ steps:
       apiVersion: v1
       kind: PersistentVolume
       metadata: {name: offered}
-      spec: {storageClassName: late, capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], csi: {driver: disk.sched.test, volumeHandle: offered}}
+      spec:
+        storageClassName: late
+        capacity: {storage: 10Gi}
+        accessModes: [ReadWriteOnce]
+        csi: {driver: disk.sched.test, volumeHandle: offered}
       status: {phase: Available}
   - expect: {kind: PersistentVolume, name: offered, match: {spec: {claimRef: {name: data}}}}

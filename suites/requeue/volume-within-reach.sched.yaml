@@ -15,13 +15,18 @@ cases:
           apiVersion: v1
           kind: PersistentVolume
           metadata: {name: d0}
-          spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], csi: {driver: disk.sched.test, volumeHandle: d0}}
+          spec:
+            capacity: {storage: 1Gi}
+            accessModes: [ReadWriteOnce]
+            csi: {driver: disk.sched.test, volumeHandle: d0}
 steps:
   - create: [{node: n1, labels: {rack: a}}, {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}]
   - patch:
       kind: PersistentVolume
       name: d0
-      merge: {spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: rack, operator: In, values: [b]}]}]}}}}
+      merge:
+        spec:
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: rack, operator: In, values: [b]}]}]}}
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d0}}]}}
   - expect: {pod: p, is: unschedulable}
   - ${change}

@@ -5,11 +5,14 @@ title: A pod is bound when a node and its volume come to be labelled with the sa
 requires: [volumes]
 reference: https://kubernetes.io/docs/reference/labels-annotations-taints/#topologykubernetesiozone
 cases:
-  volume-relabelled: {change: {patch: {kind: PersistentVolume, name: d0, merge: {metadata: {labels: {topology.kubernetes.io/zone: a}}}}}}
+  volume-relabelled:
+    change: {patch: {kind: PersistentVolume, name: d0, merge: {metadata: {labels: {topology.kubernetes.io/zone: a}}}}}
   node-relabelled: {change: {patch: {node: n1, merge: &b {metadata: {labels: {topology.kubernetes.io/zone: b}}}}}}
   node-joins: {change: {create: {node: n2, merge: *b}}}
 steps:
-  - create: [{node: n1, labels: {topology.kubernetes.io/zone: a}}, {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}]
+  - create:
+      - {node: n1, labels: {topology.kubernetes.io/zone: a}}
+      - {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}
   - patch: {kind: PersistentVolume, name: d0, merge: *b}
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d0}}]}}
   - expect: {pod: p, is: unschedulable}
