@@ -18,8 +18,8 @@ class Generated:
             {"metadata": {"name": name, "labels": {"team": name, "cluster": self.name}}}
             for name in self._spaces
         ]
-        self.nodes = [self._node(f"{self.name}-n{number}") for number in range(NODES_EACH)]
-        self.occupants = [self._occupant(number) for number in range(self._random.randint(2, 7))]
+        self.nodes = [self.node(f"{self.name}-n{number}") for number in range(NODES_EACH)]
+        self.occupants = [self.occupant(number) for number in range(self._random.randint(2, 7))]
         self.waiting = [self._pod(f"p{number}", rules=0.3) for number in range(10)]
 
     def _maybe(self, chance, make):
@@ -28,7 +28,7 @@ class Generated:
     def _some(self, most, make):
         return [make() for _ in range(self._random.randint(1, most))]
 
-    def _node(self, name):
+    def node(self, name):
         pick = self._random.choice
         labels = {
             self._keys[0]: pick(["x", "x", "y", None]),
@@ -49,7 +49,7 @@ class Generated:
             "status": {"capacity": room, "allocatable": room},
         }
 
-    def _occupant(self, number):
+    def occupant(self, number):
         pod = self._pod(f"occupant-{number}", rules=0.15)
         pod["spec"]["nodeName"] = self._random.choice(self.nodes)["metadata"]["name"]
         return pod

@@ -1,0 +1,147 @@
+# ruff: noqa: SLF001
+"""The bundled scheduler's hints lose no wake-up, and its kept answers never go stale.
+
+Changes are handed straight to its informers. Nothing here makes a request.
+"""
+
+import asyncio
+import copy
+import itertools
+import random
+
+import pytest
+from generated_clusters import APPS, Generated
+
+from pytest_schedtest.bundled.scheduler.config import Config
+from pytest_schedtest.bundled.scheduler.layout import lay_out
+from pytest_schedtest.bundled.scheduler.metrics import Metrics
+from pytest_schedtest.bundled.scheduler.plugin import Diagnosis
+from pytest_schedtest.bundled.scheduler.plugins import find_plugins
+from pytest_schedtest.bundled.scheduler.plugins.spread import PodTopologySpread
+from pytest_schedtest.bundled.scheduler.queue import Stage
+from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
+from pytest_schedtest.bundled.scheduler.selection import Selector
+from pytest_schedtest.kube.objects import key_of
+from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS
+
+CONFIG = Config.model_construct(pod_initial_backoff_seconds=0, pod_max_backoff_seconds=0)
+LAYOUTS = lay_out(CONFIG, {}, find_plugins())
+
+
+class World:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.cluster = Generated(seed)
+        self.scheduler = Scheduler(CONFIG, LAYOUTS, None, None, Metrics())
+        self.profile = self.scheduler.profiles["default-scheduler"]
+        self.informers = {scope[0]: pair[0] for scope, pair in self.scheduler.sources._informers.items()}
+        self._versions = itertools.count(1)
+        for resource, objects in (
+            (NAMESPACES, self.cluster.namespaces),
+            (NODES, self.cluster.nodes),
+            (PODS, self.cluster.occupants + self.cluster.waiting),
+        ):
+            for obj in objects:
+                self.put(resource, obj)
+
+    def put(self, resource, obj):
+        version = str(next(self._versions))
+        obj["metadata"] = {"uid": version, **obj["metadata"], "resourceVersion": version}
+        if resource == PODS:
+            obj["spec"] = {
+                "schedulerName": "default-scheduler",
+                "priority": self.random.choice([0, 0, 1]),
+                **obj["spec"],
+            }
+        self.informers[resource]._store(obj)
+
+    def change(self):
+        """One object is added, deleted or altered in one way."""
+        pick = self.random.choice
+        resource = pick([NODES, NODES, PODS, PODS, PODS, NAMESPACES])
+        informer = self.informers[resource]
+        name = f"new-{next(self._versions)}"
+        fresh = self.cluster.node(name) if resource == NODES else self.cluster.occupant(name)
+        if resource != NAMESPACES and (not informer.objects or self.random.random() < 0.15):
+            return self.put(resource, fresh)
+        obj = copy.deepcopy(pick(list(informer.objects.values())))
+        metadata = obj["metadata"]
+        match resource.kind, self.random.randrange(4):
+            case "Namespace", _:
+                metadata["labels"]["team"] = pick(
+                    [space["metadata"]["name"] for space in self.cluster.namespaces]
+                )
+            case _, 0:
+                return informer._handler(informer.objects.pop(key_of(obj)), None)
+            case "Node", 1:
+                metadata["labels"] = fresh["metadata"]["labels"]
+            case "Node", way:
+                obj[("spec", "status")[way - 2]] = fresh[("spec", "status")[way - 2]]
+            case "Pod", 1:
+                metadata["labels"] = {"app": pick(APPS)}
+            case "Pod", 2:
+                obj["spec"]["tolerations"] = fresh["spec"].get("tolerations")
+            case "Pod", 3:
+                metadata["deletionTimestamp"] = "2030-01-01T00:00:00Z"
+        return self.put(resource, obj)
+
+    def judge(self, pod, selector):
+        """None if the pod fits, or could preempt; otherwise the plugins that refuse it."""
+        state = {}
+        answer = selector.select(self.profile, pod, state)
+        if not isinstance(answer, Diagnosis):
+            return None
+        nodes = [
+            self.scheduler.cache.nodes[name] for name, refusal in answer.nodes.items() if refusal.resolvable
+        ]
+        return (
+            None
+            if self.profile.plugins["DefaultPreemption"]._search(pod, state, nodes, answer)
+            else answer.plugins
+        )
+
+    async def park(self):
+        """Try each active pod. One that fits is nominated or dropped, so that the rest can be asked again."""
+        queue = self.scheduler.queue
+        while queue.sizes[Stage.ACTIVE]:
+            entry = await queue.pop()
+            refused_by = self.judge(entry.pod, self.scheduler.selector)
+            assert (refused_by is None) == (self.judge(entry.pod, Selector(self.scheduler.cache)) is None)
+            if refused_by is not None:
+                queue.refused(entry, refused_by)
+            elif self.scheduler.cache.nodes and self.random.random() < 0.2:
+                self.scheduler.cache.nominate(entry.pod, self.random.choice(list(self.scheduler.cache.nodes)))
+
+
+async def explore(seed):
+    """How many pods were freed by a change."""
+    world, freed = World(seed), 0
+    for step in range(25):
+        await world.park()
+        parked = [
+            entry for entry in world.scheduler.queue.entries.values() if entry.stage is Stage.UNSCHEDULABLE
+        ]
+        world.change()
+        for entry in parked:
+            if (
+                entry.stage is not Stage.GONE
+                and world.judge(entry.pod, Selector(world.scheduler.cache)) is None
+            ):
+                assert entry.stage is Stage.ACTIVE, (
+                    f"seed {seed}, change {step}: {entry.pod} {entry.refused_by}"
+                )
+                freed += 1
+    return freed
+
+
+def test_a_pod_that_comes_to_fit_is_woken(caplog):
+    """Over random changes to nodes, pods and namespaces. No hint or handler raises."""
+    assert sum(asyncio.run(explore(seed)) for seed in range(100)) > 100
+    assert caplog.records == []
+
+
+def test_a_missing_hint_is_noticed(monkeypatch):
+    """So the test above can fail."""
+    monkeypatch.setattr(PodTopologySpread, "node_matters", lambda *_: False)
+    with pytest.raises(AssertionError, match="PodTopologySpread"):
+        sum(asyncio.run(explore(seed)) for seed in range(100))
