@@ -118,10 +118,13 @@ def bound_again_after_retry():
 def failed_bind_leaks():
     """The room that was reserved for a bind that fails is not given back."""
 
-    @around(Attempt, "_fail")
-    def _(original, self, error):
-        leak(self._scheduler.cache, self._pod, self.node)
-        original(self, error)
+    @around(DefaultBinder, "bind")
+    async def _(original, self, pod, state, node):
+        try:
+            return await original(self, pod, state, node)
+        except KubeError:
+            leak(self.handle.cache, pod, node)
+            raise
 
 
 @mutant(MISSED_WAKE_UP, "bind-failure-wakes-rival")

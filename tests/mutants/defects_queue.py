@@ -149,11 +149,11 @@ def wake_up_taken_for_proof():
 
     @around(Waker, "changed")
     def _(original, self, resource, old, new):
-        original(self, resource, old, new)
         if old and (new if resource == NODES else resource == PODS and not new):
             for uid in [uid for uid, entry in self._queue.entries.items() if entry.refused_by]:
                 offers[uid] = name_of(new) if new else old.node
                 self._queue.wake(uid)
+        original(self, resource, old, new)
 
     @around(Selector, "select")
     def _(original, self, profile, pod, state):

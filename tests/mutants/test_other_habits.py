@@ -18,7 +18,6 @@ QUICK = [
     "recovery/api-outage",
     "recovery/gates-still-hold",
     "requeue/event-mid-attempt",
-    "requeue/two-obstacles",
 ]
 
 
