@@ -12,6 +12,7 @@ steps:
   - fault: {request: bind, pod: p, do: fail}
   - create: {pod: p, spec: "${spec}"}
   - expect: {requests: bind, pod: p}
+  - stays: {pod: p}  # The scheduler has dealt with the error before it hears of the deletion.
   - delete: {pod: p}
   - create: {pod: next, spec: "${spec}"}
   - expect: {pod: next, boundTo: n1}

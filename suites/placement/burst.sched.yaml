@@ -9,5 +9,10 @@ cases:
   host-port: {node: {}, spec: {containers: [{ports: [{containerPort: 80, hostPort: 8080}]}]}, room: 3}
 steps:
   - create: {node: "n${i}", count: 3, resources: "${node}"}
+  # No bind lands until all the pods have been tried.
+  - fault: {request: bind, do: hold, as: slow}
   - create: {pod: "p-${i}", count: 20, spec: "${spec}"}
+  - expect: {requests: bind}
+  - stays: {pods: {}}
+  - release: slow
   - expect: {pods: {}, is: bound, count: "${room}"}

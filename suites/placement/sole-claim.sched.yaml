@@ -6,5 +6,10 @@ requires: [volumes]
 reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
 steps:
   - create: [{node: "n${i}", count: 2}, {file: ../../fixtures/manifests/sole-volume.yaml}]
+  # No bind lands until all the pods have been tried.
+  - fault: {request: bind, do: hold, as: slow}
   - create: {pod: "p-${i}", count: 2, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: sole}}]}}
+  - expect: {requests: bind}
+  - stays: {pods: {}}
+  - release: slow
   - expect: {pods: {}, is: bound, count: 1}

@@ -10,12 +10,13 @@ cases:
   enemy-relabelled: {change: {patch: {pod: enemy, merge: {metadata: {labels: {app: b}}}}}}
   free-node-moves: {change: {patch: {node: n1, merge: {metadata: {labels: {zone: b}}}}}}
   free-node-loses-key: {change: {patch: {node: n1, merge: {metadata: {labels: {zone: null}}}}}}
-  enemys-node-moves: {change: {patch: {node: closed, merge: {metadata: {labels: {zone: b}}}}}}
-  free-node-joins: {change: {create: {node: n2, labels: {zone: b}}}}
-  free-node-joins-without-key: {change: {create: {node: n2}}}
+  enemys-node-moves: {change: {patch: {node: n2, merge: {metadata: {labels: {zone: b}}}}}}
+  free-node-joins: {change: {create: {node: n3, labels: {zone: b}}}}
+  free-node-joins-without-key: {change: {create: {node: n3}}}
 steps:
-  - create: [{node: n1, labels: {zone: a}}, {node: closed, pods: 1, labels: {zone: a}}]
-  - create: {pod: enemy, labels: {app: a}, nodeName: closed}
+  # No other rule refuses the pod on any node, or that rule's wake-ups could stand in for this one's.
+  - create: [{node: n1, labels: {zone: a}}, {node: n2, labels: {zone: a}}]
+  - create: {pod: enemy, labels: {app: a}, nodeName: n2}
   - create:
       pod: p
       spec:

@@ -7,7 +7,7 @@ reference: https://kubernetes.io/docs/concepts/storage/storage-limits/
 cases:
   user-deleted: {change: {delete: {pod: user, grace: 0}}}
   user-finished: {change: {patch: {pod: user, merge: {status: {phase: Succeeded}}}}}
-  limit-raised:
+  csi-node-replaced:
     change:
       - delete: {kind: CSINode, name: n1}
       - create:

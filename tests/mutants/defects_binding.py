@@ -158,7 +158,13 @@ def error_taken_for_no_effect():
     replace(Attempt, "_read_node", assume_unbound)
 
 
-@mutant(OTHER, "bind-slow-bind-keeps-its-room")
+@mutant(
+    OTHER,
+    "bind-slow-bind-keeps-its-room",
+    "placement-burst",
+    "placement-anti-affinity-burst",
+    "placement-sole-claim",
+)
 def binding_pod_uncounted():
     """A pod takes no room from when its bind is sent until the watch shows it bound."""
 

@@ -54,7 +54,11 @@ def relabelled_pod_unheard_by_affinity():
     deafen(InterPodAffinity, PODS, updated)
 
 
-@mutant(MISSED_WAKE_UP, "requeue-anti-affinity-lifted-across-namespaces[enemy-deleted]")
+@mutant(
+    MISSED_WAKE_UP,
+    "requeue-anti-affinity-lifted[enemy-deleted, enemy-finished]",
+    "requeue-anti-affinity-lifted-across-namespaces[enemy-deleted]",
+)
 def enemys_going_unheard():
     """A pod's going wakes no pod that shuns it."""
     deafen(InterPodAffinity, PODS, lambda pod, _, new: new is None and pod.required("podAntiAffinity"))
@@ -105,7 +109,12 @@ def new_domain_unheard_by_affinity():
     deafen(InterPodAffinity, NODES, updated)
 
 
-@mutant(MISSED_WAKE_UP, "requeue-repelling-pod-gone[free-node-joins]")
+@mutant(
+    MISSED_WAKE_UP,
+    "requeue-anti-affinity-lifted[free-node-joins, free-node-joins-without-key]",
+    "requeue-peers-node-joins",
+    "requeue-repelling-pod-gone[free-node-joins]",
+)
 def new_node_unheard_by_affinity():
     """A node's joining wakes no pod that terms kept out."""
     deafen(InterPodAffinity, NODES, added)

@@ -81,7 +81,7 @@ def attachments_unheard():
     deafen(NodeVolumeLimits, ATTACHMENTS)
 
 
-@mutant(MISSED_WAKE_UP, "requeue-volume-limit-lifted[limit-raised]")
+@mutant(MISSED_WAKE_UP, "requeue-volume-limit-lifted[csi-node-replaced]")
 def volume_limit_unheard():
     """A change to a CSINode wakes nobody."""
     deafen(NodeVolumeLimits, CSI_NODES)

@@ -35,6 +35,6 @@ def test_quick_selection(judge):
 @pytest.mark.skipif(os.environ.get("SCHEDTEST_ALL_MUTANTS") != "1", reason="set SCHEDTEST_ALL_MUTANTS=1")
 def test_all_suites(judge):
     """No verdict is failed or error, and at least 50 are passed."""
-    report = judge(TARGET)
+    report = judge(TARGET, "-n", "3")
     assert with_outcome(report, "failed", "error") == [], report.output
     assert len(with_outcome(report, "passed")) >= 50

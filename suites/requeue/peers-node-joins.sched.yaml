@@ -1,0 +1,19 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: requeue-peers-node-joins
+title: A pod is bound when the node that its peer named joins
+requires: [pod-affinity]
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+steps:
+  - create: {node: n1, labels: {zone: a}}
+  - create: {pod: peer, labels: {app: a}, nodeName: n2}
+  - create:
+      pod: p
+      spec:
+        affinity:
+          podAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: a}}}
+  - expect: {pod: p, is: unschedulable}
+  - create: {node: n2, labels: {zone: b}}
+  - expect: {pod: p, boundTo: n2}
