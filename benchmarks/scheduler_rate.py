@@ -3,7 +3,8 @@
 Run it on a quiet machine: `python benchmarks/scheduler_rate.py [small] [gated] [large]`.
 
 The pods are created first and the scheduler is then started, so the rate is not that of creation. It is
-counted from the first bind to the last. Both schedulers have no rate limit, and both write Events.
+counted from the first bind until the last pod is bound and its Event is written, so that a scheduler gains
+nothing by putting Events off. Neither has a rate limit.
 The exit status is 1 if a target is missed.
 """
 
@@ -15,7 +16,6 @@ import re
 import statistics
 import sys
 import time
-from contextlib import aclosing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,11 +23,13 @@ from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.harness.batch import gather
 from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
 from pytest_schedtest.process.scratch import make_scratch
 
+PATIENCE = 600
 ROOM = {"cpu": "32", "memory": "128Gi", "pods": "110"}
 SHAPES = [{"cpu": cpu, "memory": memory} for cpu in ("100m", "500m") for memory in ("128Mi", "1Gi")]
 
@@ -85,28 +87,44 @@ class Bench:
 
     async def measure(self, scheduler: str, pods: int) -> Result:
         namespace = await self.create(pods)
-        since = (await self.client.call("GET", PODS.path(), params={"limit": "1"}))["metadata"][
-            "resourceVersion"
-        ]
+        moments: list[float] = []
+        done = asyncio.Event()
+
+        def count(old: Obj | None, _: Obj | None) -> None:
+            moments.extend([time.monotonic()] * (old is None))
+            if len(moments) == pods:
+                done.set()
+
+        bound = Informer(self.client, PODS, count, params={"fieldSelector": "spec.nodeName!="})
+        await bound.load()
+        watcher = asyncio.create_task(bound.run())
         child = await self._start(scheduler)
-        moments = []
         try:
-            async with aclosing(
-                self.client.watch(PODS, since, params={"fieldSelector": "spec.nodeName!="})
-            ) as events:
-                async for event in events:
-                    moments += [time.monotonic()] * (event["type"] == "ADDED")
-                    if len(moments) == pods:
-                        break
+            await asyncio.wait_for(done.wait(), PATIENCE)
+            finished = await self._events_written(namespace, pods)
             memory = _peak_memory(child.pid)
-        finally:
-            await child.kill()
-        if len(moments) < pods:
+        except TimeoutError:
             sys.exit(f"{scheduler} bound only {len(moments)} of {pods} pods:\n" + "\n".join(child.log.tail()))
+        finally:
+            watcher.cancel()
+            await child.kill()
         await self.clear(namespace)
-        result = Result((pods - 1) / (moments[-1] - moments[0]), memory)
-        print(f"  {scheduler:<15}{result.rate:6.0f} pods/s {result.memory:6.0f} MB", flush=True)
+        result = Result((pods - 1) / (finished - moments[0]), memory)
+        print(
+            f"  {scheduler:<15}{result.rate:6.0f} pods/s {result.memory:6.0f} MB",
+            flush=True,
+        )
         return result
+
+    async def _events_written(self, namespace: str, pods: int) -> float:
+        """When the last Event was seen. A scheduler may drop some, so a second without one is the end too."""
+        count, moment = 0, time.monotonic()
+        while count < pods and time.monotonic() < moment + 1:
+            page = await self.client.call("GET", EVENTS.path(namespace), params={"limit": "1"})
+            if (now := len(page["items"]) + page["metadata"].get("remainingItemCount", 0)) > count:
+                count, moment = now, time.monotonic()
+            await asyncio.sleep(0.1)  # Watching Events throughout would slow what is measured.
+        return moment
 
     async def _start(self, scheduler: str) -> Child:
         config = {
