@@ -17,6 +17,7 @@ from pytest_schedtest.bundled.scheduler.layout import lay_out
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.plugin import Diagnosis
 from pytest_schedtest.bundled.scheduler.plugins import find_plugins
+from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.spread import PodTopologySpread
 from pytest_schedtest.bundled.scheduler.queue import Stage
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
@@ -145,3 +146,20 @@ def test_a_missing_hint_is_noticed(monkeypatch):
     monkeypatch.setattr(PodTopologySpread, "node_matters", lambda *_: False)
     with pytest.raises(AssertionError, match="PodTopologySpread"):
         sum(asyncio.run(explore(seed)) for seed in range(100))
+
+
+def test_a_bind_is_not_shown_to_pods_that_lack_room(monkeypatch):
+    """Or each bind would cost time for every such pod in the cluster."""
+    asked = []
+    monkeypatch.setattr(NodeResourcesFit, "frees_room", lambda _, __, old, new: asked.append((old, new)))
+
+    async def place_and_remove():
+        world = World(0)
+        world.scheduler.queue.refused(await world.scheduler.queue.pop(), {"NodeResourcesFit"})
+        occupant = world.cluster.occupant("extra")
+        world.put(PODS, occupant)
+        assert asked == []
+        world.informers[PODS]._handler(occupant, None)
+        assert [(old.name, new) for old, new in asked] == [("occupant-extra", None)]
+
+    asyncio.run(place_and_remove())

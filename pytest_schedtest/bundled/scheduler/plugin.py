@@ -55,6 +55,8 @@ class Wake(NamedTuple):
 
     resource: Resource
     hint: Callable[[Pod, Any, Any], bool] = lambda *_: True
+    when: Callable[[Any, Any], bool] = lambda *_: True
+    """Whether a change can help any pod at all. If not, thousands of parked pods need not be gone through."""
 
 
 @dataclass

@@ -89,3 +89,8 @@ class Pod:
 
     def preferred(self, affinity: str) -> list[Obj]:
         return dig(self.spec, "affinity", affinity, _PREFERRED) or []
+
+
+def gives_back(old: Pod | None, new: Pod | None) -> bool:
+    """Whether a placed pod has left its node, or changed what it takes from it."""
+    return old is not None and (new is None or new.node != old.node or new.requests != old.requests)

@@ -16,6 +16,7 @@ from pytest_schedtest.bundled.scheduler.plugin import (
     SchedulingError,
     State,
     Wait,
+    Wake,
 )
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.resources import Resource
@@ -35,10 +36,15 @@ class Profile:
         self.at = {point: [self.plugins[name] for name in names] for point, names in layout.points.items()}
         self.hints: defaultdict[Resource, defaultdict[str, list[Callable[[Pod, Any, Any], bool]]]]
         self.hints = defaultdict(lambda: defaultdict(list))
+        self._wakes: defaultdict[tuple[Resource, str], list[Wake]] = defaultdict(list)
         for plugin in self.plugins.values():
             for wake in plugin.wakes_on():
                 self.hints[wake.resource][plugin.name].append(wake.hint)
+                self._wakes[wake.resource, plugin.name].append(wake)
         self._cache = handle.cache
+
+    def concerns(self, plugin: str, resource: Resource, old: Any, new: Any) -> bool:
+        return any(wake.when(old, new) for wake in self._wakes[resource, plugin])
 
     def pre_enqueue(self, pod: Pod) -> Refusal | None:
         for plugin in self.at["pre_enqueue"]:

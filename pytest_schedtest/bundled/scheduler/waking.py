@@ -29,7 +29,10 @@ class Waker:
         cause = resource.kind + ("Update" if old and new else "Add" if new else "Delete")
         for profile in self._profiles.values():
             for plugin in profile.hints.get(resource, ()):
-                for entry in list(self._queue.parked.get((profile.name, plugin), {}).values()):
+                parked = self._queue.parked.get((profile.name, plugin))
+                for entry in (
+                    list(parked.values()) if parked and profile.concerns(plugin, resource, old, new) else ()
+                ):
                     if self._helps(entry, plugin, resource, old, new) and self._is_open(
                         entry, plugin, resource, new
                     ):

@@ -8,7 +8,7 @@ from pydantic import Field
 from pytest_schedtest.bundled.scheduler.config import Unsupported
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.plugin import MAX_SCORE, Plugin, Refusal, State, Wake
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.pods import Pod, gives_back
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.pods import Amounts, allocatable_of
@@ -49,7 +49,7 @@ class NodeResourcesFit(Plugin):
         return frozenset(pod.requests.items())
 
     def wakes_on(self) -> Iterable[Wake]:
-        return [Wake(NODES, self.has_grown), Wake(PODS, self.frees_room)]
+        return [Wake(NODES, self.has_grown), Wake(PODS, self.frees_room, when=gives_back)]
 
     def pre_filter(self, pod: Pod, state: State) -> None:
         state[self.name] = self._asked(pod)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
-from pytest_schedtest.bundled.scheduler.pods import HostPort, Pod
+from pytest_schedtest.bundled.scheduler.pods import HostPort, Pod, gives_back
 from pytest_schedtest.kube.resources import NODES, PODS
 
 
@@ -17,7 +17,7 @@ class NodePorts(Plugin):
         return pod.host_ports
 
     def wakes_on(self) -> Iterable[Wake]:
-        return [Wake(NODES, lambda _, old, __: old is None), Wake(PODS, self.frees_port)]
+        return [Wake(NODES, lambda _, old, __: old is None), Wake(PODS, self.frees_port, when=gives_back)]
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
         return None if pod.host_ports else SKIP
