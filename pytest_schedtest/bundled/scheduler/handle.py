@@ -39,7 +39,7 @@ class Handle:
 
     def reject(self, uid: str, plugin: str, reason: str, *, retry: bool = False) -> bool:
         """Whether the pod was waiting. It then waits for that plugin's wake-ups, unless `retry` is set."""
-        rejected = self._scheduler.waiting.reject(uid, Refusal(reason, plugin=plugin))
+        rejected = self._scheduler.waiting.end(uid, Refusal(reason, plugin=plugin))
         if rejected and retry:
             self._scheduler.queue.wake(uid)
         return rejected

@@ -23,7 +23,7 @@ class WaitingRoom:
         loop = asyncio.get_running_loop()
         timers = {
             plugin: loop.call_later(
-                seconds, self.reject, uid, Refusal(f"not allowed within {seconds:g}s", plugin=plugin)
+                seconds, self.end, uid, Refusal(f"not allowed within {seconds:g}s", plugin=plugin)
             )
             for plugin, seconds in waits.items()
         }
@@ -35,9 +35,6 @@ class WaitingRoom:
             hold.timers.pop(plugin).cancel()
             if not hold.timers:
                 self.end(uid, None)
-
-    def reject(self, uid: str, refusal: Refusal) -> bool:
-        return self.end(uid, refusal)
 
     def end(self, uid: str, verdict: Refusal | None) -> bool:
         """Whether the pod was waiting."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
@@ -20,11 +20,13 @@ from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.kube.objects import Obj
 
 
-class Expect:
-    """Changes nothing while it waits. Upper bounds are checked again once the component has caught up."""
+class Observation:
+    """A step that has conditions, and only looks."""
+
+    verb: ClassVar[str]
 
     def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        self._conditions = parse_conditions(scope.resolve(body, place), place, verb="expect")
+        self._conditions = parse_conditions(scope.resolve(body, place), place, verb=self.verb)
         self._facts = facts_of(self._conditions, body, place)
 
     def facts(self) -> Facts:
@@ -32,6 +34,12 @@ class Expect:
 
     def write(self, _: Run, /) -> Write | None:
         return None
+
+
+class Expect(Observation):
+    """Changes nothing while it waits. Upper bounds are checked again once the component has caught up."""
+
+    verb = "expect"
 
     async def perform(self, run: Run, pacer: Pacer) -> Any:
         found = await await_conditions(run, pacer, self._conditions)

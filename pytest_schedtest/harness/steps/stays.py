@@ -3,30 +3,18 @@
 import time
 from typing import Any
 
-from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.scalars import format_duration
-from pytest_schedtest.harness.conditions import parse_conditions
 from pytest_schedtest.harness.monitor import Monitor, failure_of
-from pytest_schedtest.harness.pacing import Pacer, Write
+from pytest_schedtest.harness.pacing import Pacer
 from pytest_schedtest.harness.probes import make_probes
 from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.harness.steps.expect import facts_of, keep_found
+from pytest_schedtest.harness.steps.expect import Observation, keep_found
 
 
-class Stays:
+class Stays(Observation):
     """`for` adds a minimum, which no time-out scale stretches."""
 
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        self._conditions = parse_conditions(scope.resolve(body, place), place, verb="stays")
-        self._facts = facts_of(self._conditions, body, place)
-
-    def facts(self) -> Facts:
-        return self._facts
-
-    def write(self, _: Run, /) -> Write | None:
-        return None
+    verb = "stays"
 
     async def perform(self, run: Run, pacer: Pacer) -> Any:
         least = max(condition.for_ or 0 for condition in self._conditions)
