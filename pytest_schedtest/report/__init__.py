@@ -1,0 +1,1 @@
+"""A run's results: as JSON, Markdown and HTML, compared and merged."""

@@ -1,0 +1,126 @@
+"""report.json."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pytest_schedtest.files.validation import file_key
+
+VerdictName = Literal["passed", "failed", "advisory", "known", "unsupported", "error"]
+Status = Literal["success", "partial", "failure"]
+
+VERDICTS: tuple[VerdictName, ...] = ("passed", "failed", "advisory", "known", "unsupported", "error")
+
+
+class Part(BaseModel):
+    """Ignores unknown keys, so that a later release can add some."""
+
+    model_config = ConfigDict(
+        alias_generator=file_key, populate_by_name=True, frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+class Failure(Part):
+    """Why a test did not pass."""
+
+    step: str = Field("", description="The step that failed, as written.")
+    file: str = Field("", description="Where the step is written, or else the scenario.")
+    line: int = 0
+    message: str = Field("", description="One line.")
+    finding: str = Field("", description="The whole finding, as the terminal shows it.")
+
+
+class Result(Part):
+    """One run of one test on one target."""
+
+    id: str
+    case: str = Field("", description="Empty for a scenario without cases.")
+    target: str
+    suite: str = Field(description="A built-in suite, or the folder of a scenario of your own.")
+    level: Literal["must", "should"] = "must"
+    verdict: VerdictName
+    seconds: float = Field(0, description="With its set-up and clean-up.")
+    failure: Failure | None = Field(None, description="For failed, advisory, known and error.")
+    title: str = ""
+    references: list[str] = Field(default_factory=list, description="Where the rule is written.")
+    round: int = Field(1, description="Counts from 1 under --schedtest-repeat.")
+    reason: str = Field("", description="What an unsupported test lacks, or the reason of a known issue.")
+    note: str = Field("", description="What qualifies the verdict, like where a permit driver held the pod.")
+    withheld: bool = Field(
+        default=False, description="Unsupported, though the target has what it needs: the cluster doesn't."
+    )
+    evidence: str = Field("", description="Its folder, from the report's.")
+
+    @property
+    def name(self) -> str:
+        return name_of_test(self.id, self.case)
+
+
+class Suite(Part):
+    """One suite on one target."""
+
+    name: str
+    target: str
+    status: Status = Field(
+        description="failure: a test failed, or is a known issue. partial: none did, but one was not run, "
+        "was withheld or ended in an error, or none was judged. success: anything else."
+    )
+    counts: dict[VerdictName, int] = Field(default_factory=dict)
+    not_run: list[str] = Field(default_factory=list, description="Each as id or id[case].")
+
+
+class TargetInfo(Part):
+    """What was tested."""
+
+    name: str
+    features: list[str] = Field(default_factory=list)
+    missing: list[str] = Field(
+        default_factory=list, description="What --schedtest-require asked for in vain."
+    )
+    permit_driver: str = ""
+
+
+class Versions(Part):
+    """Empty where the run did not get far enough to tell."""
+
+    schedtest: str = ""
+    kubernetes: str = ""
+    pytest: str = ""
+    python: str = ""
+
+
+class Report(Part):
+    """The results of a run of schedtest, or of several that were merged."""
+
+    api_version: Literal["sched.test/v1"]
+    kind: Literal["ConformanceReport"]
+    complete: bool = Field(
+        default=False,
+        description="Every built-in test ran to a verdict, on every target. If not, the run is partial.",
+    )
+    interrupted: bool = False
+    started: str = Field("", description="In RFC 3339 form.")
+    seconds: float = 0
+    commands: list[str] = Field(default_factory=list, description="The command line of each run.")
+    versions: Versions = Field(default_factory=Versions)
+    cluster: str = ""
+    strict: bool = False
+    suites_digest: str = Field("", description="Of the built-in suites and the files that they read.")
+    targets: list[TargetInfo] = Field(default_factory=list)
+    suites: list[Suite] = Field(default_factory=list)
+    suites_not_run: list[str] = Field(
+        default_factory=list, description="Built-in suites that some target has no entry for."
+    )
+    results: list[Result]
+
+    @property
+    def status(self) -> Status:
+        """Of the whole run."""
+        if any(suite.status == "failure" for suite in self.suites) or any(t.missing for t in self.targets):
+            return "failure"
+        return "success" if self.complete else "partial"
+
+
+def name_of_test(test_id: str, case: str) -> str:
+    """As `knownIssues` names it."""
+    return f"{test_id}[{case}]" if case else test_id
