@@ -12,6 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map, Seq, place_of
+from pytest_schedtest.files.shipped import is_shipped
 
 MIB = 1024 * 1024
 MAX_FILE_BYTES = MIB
@@ -46,7 +47,9 @@ def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
 
 def _parse(path: Path, text: str) -> list[Map]:
     try:
-        return list(_Builder(path, YAML(typ="safe", pure=True).parse(text)).documents())
+        # The C parser is several times as fast, but differs in corners, which our own files avoid.
+        parser = YAML(typ="safe", pure=not is_shipped(path))
+        return list(_Builder(path, parser.parse(text)).documents())
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         start = f" (from line {error.context_mark.line + 1})" if error.context_mark else ""

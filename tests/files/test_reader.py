@@ -1,6 +1,7 @@
 """Reading YAML and manifests."""
 
 import json
+import shutil
 from contextlib import suppress
 
 import pytest
@@ -11,6 +12,7 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.located import overlay, place_of
 from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.reader import MAX_DEPTH, MAX_FILE_BYTES, read_documents
+from pytest_schedtest.files.shipped import FIXTURES, SUITES
 
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 10}]\n" for n in range(1, 12))
 TOWER = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 2 * MAX_DEPTH))
@@ -160,3 +162,22 @@ def test_bad_manifest(tmp_path, content, problem):
     (tmp_path / "m.yaml").write_text(content)
     with pytest.raises(InputError, match=problem):
         read_manifests(tmp_path / "m.yaml", None)
+
+
+def test_both_parsers_read_the_shipped_files_alike(tmp_path):
+    """The fast one is used for them alone."""
+
+    def with_lines(value):
+        if not isinstance(value, dict | list):
+            return type(value), value
+        return value.place.line, [
+            (key, place.line, with_lines(value[key])) for key, place in value.places.items()
+        ]
+
+    paths = [*SUITES.rglob("*.yaml"), *FIXTURES.rglob("*.yaml")]
+    assert len(paths) > 300
+    for path in paths:
+        copy = shutil.copy(path, tmp_path / "copy.yaml")
+        assert list(map(with_lines, read_documents(path))) == list(map(with_lines, read_documents(copy))), (
+            path
+        )
