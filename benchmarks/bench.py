@@ -17,14 +17,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.harness.batch import gather
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.pods import node_of
+from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
 from pytest_schedtest.process.scratch import make_scratch
+from pytest_schedtest.proxy.callers import Caller
+from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.server import Proxy
 
 TEAMS = 500
 PATIENCE = 600
@@ -51,6 +57,9 @@ class Bench:
         self._cluster = cluster
         self.client = Client(cluster.endpoint)
         self._folder = make_scratch("benchmark")
+        self._kubeconfig = cluster.kubeconfig
+        self._pulse = Pulse()
+        self._pods = Informer(self.client, PODS, lambda *_: self._pulse.fire())
         self._nodes = 0
         self._numbers = itertools.count()
 
@@ -128,6 +137,46 @@ class Bench:
         )
         return result
 
+    @asynccontextmanager
+    async def proxied(self) -> AsyncIterator[None]:
+        """Meanwhile schedulers are started behind the proxy, which records what they do."""
+        proxy, caller = Proxy(self._cluster.endpoint, Pulse()), Caller("scheduler")
+        await proxy.start()
+        proxy.admit(caller)
+        proxy.record(History(ignores=lambda _: False))
+        self._kubeconfig = self._folder / f"proxy-{next(self._numbers)}.kubeconfig"
+        write_kubeconfig(self._kubeconfig, url=proxy.url, authority=proxy.authority.pem, token=caller.token)
+        try:
+            yield
+        finally:
+            self._kubeconfig = self._cluster.kubeconfig
+            await proxy.stop()
+
+    @asynccontextmanager
+    async def scheduling(self, scheduler: str) -> AsyncIterator[None]:
+        """For `bind_one`."""
+        child = await self._start(scheduler, {})
+        await self._pods.load()
+        watcher = asyncio.create_task(self._pods.run())
+        try:
+            yield
+        finally:
+            watcher.cancel()
+            await child.kill()
+
+    async def bind_one(self, *, tidy: bool = True) -> None:
+        """The least that a scenario of one node and one pod takes."""
+        await self.client.create(NODES, {"metadata": {"name": "sole"}, "status": {"allocatable": ROOM}})
+        namespace = await self.create(1)
+        key = (namespace, "p0")
+        await self._pulse.until(lambda: key in self._pods.objects and node_of(self._pods.objects[key]))
+        if tidy:
+            await self.client.delete(PODS, key, grace=0)
+            await self.client.delete(NODES, ("", "sole"))
+            await self.client.delete(NAMESPACES, ("", namespace))
+            emptied = {"metadata": {"name": namespace}, "spec": {"finalizers": []}}
+            await self.client.call("PUT", NAMESPACES.path(name=namespace, subresource="finalize"), emptied)
+
     async def _events_written(self, namespace: str, pods: int) -> float:
         """When the last Event was seen. A scheduler may drop some, so a second without one is the end too."""
         count, moment = 0, time.monotonic()
@@ -142,7 +191,7 @@ class Bench:
         config = {
             "apiVersion": "kubescheduler.config.k8s.io/v1",
             "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(self._cluster.kubeconfig), "qps": -1},
+            "clientConnection": {"kubeconfig": str(self._kubeconfig), "qps": -1},
             "leaderElection": {"leaderElect": False},
             "profiles": [profile],
         }
