@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from pathlib import Path
 from xml.etree import ElementTree as ET
 
 import pytest
@@ -32,6 +33,7 @@ class Report:
     status: int
     output: str
     results: dict[str, Result]
+    folder: Path
 
     def __getitem__(self, name):
         """The one result with that name, with or without its parameters."""
@@ -72,7 +74,7 @@ def judge(tmp_path_factory):
         for case in cases:
             if case.get("name") not in results or _result(case).outcome != "passed":
                 results[case.get("name")] = _result(case)
-        return Report(done.returncode, output, results)
+        return Report(done.returncode, output, results, folder)
 
     return run
 

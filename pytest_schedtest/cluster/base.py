@@ -46,6 +46,8 @@ class Cluster(Protocol):
     version: Version
     bin_dir: Path
     """Set by `provide_binaries`, if not before."""
+    kubeconfig: Path
+    """An administrator's, straight to the API server."""
     fence: "Fence | None"
     """None where the control plane is bare, and all that is on it is the run's."""
     pod_host: PodHost | None

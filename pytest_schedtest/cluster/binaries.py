@@ -10,7 +10,7 @@ from pytest_schedtest.cluster.cache import Cache, is_program
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import Version, format_version, parse_version
 
-__all__ = ["DEFAULT_RELEASE", "DownloadError", "find_binaries", "find_kind"]
+__all__ = ["DEFAULT_RELEASE", "DownloadError", "find_binaries", "find_kind", "is_cached"]
 
 DEFAULT_RELEASE = "1.34.3"
 OLDEST_RELEASE = (1, 29)
@@ -43,6 +43,10 @@ def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
             f"can't write to the cache {cache.root} ({error.strerror or error}); "
             f"set SCHEDTEST_CACHE_DIR to a writable folder with 1 GB free, or {_OWN_BINARIES}"
         ) from None
+
+
+def is_cached(release: str | None) -> bool:
+    return _newest(_parse(release or DEFAULT_RELEASE), Cache().releases()) is not None
 
 
 def find_kind() -> Path:

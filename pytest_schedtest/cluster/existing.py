@@ -28,7 +28,7 @@ class ExistingCluster(Tenancy):
         say: Callable[[str], None],
     ) -> None:
         super().__init__(bin_dir)
-        self._kubeconfig = kubeconfig
+        self.kubeconfig = kubeconfig
         self._release = parse_version(release) if release else ()
         self._scale = scale
         self._say = say
@@ -36,7 +36,7 @@ class ExistingCluster(Tenancy):
 
     async def start(self) -> None:
         try:
-            client = await self._connect(load_endpoint(str(self._kubeconfig)))
+            client = await self._connect(load_endpoint(str(self.kubeconfig)))
             self._check_release()
             lock = Lock(client, self.run, self._scale)
             await lock.acquire()
@@ -44,7 +44,7 @@ class ExistingCluster(Tenancy):
             self._spawn(self._keep(lock))
             await self._move_in(client, strict=True)
         except KubeError as error:
-            raise ClusterError(f"can't use the cluster of {self._kubeconfig}: {error}") from None
+            raise ClusterError(f"can't use the cluster of {self.kubeconfig}: {error}") from None
 
     async def stop(self) -> None:
         lock, self._lock = self._lock, None

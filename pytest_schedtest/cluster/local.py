@@ -39,7 +39,6 @@ class LocalCluster:
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
     """Each waits for a controller that does not run here."""
     kubeconfig: Path
-    """An administrator's, straight to the API server."""
 
     def __init__(self, bin_dir: Path) -> None:
         self.bin_dir = bin_dir

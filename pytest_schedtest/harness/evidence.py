@@ -30,9 +30,14 @@ def timeline(run: Run, about: Collection[Key]) -> list[str]:
     return lines if relevant else [*lines, "(the components wrote nothing)"]
 
 
+def short_name(run: Run, key: Key) -> str:
+    """As the scenario would name it."""
+    alias = next((alias for alias, real in run.aliases.items() if real == key[0]), key[0])
+    return key[1] if key[0] in ("", run.namespace) else f"{alias}/{key[1]}"
+
+
 def describe_call(run: Run, call: Call) -> str:
-    alias = next((alias for alias, real in run.aliases.items() if real == call.namespace), call.namespace)
-    name = call.name if call.namespace in ("", run.namespace) else f"{alias}/{call.name}"
+    name = short_name(run, call.key)
     path = "/".join(filter(None, [call.resource, call.subresource])) or call.path
     what = f"{call.verb} {path} {name}".rstrip()
     if call.is_bind:

@@ -1,5 +1,8 @@
 """The outcome of a trial that has ended."""
 
+import time
+from dataclasses import replace
+
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.diagnosis import diagnose
@@ -22,8 +25,10 @@ TROUBLES = (HarnessError, ClusterError, KubeError, InputError)
 _MOST_FAILURES = 3
 
 
-async def judge(trial: Trial, ending: Exception | None, *, known: KnownIssue | None, strict: bool) -> Outcome:
-    """`ending` is what cut the steps short, if anything did."""
+async def judge(
+    trial: Trial, ending: Exception | None, *, known: KnownIssue | None, strict: bool, restart: bool = True
+) -> Outcome:
+    """`ending` is what cut the steps short, if anything did. `restart` allows one, to find the cause."""
     run = trial.run
     try:
         if ending is None:
@@ -31,6 +36,7 @@ async def judge(trial: Trial, ending: Exception | None, *, known: KnownIssue | N
                 await trial.finish()
             except (Failure, UnsupportedError, *TROUBLES) as error:
                 ending = error
+        ended = time.monotonic()
         if ending is not None:
             await run.site.examine()
         failures = await _failures(trial, ending)
@@ -42,22 +48,41 @@ async def judge(trial: Trial, ending: Exception | None, *, known: KnownIssue | N
             run.require_fired([fault for fault in run.owed_faults if fault.on_watch])
             _require_unfenced(run)
         verdict = verdict_of_failure(run.spec.level, known, violation=violation, strict=strict)
-        finding = await _write_up(run, failures, with_restart=not known and not violation)
+        objects = run.record.objects()
+        finding = await _write_up(run, failures, with_restart=restart and not known and not violation)
         await run.site.examine()
     except (UnsupportedError, *TROUBLES) as error:
         return outcome_of_trouble(error, run)
     reason = f"{known.reason}: {finding.headline}" if known else finding.headline
     step = finding.step
-    return Outcome(verdict, reason, finding.render(), step.text if step else "", step.place if step else None)
+    return Outcome(
+        verdict,
+        reason,
+        finding.render(),
+        step.text if step else "",
+        step.place if step else None,
+        known=known.reason if known else "",
+        moment=failures[0][0] or ended,
+        objects=objects,
+    )
 
 
 def outcome_of_trouble(error: Exception, run: Run | None = None) -> Outcome:
     if isinstance(error, UnsupportedError):
         return Outcome(Verdict.UNSUPPORTED, str(error))
-    if run:
-        run.stage.stale = True
-    return Outcome(
+    outcome = Outcome(
         Verdict.ERROR, str(error).partition("\n")[0], str(error), place=getattr(error, "place", None)
+    )
+    if run is None:
+        return outcome
+    run.stage.stale = True
+    step = run.record.steps[-1] if run.record.steps else None
+    return replace(
+        outcome,
+        step=step.text if step else "",
+        place=outcome.place or (step.place if step else None),
+        moment=time.monotonic(),
+        objects=run.record.objects(),
     )
 
 

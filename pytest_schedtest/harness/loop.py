@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -34,6 +34,14 @@ class LoopThread:
         finally:
             if future.cancel():
                 over.wait(_CANCEL_SECONDS)
+
+    def call(self, read: Callable[[], T]) -> T:
+        """For what must not see the loop's state half changed."""
+
+        async def work() -> T:
+            return read()
+
+        return self.run(work())
 
     def close(self) -> None:
         self.run(_wind_down())

@@ -33,6 +33,7 @@ class Record:
         self.history.listener = self._on_call
         self.steps: list[StepMark] = []
         self.changes: list[Change] = []
+        self.changed_at: list[float] = []
         self.departed: defaultdict[tuple[str, str], dict[Key, Obj]] = defaultdict(dict)
         """By resource, the last state of each object that is gone."""
         self.pod_calls: defaultdict[Key, dict[Call, None]] = defaultdict(dict)
@@ -48,6 +49,7 @@ class Record:
 
     def on_change(self, resource: Resource, change: Change) -> None:
         self.changes.append(change)
+        self.changed_at.append(time.monotonic())
         key = key_of(change.new or change.old or {})
         if self._is_foreign(key[0]):
             return
@@ -59,6 +61,11 @@ class Record:
         elif change.old:
             self.departed[resource.id][key] = change.old
         self._tell(change)
+
+    def objects(self) -> list[Obj]:
+        """Those that the scenario has seen change, and that still exist."""
+        latest = {(c.resource_id, key_of(c.new or c.old or {})): c.new for c in self.changes}
+        return [obj for (_, key), obj in latest.items() if obj and not self._is_foreign(key[0] or key[1])]
 
     def step_at(self, moment: float) -> StepMark | None:
         return next((step for step in reversed(self.steps) if step.began <= moment), None)

@@ -1,6 +1,8 @@
 """The cluster and the processes that outlast one scenario."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.files.variables import as_text
@@ -11,6 +13,7 @@ from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.stage import Stage
 from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.target.model import Target
 
 
@@ -22,8 +25,13 @@ class Rig:
         self._scale = scale
         self._fresh = fresh
         self._site: Site | None = None
+        self._opening: asyncio.Task[Site] | None = None
         self._stage: Stage | None = None
         self._hopeless: dict[object, str] = {}
+
+    def warm_up(self) -> None:
+        """Start the cluster in the background. If it does not start, the first scenario says so."""
+        self._opening = asyncio.create_task(self._new_site(), name="start the cluster")
 
     async def begin(self, spec: Spec, target: Target) -> Trial:
         """Raises UnsupportedError, or one of the TROUBLES."""
@@ -55,6 +63,10 @@ class Rig:
             raise
         return trial
 
+    @property
+    def mask(self) -> Mask:
+        return self._site.proxy.mask if self._site else Mask()
+
     def note_failure(self) -> str:
         return self._site.cluster.note_failure() if self._site else ""
 
@@ -66,6 +78,11 @@ class Rig:
             await self.close()
 
     async def close(self) -> None:
+        opening, self._opening = self._opening, None
+        if opening:
+            opening.cancel()
+            with suppress(asyncio.CancelledError, *TROUBLES):
+                self._site = await opening
         site, stage, self._site, self._stage = self._site, self._stage, None, None
         try:
             if stage:
@@ -79,12 +96,16 @@ class Rig:
             await self.close()
         if self._site is None:
             try:
-                self._site = await Site.open(self._make_cluster(), self._scale)
+                opening, self._opening = self._opening, None
+                self._site = await (opening or self._new_site())
             except TROUBLES as error:
                 summary, _, detail = f"the cluster did not start: {error}".partition("\n")
                 self._hopeless["cluster"] = summary
                 raise NotStartedError(summary, detail) from None
         return self._site
+
+    async def _new_site(self) -> Site:
+        return await Site.open(self._make_cluster(), self._scale)
 
     async def _set_stage(self, site: Site, target: Target) -> Stage:
         if self._stage and self._stage.target is not target:

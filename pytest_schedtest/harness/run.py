@@ -52,7 +52,7 @@ class Run:
             *self.scope.resolve([self.target.pod_template, self.target.node_template]),
         )
         self.writer = Writer(self.site, controllers=spec.controllers)
-        self.record = Record(self._is_foreign)
+        self.record = Record(self.is_foreign)
         self.history = self.record.history
         self.history.inspector = self._inspect
         self.pods = self.site.mirror.objects(PODS)
@@ -105,7 +105,7 @@ class Run:
 
     def is_ours(self, pod: Obj) -> bool:
         """Whether it is this scenario's, and the target's to schedule."""
-        return pod["spec"].get("schedulerName") == self.target.scheduler_name and not self._is_foreign(
+        return pod["spec"].get("schedulerName") == self.target.scheduler_name and not self.is_foreign(
             key_of(pod)[0]
         )
 
@@ -176,7 +176,7 @@ class Run:
         """For back-off, and behaviour that is itself about time."""
         await self.wait_for(lambda: False, seconds)
 
-    def _is_foreign(self, namespace: str) -> bool:
+    def is_foreign(self, namespace: str) -> bool:
         """Whether a namespace is the canary's or an earlier scenario's."""
         return namespace.startswith(self.site.prefix) and not f"{namespace}-".startswith(f"{self.namespace}-")
 

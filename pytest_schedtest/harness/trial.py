@@ -58,7 +58,7 @@ class Trial:
     async def perform(self, written: Written, depth: int = 0) -> Any:
         """What the step made or found; a list of that for a list."""
         run = self.run
-        text = f"{written.verb}: {flow(written.body)}"
+        text = f"{written.verb}: {flow(run.site.proxy.mask.without_data(written.body))}"
         run.record.steps.append(StepMark(len(run.record.steps) + 1, text, written.place, time.monotonic()))
         place = written.place
         try:

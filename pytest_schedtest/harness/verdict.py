@@ -1,9 +1,10 @@
 """From what happened to a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pytest_schedtest.files.errors import Place
+from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.target.model import KnownIssue
 
 
@@ -27,6 +28,12 @@ class Outcome:
     text: str = ""
     step: str = ""
     place: Place | None = None
+    known: str = ""
+    """The reason of the known issue that covers it."""
+    moment: float | None = None
+    """When it went wrong."""
+    objects: list[Obj] = field(default_factory=list)
+    """The scenario's, before anything was done to find the cause."""
 
 
 def verdict_of_failure(level: str, known: KnownIssue | None, *, violation: bool, strict: bool) -> Verdict:

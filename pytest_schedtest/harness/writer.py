@@ -53,6 +53,7 @@ class Writer:
         if resource.namespaced:
             metadata["namespace"] = manifest["metadata"].get("namespace") or namespace
         manifest = {**manifest, "metadata": metadata}
+        self._learn(resource, manifest)
         obj = await (
             self._tenant.create(resource, manifest, self._admit)
             if self._tenant
@@ -68,6 +69,7 @@ class Writer:
 
     async def patch(self, resource: Resource, obj: Obj, patch: Any, *, subresource: str = "") -> Obj:
         """A list is a JSON patch, and a mapping a merge patch."""
+        self._learn(resource, patch)
         patched = await self._tenant.patch(resource, obj, patch, subresource) if self._tenant else None
         self.ledger.about_to_change(resource, obj)
         self.altered.add(resource.id)
@@ -120,6 +122,10 @@ class Writer:
             )
 
         await self._site.wait(seen, "a watch to report a write")
+
+    def _learn(self, resource: Resource, body: Any) -> None:
+        if resource.id == ("", "secrets"):
+            self._site.proxy.mask.without_data(body, in_secret=True)
 
     async def _admit(self, resource: Resource, manifest: Obj) -> Obj:
         """Admission reads priority classes from a cache of its own, which nobody can watch."""

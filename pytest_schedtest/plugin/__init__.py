@@ -1,6 +1,7 @@
 """The pytest plugin's entry. It stays inert, and imports little, until a run needs it."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "schedtest(id, level, requires, controllers, local_only, k8s, params, always, waive): "
         "what a scenario file's header says, for a test that uses the schedtest fixture",
     )
-    config.pluginmanager.register(Tally(config), "schedtest-tally")
+    config.pluginmanager.register(Tally(config, partial(_wake, config)), "schedtest-tally")
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
         from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
 
@@ -69,6 +70,12 @@ def schedtest_target(request: pytest.FixtureRequest) -> str:
 def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator["Schedtest"]:
     """A namespace on a real cluster with the target running, and the verbs of a scenario."""
     yield from _engine(request.config).serve(request.node, schedtest_target)
+
+
+def _wake(config: pytest.Config, report: pytest.TestReport) -> None:
+    """A plugin that is registered during a hook misses that call."""
+    if not config.pluginmanager.has_plugin(_ENGINE) and (reporter := _engine(config).reporter):
+        reporter.pytest_runtest_logreport(report)
 
 
 def _engine(config: pytest.Config) -> "Engine":

@@ -23,19 +23,19 @@ class ScenarioFile(pytest.Module):
 
     def __init__(self, *, source: Path, only: Sequence[str] = ("",), **node: Any) -> None:
         super().__init__(**node)
-        self._source = source
+        self.source = source
         self._only = only
 
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
         try:
-            scenarios = load_scenarios(self._source)
+            scenarios = load_scenarios(self.source)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for scenario in scenarios:
             if _PYTESTS_OWN.fullmatch(scenario.id):
                 problem = f"pytest gives the name {scenario.id!r} a meaning of its own; choose another id"
                 raise self.CollectError(f"{scenario.place}: {problem}")
-        module = ModuleType(self._source.name)
+        module = ModuleType(self.source.name)
         vars(module).update({scenario.id: _function(scenario) for scenario in scenarios})
         self.obj = module
         tests = list(super().collect())

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import pytest
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
+from pytest_schedtest.cluster.binaries import is_cached
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.harness.errors import NotStartedError, UnsupportedError
@@ -17,7 +20,12 @@ from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.plugin.clusters import prepare
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
+from pytest_schedtest.plugin.keeping import pause
 from pytest_schedtest.plugin.outcomes import rewrite, uncover_error
+from pytest_schedtest.plugin.plan import Plan
+from pytest_schedtest.plugin.reporting import Reporter
+from pytest_schedtest.plugin.results import found_of, identity_of
+from pytest_schedtest.plugin.selection import BUILT_IN
 from pytest_schedtest.plugin.settings import Settings, read_settings
 from pytest_schedtest.plugin.status import note_unmet, refuse
 
@@ -25,6 +33,8 @@ _SUBJECT = pytest.StashKey[Subject]()
 _TRIAL = pytest.StashKey[Trial]()
 _OUTCOME = pytest.StashKey[Outcome]()
 _ENDING = pytest.StashKey[Exception | None]()
+_FOUND = pytest.StashKey[dict[str, Any]]()
+_KEPT = pytest.StashKey[str]()
 _ONLY_LOOKING = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
 
 
@@ -34,7 +44,9 @@ class Engine:
     def __init__(self, config: pytest.Config) -> None:
         self.refusal = ""
         """Why the options can't be used."""
+        self.reporter: Reporter | None = None
         self._config = config
+        self._plan: Plan | None = None
         self._maker: Callable[[], Cluster] | ClusterError | InputError | None = None
         self._loop: LoopThread | None = None
         self._settings: Settings
@@ -44,6 +56,7 @@ class Engine:
             self.refusal = str(error)
         else:
             self._rig = Rig(self._make_cluster, scale=self._settings.scale, fresh=self._settings.fresh)
+            self._start_reporting()
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
         if self.refusal:
@@ -65,20 +78,36 @@ class Engine:
         if _TRIAL in item.stash:  # It was skipped or interrupted, or broke in its own code.
             del item.stash[_TRIAL]
             trial.run.stage.stale = True
-        if self._loop:
+        if self._loop and _KEPT in item.stash:
+            pause(self._config, trial.run, item.stash[_KEPT])
+            loop.run(self._rig.end(trial))
+            loop.run(self._rig.close())  # There is no telling what was done to it.
+        elif self._loop:
             loop.run(self._rig.end(trial))
 
     def unmet(self) -> list[str]:
         """What `--schedtest-require` asks for in vain."""
         return [
             f"the target {name} lacks the required feature {feature}"
-            for name, target in ({} if self.refusal else self._settings.targets).items()
-            for feature in self._settings.required
-            if feature not in target.offers()
+            for name in (() if self.refusal else self._settings.targets)
+            for feature in self._settings.unmet(name)
         ]
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        """A local cluster starts while the built-in suites are read, unless that would take a download."""
+        if self.refusal or not isinstance(collector, pytest.Session) or self._is_only_looking():
+            return
+        settings, has_suites = self._settings, self._config.pluginmanager.has_plugin(BUILT_IN)
+        is_at_hand = settings.cluster == "local" and not settings.bin_dir and is_cached(settings.release)
+        if has_suites and is_at_hand and not self._config.args and not self._loop:
+            self._prepare_maker()
+            self._loop = LoopThread()
+            self._loop.call(self._rig.warm_up)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
+        if self._plan:
+            self._plan.add(items)  # The first file was collected before the plan existed.
         yield
         if self.refusal:
             refuse(self._config, items, self.refusal, pytest.ExitCode.USAGE_ERROR)
@@ -136,9 +165,14 @@ class Engine:
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if _SUBJECT in item.stash:
+            vars(report)["schedtest_test"] = identity_of(item.stash[_SUBJECT])
+            if self._plan:
+                vars(report)["schedtest_plan"], self._plan = self._plan.names(), None
         if outcome := item.stash.get(_OUTCOME, None):
-            rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING])
-            del item.stash[_OUTCOME], item.stash[_ENDING]
+            vars(report)["schedtest_found"] = item.stash[_FOUND]
+            rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING], self._rig.mask)
+            del item.stash[_OUTCOME], item.stash[_ENDING], item.stash[_FOUND]
         return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
@@ -157,6 +191,21 @@ class Engine:
             finally:
                 loop.close()
 
+    def _start_reporting(self) -> None:
+        config, plugins = self._config, self._config.pluginmanager
+        if self._is_only_looking():
+            return
+        self._plan = Plan(repeated=self._settings.repeat > 1)
+        plugins.register(self._plan, "schedtest-plan")
+        if not hasattr(config, "workerinput"):
+            self.reporter = Reporter(
+                config, self._settings, getattr(plugins.get_plugin(BUILT_IN), "suites", ())
+            )
+            plugins.register(self.reporter, "schedtest-reporter")
+
+    def _is_only_looking(self) -> bool:
+        return any(self._config.getoption(name, default=False) for name in _ONLY_LOOKING)
+
     def _prepare(self, items: list[pytest.Item]) -> list[Subject]:
         settings = self._settings
         ours = [(index, item, target) for index, item in enumerate(items) if (target := target_of(item))]
@@ -171,16 +220,18 @@ class Engine:
         return [item.stash[_SUBJECT] for _, item, _ in ours]
 
     def _will_run(self, session: pytest.Session) -> bool:
-        if any(self._config.getoption(name, default=False) for name in _ONLY_LOOKING):
+        if self._is_only_looking():
             return False
         return not session.testsfailed or bool(self._config.getoption("continue_on_collection_errors"))
 
     def _prepare_cluster(self, subjects: list[Subject]) -> None:
         settings = self._settings
-        if self._maker or all(s.spec.lack(settings.targets[s.target]) for s in subjects):
-            return
+        if not self._maker and not all(s.spec.lack(settings.targets[s.target]) for s in subjects):
+            self._prepare_maker()
+
+    def _prepare_maker(self) -> None:
         try:
-            self._maker = prepare(settings, self._config.invocation_params.dir)
+            self._maker = prepare(self._settings, self._config.invocation_params.dir)
         except (ClusterError, InputError) as error:
             self._maker = error
 
@@ -190,19 +241,33 @@ class Engine:
         return self._maker()
 
     def _conclude(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
+        trial = item.stash.get(_TRIAL, None)
         try:
             outcome = self._judge(item, ending) if _SUBJECT in item.stash else None
         except Exception as error:  # noqa: BLE001 - reported, with its traceback
             outcome = outcome_of_trouble(ending_of(error))
         if outcome is None:
             return None
+        mask = self._rig.mask.text
+        outcome = replace(
+            outcome, reason=mask(outcome.reason), text=mask(outcome.text), step=mask(outcome.step)
+        )
         if outcome.verdict in (Verdict.FAILED, Verdict.ERROR) and (note := self._rig.note_failure()):
             outcome = replace(outcome, text=f"{outcome.text}\n\n{note}")
         if outcome.text and not isinstance(ending, NotStartedError):
             command = rerun_command(item, item.stash[_SUBJECT].target, self._settings)
             outcome = replace(outcome, text=f"{outcome.text}\n\nto run it again:\n  {command}")
+        if self._settings.keep and outcome.verdict is Verdict.FAILED and outcome.moment:
+            item.stash[_KEPT] = outcome.text
         item.stash[_OUTCOME], item.stash[_ENDING] = outcome, ending
+        item.stash[_FOUND] = self._write_up(item.stash[_SUBJECT], outcome, trial)
         return outcome
+
+    def _write_up(self, subject: Subject, outcome: Outcome, trial: Trial | None) -> dict[str, Any]:
+        found = partial(
+            found_of, subject, outcome, trial.run if trial else None, self._settings, self._config.rootpath
+        )
+        return self._loop.call(found) if self._loop and self._settings.report else found()
 
     def _judge(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
         """None where the test's own code broke, which pytest reports best."""
@@ -211,7 +276,8 @@ class Engine:
         if trial is None or self._loop is None:
             return outcome_of_trouble(ending) if ending and is_trouble else None
         known = trial.run.target.known_issue(subject.spec.id, subject.case, trial.run.site.cluster.version)
-        outcome = self._loop.run(judge(trial, ending, known=known, strict=self._settings.strict))
+        strict, keep = self._settings.strict, self._settings.keep
+        outcome = self._loop.run(judge(trial, ending, known=known, strict=strict, restart=not keep))
         del item.stash[_TRIAL]
         is_own = not is_trouble and outcome.verdict is Verdict.ERROR and outcome.text == str(ending)
         return None if is_own else outcome

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.errors import InputError, Place, printable
 from pytest_schedtest.files.located import Map
+from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.files.validation import validate
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.plugin.collection import case_of
@@ -27,6 +28,9 @@ class Subject:
     spec: Spec
     case: str
     target: str
+    suite: str
+    place: Place
+    round: int
 
 
 def target_of(item: pytest.Item) -> str | None:
@@ -39,8 +43,12 @@ def target_of(item: pytest.Item) -> str | None:
 
 def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     """Raises InputError for a bad marker."""
-    if case := case_of(item):
-        return Subject(case.spec, case.name, target)
+    number = getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_round", 1)
+    if isinstance(item, pytest.Function) and (case := case_of(item)):
+        place = Place(Path(item.function.__code__.co_filename), item.function.__code__.co_firstlineno)
+        return Subject(
+            case.spec, case.name, target, suite_of(place.path, item.config.rootpath), place, number
+        )
     path, line, _ = item.reportinfo()
     place = Place(Path(path), (line or 0) + 1)
     name, _, parameters = item.name.removesuffix("]").partition("[")
@@ -55,7 +63,16 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     parameters = parameters.rpartition("-")[0] if repeated else parameters
     spec = validate(Spec, header, place)
     check_header(header)
-    return Subject(spec, parameters.removesuffix(target).removesuffix("-"), target)
+    case_name = printable(parameters.removesuffix(target).removesuffix("-"))
+    return Subject(spec, case_name, target, suite_of(item.path, item.config.rootpath), place, number)
+
+
+def suite_of(file: Path, root: Path) -> str:
+    """A user's tests go by their folder, which can't pass for a built-in suite."""
+    if file.parent.parent == SUITES:
+        return file.parent.name
+    name = file.parent.relative_to(root).as_posix() if root in file.parent.parents else "own"
+    return f"./{name}" if name in suite_names() else printable(name)
 
 
 def rerun_command(item: pytest.Item, target: str, settings: Settings) -> str:

@@ -16,11 +16,13 @@ OPTIONS: dict[str, tuple[_Kind, str, str]] = {
     "kind-image": ("string", "IMAGE", "kind's node image (default: that of --schedtest-k8s, or kind's own)"),
     "kind-config": ("string", "FILE", "a kind configuration to merge in"),
     "kubeconfig": ("string", "FILE", "the existing cluster; the ambient kubeconfig is never used"),
+    "report": ("string", "DIR", "write report.json, report.md, report.html and each failure's evidence"),
     "require": ("linelist", "A,B", "fail the run if a target lacks these features"),
     "strict": ("bool", "", "a failed `should` fails the run"),
     "timeout-scale": ("float", "X", "stretch deadlines, for a slow machine (default: 1)"),
     "repeat": ("int", "N", "run each scenario N times (default: 1)"),
     "fresh": ("bool", "", "start new component processes for every scenario"),
+    "keep": ("bool", "", "on a failure, pause with the cluster up and print its kubeconfig"),
 }
 
 

@@ -6,11 +6,14 @@ from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.errors import Failure, NotStartedError
 from pytest_schedtest.harness.spec import NEEDS_PROXY
 from pytest_schedtest.harness.verdict import Outcome, Verdict
+from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.plugin.items import Subject
 from pytest_schedtest.plugin.status import mark_repeat
 
 
-def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, ending: Exception | None) -> None:
+def rewrite(
+    report: pytest.TestReport, subject: Subject, outcome: Outcome, ending: Exception | None, mask: Mask
+) -> None:
     """`report.schedtest` is plain data, so that it reaches an xdist controller."""
     not_started = ending.summary if isinstance(ending, NotStartedError) else ""
     vars(report)["schedtest"] = {
@@ -28,7 +31,7 @@ def rewrite(report: pytest.TestReport, subject: Subject, outcome: Outcome, endin
         and not isinstance(ending, Failure)
         and outcome.verdict is not Verdict.ERROR
     ):
-        text = f"{report.longreprtext}\n\n{text}"  # A plain `assert`, which pytest explains.
+        text = f"{mask.text(report.longreprtext)}\n\n{text}"  # A plain `assert`, which pytest explains.
     match outcome.verdict:
         case Verdict.FAILED:
             report.outcome, report.longrepr, report.when = "failed", text, "call"

@@ -14,6 +14,9 @@ from pytest_schedtest.plugin.options import is_typed, value_of
 PREFIX = "schedtest/suites"
 """Begins the id of a built-in test, wherever the package is installed."""
 
+BUILT_IN = "schedtest-built-in"
+"""The plugin's name."""
+
 _BUILT_IN = re.compile(rf"(?:.*/)?{PREFIX}(?:/([^:]*))?(?:::(.*))?")
 
 
@@ -22,6 +25,7 @@ class BuiltIn:
 
     def __init__(self, wanted: dict[Path, list[str]]) -> None:
         self._wanted = wanted
+        self.suites = {source.parent.name for source in wanted}
 
     # Outermost, so that they stay first: after one file with a failure, --lf skips all that it can't find.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -60,7 +64,7 @@ def select_built_in(config: pytest.Config) -> None:
             wanted.update({source: [""] for source in _files(suite)})
     if wanted:
         config.args[:] = paths
-        config.pluginmanager.register(BuiltIn(wanted), "schedtest-built-in")
+        config.pluginmanager.register(BuiltIn(wanted), BUILT_IN)
 
 
 def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:

@@ -13,6 +13,7 @@ from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import target_names
 from pytest_schedtest.kube.versions import format_version, parse_version
 from pytest_schedtest.plugin.options import key_of, value_of
+from pytest_schedtest.report.folder import Folder
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.target.features import check_feature
 from pytest_schedtest.target.loading import load_target
@@ -45,6 +46,12 @@ class Settings:
     scale: float
     repeat: int
     fresh: bool
+    keep: bool
+    report: Path | None
+
+    def unmet(self, target: str) -> list[str]:
+        """The required features that it lacks."""
+        return [feature for feature in self.required if feature not in self.targets[target].offers()]
 
     def words(self, target: str) -> list[str]:
         """The options that run one target the same way again."""
@@ -94,6 +101,8 @@ def read_settings(config: pytest.Config) -> Settings:
         scale=_parse(config, "timeout-scale", _scale, 1.0),
         repeat=_parse(config, "repeat", _repeat, 1),
         fresh=bool(value_of(config, "fresh")),
+        keep=_keep(config),
+        report=_report(config),
     )
 
 
@@ -122,8 +131,30 @@ def _check_cluster(config: pytest.Config, cluster: str) -> None:
         raise InputError(
             "--schedtest-cluster=existing needs --schedtest-kubeconfig=FILE; the ambient one is never used"
         )
-    if cluster == "existing" and (config.getoption("tx", default=None) or hasattr(config, "workerinput")):
+    if cluster == "existing" and _is_distributed(config):
         raise InputError("an existing cluster takes one run at a time; drop -n, or use local or kind")
+
+
+def _is_distributed(config: pytest.Config) -> bool:
+    return bool(config.getoption("tx", default=None)) or hasattr(config, "workerinput")
+
+
+def _keep(config: pytest.Config) -> bool:
+    keep = bool(value_of(config, "keep"))
+    if keep and _is_distributed(config):
+        raise InputError("--schedtest-keep needs the terminal, which xdist's workers lack; drop -n")
+    return keep
+
+
+def _report(config: pytest.Config) -> Path | None:
+    if config.getoption(key_of("report")) == "":
+        raise InputError("--schedtest-report: it is empty; name a folder")
+    if path := _path(config, "report"):
+        try:
+            Folder(path).check()
+        except InputError as error:
+            raise InputError(f"--schedtest-report: {error}") from None
+    return path
 
 
 def _path(config: pytest.Config, name: str) -> Path | None:

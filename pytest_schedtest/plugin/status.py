@@ -1,5 +1,6 @@
 """The exit status. Loaded in every pytest run, so it imports nothing of schedtest's."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pytest
@@ -42,8 +43,10 @@ def _notes(config: pytest.Config) -> dict[str, Any]:
 class Tally:
     """Counts verdicts where the reports arrive: in the controller, under xdist."""
 
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, wake: Callable[[pytest.TestReport], None]) -> None:
         self._config = config
+        self._wake = wake
+        """Tells a controller, which collects nothing, that the run has scenarios."""
         self._verdicts: set[str] = set()
         self._seen: set[str] = set()
         """Of passed, failed and error, as pytest shows them: an xfail marker may have overruled a verdict."""
@@ -72,6 +75,11 @@ class Tally:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._count(report)
+        if hasattr(report, "schedtest_test"):
+            self._wake(report)
+
+    def _count(self, report: pytest.TestReport) -> None:
         result = getattr(report, "schedtest", None)
         if report.failed or (report.passed and report.when == "call"):
             self._seen.add("error" if result and result["verdict"] == "error" else report.outcome)

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pytest_schedtest.kube.objects import Key, Obj, dig, labels_of
 from pytest_schedtest.kube.selectors import meets, meets_fields, parse_selector
@@ -32,6 +33,14 @@ class View:
             and meets(self._labels, labels_of(obj))
             and meets_fields(self._fields, obj)
         )
+
+
+class Delivery(NamedTuple):
+    """A list or a watch has brought its caller up to a resource version."""
+
+    at: float
+    view: View
+    position: int
 
 
 @dataclass(eq=False)

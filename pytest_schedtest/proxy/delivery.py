@@ -1,10 +1,10 @@
 """Waiting until the components have been sent what has changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_schedtest.kube.objects import Obj
-from pytest_schedtest.proxy.callers import Caller, View
+from pytest_schedtest.proxy.callers import Caller, Delivery, View
 from pytest_schedtest.proxy.server import Proxy
 
 BY_WATCH = 5.0
@@ -18,6 +18,22 @@ class Change(NamedTuple):
     old: Obj | None
     new: Obj | None
     version: int
+
+
+def first_deliveries(
+    changes: Sequence[Change], deliveries: Iterable[Delivery]
+) -> Iterator[tuple[int, Delivery]]:
+    """Each change's index, with what first brought it to each caller that asked for it."""
+    owed: dict[object, list[int]] = {}
+    for delivery in deliveries:
+        view = delivery.view
+        if (reader := (view.call.by, view.scope)) not in owed:
+            same = [
+                index for index, change in enumerate(changes) if change.resource_id == view.call.resource_id
+            ]
+            owed[reader] = [index for index in reversed(same) if any(map(view.covers, changes[index][1:3]))]
+        while owed[reader] and changes[owed[reader][-1]].version <= delivery.position:
+            yield owed[reader].pop(), delivery
 
 
 async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: float, by_list: float) -> None:

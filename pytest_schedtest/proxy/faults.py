@@ -58,6 +58,7 @@ class Fault:
     fired: list[float] = field(default_factory=list)
     """When it acted."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
+    released_at: float | None = None
     answer: int | None = None
     """The error that held requests get on release, in place of going on."""
 
@@ -79,7 +80,7 @@ class Fault:
 
     def release(self, answer: int | None = None) -> None:
         if not self.released.is_set():
-            self.answer = answer
+            self.answer, self.released_at = answer, time.monotonic()
             self.released.set()
 
     def takes(self, call: Call) -> bool:

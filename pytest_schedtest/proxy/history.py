@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from pytest_schedtest.proxy.callers import Delivery
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import Faults
 
@@ -20,6 +21,7 @@ class History:
         """Those without an answer yet."""
         self.writes: list[Call] = []
         """Every write that took effect, the test's own included, in order of the API server's answers."""
+        self.deliveries: list[Delivery] = []
         self.last_write = 0.0
         self.faults = Faults()
         self.listener: Callable[[Call], None] | None = None

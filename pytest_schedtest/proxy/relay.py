@@ -23,7 +23,15 @@ _EXPIRED = orjson.dumps({"type": "ERROR", "object": status_object(410, "too old 
 class Relay:
     """Moves the view's position on with each event that it writes."""
 
-    def __init__(self, view: View, since: str, pulse: Pulse, is_paused: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        view: View,
+        since: str,
+        pulse: Pulse,
+        is_paused: Callable[[], object],
+        on_sent: Callable[[], None],
+    ) -> None:
+        self._on_sent = on_sent
         self._view = view
         self._pulse = pulse
         self._is_paused = is_paused
@@ -69,4 +77,4 @@ class Relay:
             obj, "metadata", "annotations", "k8s.io/initial-events-end"
         ):
             self._listing, self._ordered = False, True
-        self._pulse.fire()
+        self._on_sent()

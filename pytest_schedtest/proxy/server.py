@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
+from functools import partial
 
 from aiohttp import web
 
@@ -10,16 +12,17 @@ from pytest_schedtest.cluster.base import Route
 from pytest_schedtest.cluster.pki import Authority
 from pytest_schedtest.cluster.shared.fence import Fence
 from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.kube.objects import dig, version_of
 from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.process.ports import LOOPBACK
-from pytest_schedtest.proxy.callers import Caller, View
-from pytest_schedtest.proxy.calls import parse_call
+from pytest_schedtest.proxy.callers import Caller, Delivery, View
+from pytest_schedtest.proxy.calls import Call, decode, parse_call
 from pytest_schedtest.proxy.exchange import Exchange
 from pytest_schedtest.proxy.faults import Fault
 from pytest_schedtest.proxy.fenced import FencedUpstream
 from pytest_schedtest.proxy.history import History
-from pytest_schedtest.proxy.relay import Relay
+from pytest_schedtest.proxy.relay import Relay, Sieve
 from pytest_schedtest.proxy.upstream import Outgoing, Reply, Upstream
 
 _LONGEST_LINE = 1024 * 1024
@@ -33,6 +36,10 @@ class Proxy:
         self.url = ""
         self.authority = Authority()
         self.history = History(ignores=lambda _: True)
+        self._is_recording = False
+        self.mask = Mask()
+        """It knows every credential here, and each Secret that has passed through."""
+        self.mask.add(endpoint.token)
         self._upstream = FencedUpstream(endpoint, fence) if fence else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
         self._callers: dict[str, Caller] = {}
@@ -71,6 +78,8 @@ class Proxy:
 
     def admit(self, caller: Caller) -> None:
         self._callers[f"Bearer {caller.token}"] = caller
+        self.mask.add(caller.token)
+        self.mask.add(caller.identity)
 
     def dismiss(self, caller: Caller) -> None:
         self._callers.pop(f"Bearer {caller.token}", None)
@@ -86,6 +95,7 @@ class Proxy:
         for fault in self.history.faults:
             fault.release(503)
         self.history = history or History(ignores=lambda _: True)
+        self._is_recording = history is not None
         self.pulse.fire()
 
     def arm(self, fault: Fault) -> None:
@@ -125,19 +135,43 @@ class Proxy:
             return _hang_up(request)
         if reply.stream:
             return await self._watch(request, caller, View(call, request.query), reply)
+        self._learn_secrets(call, reply.body)
         if call.verb == "list" and reply.status == 200 and not dig(exchange.decoded, "metadata", "continue"):
             view = View(call, request.query)
             view.position = version_of(exchange.decoded)
             caller.lists[view.scope] = view
-            self.pulse.fire()
+            self._note_sent(caller, view)
         return _respond(reply)
+
+    def _note_sent(self, caller: Caller, view: View) -> None:
+        if self._is_recording and caller.judged:
+            self.history.deliveries.append(Delivery(time.monotonic(), view, view.position))
+        self.pulse.fire()
+
+    def _learn_secrets(self, call: Call, body: bytes) -> None:
+        if call.resource_id == ("", "secrets"):
+            self.mask.without_data(decode(body), in_secret=True)
+
+    def _sieve(self, call: Call) -> Sieve:
+        sieve = self._upstream.sieve(call)
+
+        def learning(lines: bytes) -> bytes:
+            for line in lines.splitlines():
+                self._learn_secrets(call, line)
+            return sieve(lines)
+
+        return learning if call.resource == "secrets" else sieve
 
     async def _watch(
         self, request: web.BaseRequest, caller: Caller, view: View, reply: Reply
     ) -> web.StreamResponse:
         since = request.query.get("resourceVersion", "")
         relay = Relay(
-            view, since, self.pulse, lambda: caller.judged and self.history.faults.pausing(view.call)
+            view,
+            since,
+            self.pulse,
+            lambda: caller.judged and self.history.faults.pausing(view.call),
+            partial(self._note_sent, caller, view),
         )
         response = web.StreamResponse(headers=reply.headers)
         self._relays[view] = relay
@@ -149,7 +183,7 @@ class Proxy:
             with suppress(OSError):
                 await response.prepare(request)
                 if reply.stream:
-                    await relay.run(reply.stream.content, response, self._upstream.sieve(view.call))
+                    await relay.run(reply.stream.content, response, self._sieve(view.call))
         finally:
             reply.close()
             del self._relays[view]

@@ -98,9 +98,7 @@ class Component:
     def tail(self, lines: int, *, since: int = 0) -> list[str]:
         """The end of its log, without credentials."""
         found = self.log.tail(lines, since=since)
-        for caller in self._callers:
-            found = [line.replace(caller.token, "[credential]") for line in found]
-        return found
+        return self._proxy.mask.text("\n".join(found)).split("\n") if found else []
 
     async def start(self, params: Mapping[str, Any]) -> None:
         """Raises SpawnError if there is no such program."""
@@ -109,6 +107,7 @@ class Component:
         self.caller = Caller(self.name, identity=self.identity)
         self._callers.append(self.caller)
         self._proxy.admit(self.caller)
+        self._proxy.mask.add_environment(self._render_all(self.spec.env))
         self._child = await (self._spawn_pod(self.berth) if self.berth else self._spawn_child())
         self._watcher = asyncio.create_task(self._watch(self._child), name=f"component {self.name}")
 

@@ -157,7 +157,7 @@ def test_finding(result):
 def test_crash_finding(result):
     """It shows the log's last words, without the credential in them."""
     assert result.text.startswith("toy crashed")
-    assert "its credential was [credential]" in result.text
+    assert "its credential was [hidden]" in result.text
 
 
 @pytest.mark.parametrize(

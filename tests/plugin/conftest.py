@@ -79,6 +79,9 @@ class Project:
         kinds = {name: [*case, ET.Element("passed")][0] for name, case in self._cases()}
         return {name: kind.get("type", kind.tag).removeprefix("pytest.") for name, kind in kinds.items()}
 
+    def report(self, folder="out"):
+        return json.loads((self.path / folder / "report.json").read_text())
+
     def texts(self):
         return {name: case[0].text or case[0].get("message") for name, case in self._cases() if len(case)}
 

@@ -23,7 +23,22 @@ def test_six_verdicts(project, workers):
         breaks=project.BREAKS,
     )
     target = project.target("t", features=[], knownIssues={"listed": "ACME-1", "breaks": "ACME-2"})
-    result = project.run(".", target, *workers)
+    result = project.run(".", target, "--schedtest-report=out", *workers)
+    assert [(one["id"], one["verdict"], bool(one["evidence"])) for one in project.report()["results"]] == [
+        ("advises", "advisory", True),
+        ("breaks", "error", True),
+        ("fails", "failed", True),
+        ("lacks", "unsupported", False),
+        ("listed", "known", True),
+        ("old", "unsupported", False),
+        ("passes", "passed", False),
+    ]
+    result.stdout.re_match_lines(
+        [
+            r"target +suite +passed +failed +advisory +known +unsupported +error +status",
+            r"t +own( +1){4} +2 +1 +failure",
+        ]
+    )
     assert project.outcomes() == {
         "passes[t]": "passed",
         "fails[t]": "failure",
@@ -156,7 +171,10 @@ def test_targets_that_do_not_start(project, workers):
         for name, command in commands.items()
     ]
     project.scenarios("a.sched.yaml", **dict.fromkeys("abcd", project.PASSES))
-    result = project.run(".", *targets, *workers)
+    result = project.run(".", *targets, "--schedtest-report=out", *workers)
+    assert [suite["status"] for suite in project.report()["suites"]] == ["partial"] * 3
+    assert [one["verdict"] for one in project.report()["results"]] == ["error"] * 12
+    assert len(list(project.path.glob("out/evidence/*/*/finding.txt"))) == 3
     assert result.ret == 3
     result.assert_outcomes(errors=3, skipped=9)
     output, texts = result.stdout.str(), "\n".join(project.texts().values())

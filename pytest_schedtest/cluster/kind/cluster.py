@@ -62,7 +62,8 @@ class KindCluster(Tenancy):
         options += [f"--image={self._order.image}"] if self._order.image else []
         try:
             await self._order.tools.run(self._kind("create", folder, *options), self._progress)
-            client = await self._connect(load_endpoint(str(folder / "kubeconfig")))
+            self.kubeconfig = folder / "kubeconfig"
+            client = await self._connect(load_endpoint(str(self.kubeconfig)))
             nodes = sorted(
                 (await client.read_all(NODES))[0], key=lambda node: bool(node["spec"].get("taints"))
             )

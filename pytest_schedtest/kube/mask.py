@@ -1,0 +1,108 @@
+"""Keeping credentials and the data of Secrets out of what is printed or saved."""
+
+import base64
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+HIDDEN = "[hidden]"
+
+_SHORTEST = 4
+"""To hide a shorter value wherever it occurs would leave no text."""
+_ANCHOR = 12
+"""A value is known by so many of its first characters, since long texts are cut short."""
+_SHORTEST_CREDENTIAL = 8
+_HOLD_DATA = ("data", "stringData", "value", "kubectl.kubernetes.io/last-applied-configuration")
+_TELLING_NAME = re.compile(
+    r"TOKEN|SECRET(?!_?NAME)|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY", re.IGNORECASE
+)
+_TELLING_FORMS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)(?:[\w+/=\s]|\\n)*",
+        r"(\bBearer )[-\w.~+/=]{8,}",
+        r"()\beyJ[-\w]{8,}\.[-\w.]*",
+        r"""((?:token|password|client-key-data)\\?["']?(?:: ?|=)\\?["']?)[-\w.~+/=]{8,}""",
+        r"(://[^/\s:@]{1,200}:)[^/\s@]{1,200}(?=@)",
+    )
+]
+
+
+class Mask:
+    """Hides the values that it has been shown, those of telling environment variables, and telling forms."""
+
+    def __init__(self) -> None:
+        self._by_anchor: dict[str, set[str]] = {}
+        self.add_environment(os.environ)
+
+    def add(self, value: str) -> None:
+        lines = [line.strip() for line in value.splitlines() if len(line) >= _ANCHOR]
+        for form in {value.strip(), json.dumps(value.strip())[1:-1], *lines}:
+            if len(form) >= _SHORTEST:
+                self._by_anchor.setdefault(form[:_ANCHOR], set()).add(form)
+
+    def add_environment(self, env: Mapping[str, str]) -> None:
+        for name, value in env.items():
+            is_path = value.startswith("/") and os.path.lexists(value)
+            if _TELLING_NAME.search(name) and len(value) >= _SHORTEST_CREDENTIAL and not is_path:
+                self.add(value)
+
+    def without_data(self, value: Any, *, in_secret: bool = False) -> Any:
+        """A copy of an object or a step without its Secrets' data, which is hidden from then on."""
+        if isinstance(value, list):
+            return [self.without_data(item, in_secret=in_secret) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if isinstance(value.get("name"), str) and isinstance(value.get("value"), str):
+            self.add_environment({value["name"]: value["value"]})
+        in_secret |= value.get("kind") == "Secret"
+        return {
+            key: self._blank(member)
+            if in_secret and key in _HOLD_DATA
+            else self.without_data(member, in_secret=in_secret)
+            for key, member in value.items()
+        }
+
+    def text(self, text: str) -> str:
+        spans = sorted(span for anchor in [*self._by_anchor] for span in self._find(anchor, text))
+        pieces, position = [], 0
+        for start, end in spans:
+            if start >= position:
+                pieces += [text[position:start], HIDDEN]
+            position = max(position, end)
+        text = "".join([*pieces, text[position:]])
+        for form in _TELLING_FORMS:
+            text = form.sub(rf"\1{HIDDEN}", text)
+        return text
+
+    def texts(self, value: Any) -> Any:
+        """A copy of a JSON value with every text in it masked."""
+        if isinstance(value, dict):
+            return {key: self.texts(member) for key, member in value.items()}
+        if isinstance(value, list):
+            return [self.texts(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
+    def _find(self, anchor: str, text: str) -> list[tuple[int, int]]:
+        spans, start = [], text.find(anchor)
+        while start >= 0:
+            pairs = ([value, text[start : start + len(value)]] for value in self._by_anchor[anchor])
+            spans.append((start, start + max(len(os.path.commonprefix(pair)) for pair in pairs)))  # noqa: RUF071
+            start = text.find(anchor, spans[-1][1])
+        return spans
+
+    def _blank(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._blank(member) for key, member in value.items()}
+        if value is None:
+            return None
+        text = str(value)
+        if not text.startswith("${"):
+            self.add(text)
+            self.add(base64.b64encode(text.encode(errors="replace")).decode())
+            with suppress(ValueError):
+                self.add(base64.b64decode(text, validate=True).decode())
+        return HIDDEN

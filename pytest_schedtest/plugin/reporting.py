@@ -1,0 +1,205 @@
+"""Gathers results where pytest's reports arrive, which under xdist is the controller, and writes them up."""
+
+import platform
+import shlex
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, field
+from importlib import metadata
+from typing import Any, TypeVar
+
+import pytest
+
+from pytest_schedtest.files.errors import InputError, printable
+from pytest_schedtest.files.shipped import suite_names, suites_digest
+from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.objects import timestamp
+from pytest_schedtest.plugin.plan import built_in_tests
+from pytest_schedtest.plugin.settings import Settings
+from pytest_schedtest.plugin.terminal import write_summary
+from pytest_schedtest.report.folder import Folder
+from pytest_schedtest.report.model import Failure, Report, Result, TargetInfo, Versions
+from pytest_schedtest.report.summary import NotRun, place_in_report, summarise
+from pytest_schedtest.report.timeline import Timeline
+
+_MOST_PLAIN_TIMELINES = 5000
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Test:
+    """One whose phases are still arriving."""
+
+    identity: dict[str, Any]
+    seconds: float = 0
+    found: dict[str, Any] = field(default_factory=dict)
+
+
+class Reporter:
+    """`suites` are the built-in ones that were asked for. Evidence is written as it arrives."""
+
+    def __init__(self, config: pytest.Config, settings: Settings, suites: Iterable[str]) -> None:
+        self._config = config
+        self._settings = settings
+        self._planned: dict[str, list[str]] = {suite: [] for suite in suites}
+        self._started, self._began = timestamp(), time.monotonic()
+        self._open: dict[tuple[str, object], _Test] = {}
+        self._done: list[tuple[Result, str]] = []
+        """Each with its timeline, which takes least room as JSON."""
+        self._release = ""
+        self._interrupted = self._cleared = False
+        self._report: Report | None = None
+        self._problem = ""
+        self._folder = Folder(settings.report) if settings.report else None
+        if settings.report:
+            _interrupt_on_sigterm(config)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        identity = getattr(report, "schedtest_test", None)
+        if identity is None:
+            return
+        self._planned |= vars(report).pop("schedtest_plan", {})
+        key = (report.nodeid, getattr(report, "node", None))
+        test = self._open.setdefault(key, _Test(identity))
+        test.seconds += report.duration
+        self._clear()
+        found = vars(report).pop("schedtest_found", None) or _found_by_pytest(report)
+        if found and test.found.get("verdict") in (None, "passed"):
+            test.found = found
+            if getattr(report, "schedtest", {}).get("notStarted") and not report.failed:
+                found.pop("files", None)  # The first of its kind has them.
+        if report.when == "teardown":
+            self._close(self._open.pop(key))
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # A bad file and xdist's -x come this way too, as subclasses.
+        self._interrupted = type(excinfo.value) is KeyboardInterrupt or excinfo.errisinstance(
+            pytest.exit.Exception
+        )
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+        """Before the cluster is stopped, which a second Ctrl-C may cut short."""
+        while self._open:
+            self._close(self._open.popitem()[1])
+        if self._done or session.exitstatus != pytest.ExitCode.USAGE_ERROR:
+            self._done.sort(key=lambda one: place_in_report(one[0]))
+            self._report = report = self._build()
+            timelines = (Timeline.model_validate_json(text) if text else None for _, text in self._done)
+            self._clear()
+            self._save(lambda folder: folder.write(report, list(timelines)))
+        try:
+            yield
+        finally:
+            if self._problem and session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._report and self._report.results:
+            write_summary(terminalreporter, self._report)
+        if self._problem:
+            terminalreporter.line(f"ERROR: --schedtest-report: {self._problem}", red=True)
+        elif self._report and self._folder:
+            terminalreporter.line(printable(f"report: {self._folder.path / 'report.html'}"))
+
+    def _close(self, test: _Test) -> None:
+        found = test.found
+        if not found:
+            return  # It was skipped or interrupted, and so counts as not run.
+        self._release = found.pop("release", "") or self._release
+        files, timeline = found.pop("files", None), found.pop("timeline", "")
+        result = Result(**test.identity, **found, seconds=round(test.seconds, 3))
+        if files:
+            result = self._save(lambda folder: folder.add_evidence(result, files)) or result
+        is_spare = not result.failure and (result.round > 1 or len(self._done) > _MOST_PLAIN_TIMELINES)
+        self._done.append((result, "" if is_spare else timeline))
+
+    def _clear(self) -> None:
+        """Not at the start, or a mistyped option would cost the last report."""
+        if self._folder and not self._cleared:
+            self._cleared = True
+            self._folder.clear()
+
+    def _save(self, write: Callable[[Folder], T]) -> T | None:
+        try:
+            return write(self._folder) if self._folder else None
+        except InputError as error:
+            self._problem = str(error)
+            return None
+
+    def _build(self) -> Report:
+        settings = self._settings
+        command = shlex.join(["pytest", *map(str, self._config.invocation_params.args)])
+        report = Report(
+            api_version="sched.test/v1",
+            kind="ConformanceReport",
+            interrupted=self._interrupted,
+            started=self._started,
+            seconds=round(time.monotonic() - self._began, 3),
+            commands=[printable(Mask().text(command))],
+            versions=Versions(
+                schedtest=metadata.version("pytest-schedtest"),
+                kubernetes=self._release,
+                pytest=pytest.__version__,
+                python=platform.python_version(),
+            ),
+            cluster=settings.cluster,
+            strict=settings.strict,
+            suites_digest=suites_digest(),
+            targets=[
+                TargetInfo(
+                    name=name,
+                    features=sorted(target.offers()),
+                    missing=settings.unmet(name),
+                    permit_driver=target.permit.driver if target.permit else "",
+                )
+                for name, target in settings.targets.items()
+            ],
+            results=[result for result, _ in self._done],
+        )
+        return summarise(report, self._not_run())
+
+    def _not_run(self) -> NotRun:
+        ran = Counter((result.target, result.suite, result.name) for result, _ in self._done)
+        repeat = self._settings.repeat
+        names = {s: built_in_tests(s) if s in suite_names() else own for s, own in self._planned.items()}
+        return {
+            (target, suite): [name for name in names[suite] if ran[target, suite, name] < repeat]
+            for target in self._settings.targets
+            for suite in names
+        }
+
+
+def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
+    """A Python test that broke in its own code has no verdict, and is not the component's fault."""
+    if not report.failed:
+        return {}
+    finding = printable(Mask().text(report.longreprtext))
+    message = getattr(getattr(report.longrepr, "reprcrash", None), "message", finding)
+    path, line, _ = report.location
+    failure = Failure(
+        file=printable(path),
+        line=(line or 0) + 1,
+        message=printable(Mask().text(message.partition("\n")[0])),
+        finding=finding,
+    )
+    return {"verdict": "error", "failure": failure}
+
+
+def _interrupt_on_sigterm(config: pytest.Config) -> None:
+    """That is how a CI system ends a job, whose report is still wanted."""
+    if (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    ):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+        def restore() -> None:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+        config.add_cleanup(restore)

@@ -1,0 +1,90 @@
+"""report.md, for a CI summary or a pull request."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from pytest_schedtest.files.errors import printable
+from pytest_schedtest.harness.wording import shorten
+from pytest_schedtest.report.model import Report, Result
+from pytest_schedtest.report.summary import reasons_partial
+from pytest_schedtest.report.table import summary_rows
+
+MOST_CHARACTERS = 60_000
+"""A comment on GitHub holds 65,536."""
+
+_LONGEST_FINDING = 6000
+_LONGEST_TEXT = 500
+_SECTIONS = {"failed": "Failed", "error": "Errors", "known": "Known issues", "advisory": "Advisory"}
+# An underscore within a word means nothing, and neither does a colon outside a URL or an emoji's name.
+_MARKUP = re.compile(r"[&<>\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+
+
+def render_markdown(report: Report) -> str:
+    blocks, size = [], 0
+    for block in _blocks(report):
+        size += len(block) + 2
+        if size > MOST_CHARACTERS:
+            blocks.append("There is more in report.html.")
+            break
+        blocks.append(block)
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    """As one line of plain text."""
+    line = shorten(" ".join(printable(text).split()), _LONGEST_TEXT)
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield f"# schedtest: {report.status}"
+    if reasons := reasons_partial(report):
+        yield f"**This run is partial:** {escape('; '.join(reasons))}."
+    for target in report.targets:
+        if target.missing:
+            yield f"**Required and missing** on {escape(target.name)}: {escape(', '.join(target.missing))}."
+    head, *rows = summary_rows(report)
+    yield _table([head, ["---", "---", *["--:"] * (len(head) - 3), "---"], *rows])
+    yield _facts(report)
+    for verdict, heading in _SECTIONS.items():
+        if results := [result for result in report.results if result.verdict == verdict]:
+            yield f"## {heading} ({len(results):,})"
+            if verdict == "known":
+                yield "They count against conformance."
+            yield from _entries(results)
+
+
+def _table(rows: Iterable[list[str]]) -> str:
+    return "\n".join(
+        f"| {' | '.join(row if index == 1 else map(escape, row))} |" for index, row in enumerate(rows)
+    )
+
+
+def _facts(report: Report) -> str:
+    versions = report.versions
+    facts = [
+        f"schedtest {versions.schedtest}, Kubernetes {versions.kubernetes or '?'} ({report.cluster})",
+        f"Started {report.started}, took {report.seconds:.0f} s",
+        f"Suites: {report.suites_digest}",
+        *(f"Command: {command}" for command in report.commands[:20]),
+        *sorted({f"On {result.target}: {result.note}" for result in report.results if result.note})[:20],
+    ]
+    return "\n".join(f"- {escape(fact)}" for fact in facts)
+
+
+def _entries(results: list[Result]) -> Iterator[str]:
+    """Tests that a target's failure to start kept from running have one entry between them."""
+    alike: dict[object, list[Result]] = {}
+    for result in results:
+        message = result.failure.message if result.failure else ""
+        key = (result.target, message if result.verdict == "error" else result.name)
+        alike.setdefault(key, []).append(result)
+    for group in alike.values():
+        first = next((result for result in group if result.evidence), group[0])
+        more = f" and {len(group) - 1:,} more like it" if len(group) > 1 else ""
+        message = first.failure.message if first.failure else ""
+        yield f"**{escape(first.name)}** on {escape(first.target)}{more}: {escape(message)}"
+        if first.verdict in ("failed", "error") and first.failure and first.failure.finding:
+            finding = html.escape(shorten(printable(first.failure.finding), _LONGEST_FINDING))
+            yield f"<details><summary>Finding</summary>\n\n<pre>{finding}</pre>\n\n</details>"

@@ -1,0 +1,110 @@
+"""Joining the reports of a split run."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.shipped import suite_names
+from pytest_schedtest.report.folder import Saved
+from pytest_schedtest.report.model import Report, Result, TargetInfo
+from pytest_schedtest.report.summary import place_in_report, summarise
+from pytest_schedtest.report.timeline import Timeline
+
+_SHARED: dict[str, Callable[[Report], object]] = {
+    "suites digest": lambda report: report.suites_digest,
+    "schedtest release": lambda report: report.versions.schedtest,
+    "Kubernetes release": lambda report: report.versions.kubernetes,
+    "cluster": lambda report: report.cluster,
+    "--schedtest-strict": lambda report: "on" if report.strict else "off",
+}
+
+
+class Entry(NamedTuple):
+    """A result, with all that goes with it."""
+
+    result: Result
+    timeline: Timeline | None
+    evidence: dict[str, str]
+
+
+def merge(parts: Sequence[Saved]) -> tuple[Report, list[Entry]]:
+    """The report, whose results are those of the entries. Raises InputError.
+
+    A test that several parts ran keeps every result, so a second try can't erase a failure.
+    """
+    parts = list({part.report.model_dump_json(): part for part in parts}.values())
+    _check_alike(parts)
+    reports = [part.report for part in parts]
+    entries, not_run = _entries(parts), _not_run(reports)
+    first = next((report for report in reports if report.versions.kubernetes), reports[0])
+    whole = {
+        "interrupted": any(report.interrupted for report in reports) and any(not_run.values()),
+        "started": min(report.started for report in reports),
+        "seconds": round(sum(report.seconds for report in reports), 3),
+        "commands": [command for report in reports for command in report.commands],
+        "targets": _targets(parts),
+        "results": [entry.result for entry in entries],
+    }
+    named = {suite.name for report in reports for suite in report.suites}.intersection(suite_names())
+    built_in = named.union(*(report.suites_not_run for report in reports)) or None
+    return summarise(first.model_copy(update=whole), not_run, built_in), entries
+
+
+def _check_alike(parts: Sequence[Saved]) -> None:
+    for what, read in _SHARED.items():
+        telling = [part for part in parts if read(part.report)]
+        for part in telling:
+            if (own := read(part.report)) != (other := read(telling[0].report)):
+                raise InputError(
+                    f"its {what} is {own}, and that of {telling[0].path} is {other}; "
+                    "merge only the parts of one run, or use `schedtest compare`",
+                    Place(part.path),
+                )
+
+
+def _entries(parts: Sequence[Saved]) -> list[Entry]:
+    entries = [
+        Entry(result, timeline, part.evidence(result))
+        for part in parts
+        for result, timeline in zip(part.report.results, part.timelines(), strict=True)
+    ]
+    entries.sort(key=lambda entry: place_in_report(entry.result))
+    rounds: Counter[object] = Counter()
+    for index, (result, timeline, evidence) in enumerate(entries):
+        test = (result.target, result.suite, result.name)
+        rounds[test] += 1
+        entries[index] = Entry(
+            result.model_copy(update={"round": rounds[test], "evidence": ""}), timeline, evidence
+        )
+    return entries
+
+
+def _not_run(reports: Sequence[Report]) -> dict[tuple[str, str], set[str]]:
+    left_out: dict[tuple[str, str], set[str]] = {}
+    ran: dict[tuple[str, str], set[str]] = {}
+    for report in reports:
+        own = {(suite.target, suite.name): set(suite.not_run) for suite in report.suites}
+        for key, names in own.items():
+            left_out.setdefault(key, set()).update(names)
+        for result in report.results:
+            if result.name not in own.get(key := (result.target, result.suite), ()):
+                ran.setdefault(key, set()).add(result.name)
+    return {key: names - ran.get(key, set()) for key, names in left_out.items()}
+
+
+def _targets(parts: Sequence[Saved]) -> list[TargetInfo]:
+    targets: dict[str, TargetInfo] = {}
+    for part in parts:
+        for target in part.report.targets:
+            earlier = targets.get(target.name, target)
+            if (earlier.features, earlier.permit_driver) != (target.features, target.permit_driver):
+                raise InputError(
+                    f"its target {target.name} has other features than in an earlier report; "
+                    "merge only the parts of one run, or give the targets different names",
+                    Place(part.path),
+                )
+            targets[target.name] = target.model_copy(
+                update={"missing": sorted({*earlier.missing, *target.missing})}
+            )
+    return list(targets.values())

@@ -1,0 +1,22 @@
+"""The summary by suite and target, which the terminal and Markdown both show."""
+
+from pytest_schedtest.report.model import VERDICTS, Report, Suite
+
+
+def summary_rows(report: Report) -> list[list[str]]:
+    """The first is the heading, and the last cell of each is its status. Empty columns are left out."""
+    columns: dict[str, list[int]] = {
+        verdict: [suite.counts.get(verdict, 0) for suite in report.suites] for verdict in VERDICTS
+    }
+    counts = {**columns, "not run": [len(suite.not_run) for suite in report.suites]}
+    shown = {name: column for name, column in counts.items() if any(column) or name in ("passed", "failed")}
+    rows = [
+        [suite.target, suite.name, *(str(column[index]) for column in shown.values()), _status(suite)]
+        for index, suite in enumerate(report.suites)
+    ]
+    return [["target", "suite", *shown, "status"], *rows]
+
+
+def _status(suite: Suite) -> str:
+    is_beyond_it = not suite.not_run and suite.counts.get("unsupported") == sum(suite.counts.values())
+    return f"{suite.status} (all unsupported)" if is_beyond_it else suite.status
