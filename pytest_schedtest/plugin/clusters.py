@@ -1,58 +1,15 @@
 """From the options to a cluster."""
 
-import os
-import weakref
 from collections.abc import Callable
-from functools import partial
+from dataclasses import fields
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import Cluster
-from pytest_schedtest.cluster.binaries import find_binaries
-from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.files.errors import InputError, printable
-from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
+from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.plugin.settings import Settings
-
-KIND_LOGS = "schedtest-kind-logs"
 
 
 def prepare(settings: Settings, folder: Path) -> Callable[[], Cluster]:
-    """Finds or fetches what the cluster needs, so call it where output isn't captured.
-
-    Raises InputError and ClusterError.
-    """
-    bin_dir, scale = settings.bin_dir, settings.scale
-    if settings.cluster == "local":
-        return partial(LocalCluster, find_binaries(settings.release, bin_dir))
-    if settings.kubeconfig:
-        try:
-            load_endpoint(str(settings.kubeconfig))
-        except KubeconfigError as error:
-            raise InputError(f"--schedtest-kubeconfig: {error}") from None
-        from pytest_schedtest.cluster.existing import ExistingCluster  # noqa: PLC0415 - seldom needed
-
-        return partial(
-            ExistingCluster,
-            settings.kubeconfig,
-            release=settings.release,
-            bin_dir=bin_dir,
-            scale=scale,
-            say=_Voice(),
-        )
-    from pytest_schedtest.cluster.kind import cluster, config, tools  # noqa: PLC0415
-
-    image = settings.kind_image or (config.node_image(settings.release) if settings.release else "")
-    wanted = config.read_config(settings.kind_config)
-    order = cluster.Order(tools.find_tools(scale), wanted, image, folder / KIND_LOGS)
-    return partial(cluster.KindCluster, order, bin_dir=bin_dir, scale=scale, say=_Voice())
-
-
-class _Voice:
-    """Writes to standard error as it is now, past any later capture."""
-
-    def __init__(self) -> None:
-        self._descriptor = os.dup(2)
-        weakref.finalize(self, os.close, self._descriptor)
-
-    def __call__(self, line: str) -> None:
-        os.write(self._descriptor, f"schedtest: {printable(line)}\n".encode())
+    """May download, so call it where output isn't captured. Raises InputError and ClusterError."""
+    choice = Choice(**{field.name: getattr(settings, field.name) for field in fields(Choice)})
+    return prepare_cluster(choice, folder)
