@@ -1,5 +1,7 @@
 """`python -m pytest_schedtest.cli`."""
 
+import sys
+
 from pytest_schedtest.cli import main
 
-main()
+sys.exit(main())

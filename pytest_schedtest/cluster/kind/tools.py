@@ -55,10 +55,16 @@ class Tools:
 
 def find_tools(scale: float) -> Tools:
     """Raises InputError at once if no engine works. May then block on a download of kind."""
+    engine = find_engine(scale)
+    return Tools(shutil.which("kind") or str(find_kind()), engine)
+
+
+def find_engine(scale: float) -> str:
+    """The first that answers. Raises InputError."""
     problems = []
     for engine in [os.environ[_PROVIDER]] if os.environ.get(_PROVIDER) else _ENGINES:
         if not (problem := _problem(engine, _ANSWER_SECONDS * scale)):
-            return Tools(shutil.which("kind") or str(find_kind()), engine)
+            return engine
         problems.append(problem)
     raise InputError(
         f"kind needs a container engine, and none works here ({'; '.join(problems)}). "

@@ -1,0 +1,142 @@
+"""`schedtest doctor`: checks the machine, and starts a target once."""
+
+import argparse
+import asyncio
+import math
+import os
+import shlex
+from pathlib import Path
+
+from pytest_schedtest.cli.checkup import check_target
+from pytest_schedtest.cli.console import ERROR, Parser, counted, say
+from pytest_schedtest.cli.machine import Check, check_machine
+from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.choice import Choice, prepare_cluster
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.rig import Rig
+from pytest_schedtest.kube.versions import format_version, parse_version
+from pytest_schedtest.scenario import checks
+from pytest_schedtest.target.loading import load_target
+from pytest_schedtest.target.model import Target
+
+_DESCRIPTION = """\
+Check this machine, start a control plane and the target, and have it bind a pod.
+Whatever does not work is shown with its log and a remedy."""
+_EPILOG = """\
+Each option may also be spelt as pytest's: --schedtest-k8s=1.32.
+
+exit status: 0 ready, even with warnings; 3 a check failed; 4 a bad option or target file"""
+_BELONGS_TO = {"kind_image": "kind", "kind_config": "kind", "kubeconfig": "existing"}
+_MAX_SCALE = 1000
+
+
+def main(argv: list[str]) -> int:
+    options = _parse(argv)
+    choice = _choice(options)
+    sources = list(dict.fromkeys([*options.targets, *(options.target or ())])) or ["bundled"]
+    targets = [load_target(source, Path.cwd(), bare=choice.cluster == "local") for source in sources]
+    for target in targets:
+        checks.check_target(target)
+    sheet = _Sheet()
+    for check in check_machine(choice.bin_dir):
+        sheet.show(check)
+    if not sheet.count("failed"):
+        _start(choice, targets, sheet)
+    if failed := sheet.count("failed"):
+        say("", f"{counted(failed, 'check')} failed.")
+        return ERROR
+    given = {name: getattr(options, name) for name in ("cluster", "k8s", "bin_dir", *_BELONGS_TO)}
+    given["timeout_scale"] = options.timeout_scale
+    words = [f"--schedtest-target={source}" for source in sources]
+    words += [f"--schedtest-{name.replace('_', '-')}={value}" for name, value in given.items() if value]
+    caveat = f", with {counted(sheet.count('warning'), 'warning')}" * bool(sheet.count("warning"))
+    say("", f"Ready{caveat}. Next:", f"  pytest -p schedtest {shlex.join(words)}")
+    return 0
+
+
+class _Sheet:
+    """Prints each check as it is made."""
+
+    def __init__(self) -> None:
+        self._states: list[str] = []
+
+    def show(self, check: Check) -> None:
+        self._states.append(check.state)
+        first, *rest = check.text.split("\n")
+        say(f"{check.state:<8} {check.subject:<11} {first}", *(f"    {line}".rstrip() for line in rest))
+
+    def count(self, state: str) -> int:
+        return self._states.count(state)
+
+
+def _start(choice: Choice, targets: list[Target], sheet: _Sheet) -> None:
+    try:
+        rig = Rig(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
+        if choice.cluster == "local":
+            sheet.show(Check("ok", "binaries", str(find_binaries(choice.release, choice.bin_dir))))
+    except ClusterError as error:
+        sheet.show(Check("failed", "binaries", str(error)))
+        return
+
+    async def visit() -> None:
+        try:
+            for target in targets:
+                await check_target(rig, target, sheet.show)
+        finally:
+            await rig.close()
+
+    asyncio.run(visit())
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = Parser("doctor", _DESCRIPTION, _EPILOG, usage="%(prog)s [options] [TARGET ...]")
+    parser.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="a target file or a built-in target (default: bundled)"
+    )
+    add = parser.add_option
+    add("target", action="append", metavar="NAME|FILE", help="the same")
+    add("k8s", metavar="VERSION", help="the Kubernetes release, like 1.32 or 1.32.2")
+    add("bin-dir", metavar="DIR", help="use these binaries, and download nothing")
+    add("cluster", choices=("local", "kind", "existing"), help="where (default: local)")
+    add("kind-image", metavar="IMAGE", help="kind's node image")
+    add("kind-config", metavar="FILE", help="a kind configuration to merge in")
+    add("kubeconfig", metavar="FILE", help="the existing cluster; the ambient one is never used")
+    add("timeout-scale", metavar="X", help="stretch deadlines, for a slow machine")
+    return parser.parse_intermixed_args(argv)
+
+
+def _choice(options: argparse.Namespace) -> Choice:
+    cluster = options.cluster or "local"
+    for name, home in _BELONGS_TO.items():
+        if getattr(options, name) and cluster != home:
+            raise InputError(f"--{name.replace('_', '-')} means nothing on {cluster}; add --cluster={home}")
+    if cluster == "existing" and not options.kubeconfig:
+        raise InputError("--cluster=existing needs --kubeconfig=FILE; the ambient one is never used")
+    try:
+        release = format_version(parse_version(options.k8s)) if options.k8s else None
+    except ValueError as error:
+        raise InputError(f"--k8s: {error}") from None
+    return Choice(
+        cluster=cluster,
+        release=release,
+        bin_dir=_path(options.bin_dir or os.environ.get("KUBEBUILDER_ASSETS")),
+        kind_image=options.kind_image or "",
+        kind_config=_path(options.kind_config),
+        kubeconfig=_path(options.kubeconfig),
+        scale=_scale(options.timeout_scale or "1"),
+    )
+
+
+def _path(text: str | None) -> Path | None:
+    return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111 - never raises
+
+
+def _scale(text: str) -> float:
+    try:
+        scale = float(text)
+    except ValueError:
+        scale = math.nan
+    if not 0 < scale <= _MAX_SCALE:
+        raise InputError(f"--timeout-scale: {text!r} won't do; give a number above 0 and up to {_MAX_SCALE}")
+    return scale
