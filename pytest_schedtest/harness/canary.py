@@ -1,5 +1,7 @@
 """A pod that fits nowhere. A scheduler's answer to it shows that it has dealt with what came before."""
 
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -26,6 +28,12 @@ class Canary:
         self.namespace = f"{site.new_name()}-canary"  # The last target's may still be terminating.
         self.sent = 0
         self._site = site
+        self._round_trips = deque([0.0], maxlen=2)
+
+    @property
+    def slowest(self) -> float:
+        """Seconds that the slower of the last two took to be answered."""
+        return max(self._round_trips)
 
     async def install(self, writer: Writer) -> None:
         metadata = {"name": self.namespace}
@@ -50,12 +58,13 @@ class Canary:
             "metadata": {"name": f"canary-{self.sent}"},
             "spec": spec,
         }
-        writer = Writer(self._site)
+        writer, began = Writer(self._site), time.monotonic()
         pod = await writer.create(templates.apply(manifest), self.namespace)
         pods, key = self._site.mirror.objects(PODS), key_of(pod)
         try:
             return await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
         finally:
+            self._round_trips.append(time.monotonic() - began)
             if not self._site.cluster.fault():
                 with suppress(NotFoundError):
                     await writer.delete(PODS, pod, grace=0)

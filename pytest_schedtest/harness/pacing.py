@@ -20,7 +20,9 @@ from pytest_schedtest.target.model import DEPLOYED
 _QUIET = 0.03
 _LONGEST_NOISE = 5.0
 _BY_LIST = 1.0
-_LEAST_MARGIN = 0.25
+_LEAST_MARGIN = 0.1
+_BLIND_MARGIN = 0.25
+_MARGIN_IN_ROUND_TRIPS = 4
 _MOST_ROUNDS = 3
 
 
@@ -163,12 +165,19 @@ class Pacer:
         await self.sync()
         self._drained_moves = run.record.moves
         if self._may_be_backing_off():
-            margin = max(min(1.0, run.target.max_backoff), _LEAST_MARGIN) * run.site.scale
             self._last_timer = time.monotonic()
-            await run.pass_time(run.target.max_backoff + run.target.retry_period + margin)
+            await run.pass_time(
+                run.target.max_backoff + run.target.retry_period + self._margin(answered=answered)
+            )
         await self._quiet()
         await self.look()
         self._drained_at = time.monotonic()
+
+    def _margin(self, *, answered: bool) -> float:
+        """For a timer to fire late, and the retry to be made. A canary shows how slow the machine is now."""
+        run = self._run
+        slack = _MARGIN_IN_ROUND_TRIPS * run.stage.canary.slowest if answered else _BLIND_MARGIN
+        return min(max(run.target.max_backoff, slack, _LEAST_MARGIN), 1.0) * run.site.scale
 
     def _is_involved(self, component: Component) -> bool:
         """Whether it is one that no canary speaks for, and may have been given something to do."""
