@@ -1,6 +1,5 @@
 """A scenario file as a module of really parametrised tests."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
@@ -12,10 +11,6 @@ from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.scenario.loading import Case, Scenario, load_scenarios
 from pytest_schedtest.scenario.runner import run_case
-
-_PYTESTS_OWN = re.compile(
-    r"__\w+__|pytest(mark|_\w+)|(setup|teardown)_(module|function)|(setUp|tearDown)Module"
-)
 
 
 class ScenarioFile(pytest.Module):
@@ -31,10 +26,6 @@ class ScenarioFile(pytest.Module):
             scenarios = load_scenarios(self.source)
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        for scenario in scenarios:
-            if _PYTESTS_OWN.fullmatch(scenario.id):
-                problem = f"pytest gives the name {scenario.id!r} a meaning of its own; choose another id"
-                raise self.CollectError(f"{scenario.place}: {problem}")
         module = ModuleType(self.source.name)
         vars(module).update({scenario.id: _function(scenario) for scenario in scenarios})
         self.obj = module

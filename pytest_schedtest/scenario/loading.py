@@ -1,5 +1,6 @@
 """Reading a scenario file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ from pytest_schedtest.scenario.checks import check_scenario
 from pytest_schedtest.scenario.limits import MAX_CASES, Budget, size_of
 
 _OPEN_KEYS = ("id", "steps", "always", "params")
+_PYTESTS_OWN = re.compile(
+    r"__\w+__|pytest(mark|_\w+)|(setup|teardown)_(module|function)|(setUp|tearDown)Module"
+)
 
 
 class _Cases(Model):
@@ -65,6 +69,9 @@ def load_scenarios(path: Path) -> list[Scenario]:
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
             raise InputError(problem, place_of(document, "id"))
+        if _PYTESTS_OWN.fullmatch(scenario.id):
+            problem = f"pytest gives the name {scenario.id!r} a meaning of its own; choose another id"
+            raise InputError(problem, scenario.place)
         scenarios[scenario.id] = scenario
     return list(scenarios.values())
 
