@@ -1,0 +1,139 @@
+"""From the loaders' models to JSON Schema, so that the two have the same keys.
+
+Pydantic's own schemas know nothing of variables, of null for absent, or of what validators accept.
+"""
+
+from collections.abc import Iterable, Mapping
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, PlainValidator
+from pydantic.fields import FieldInfo
+
+from pytest_schedtest.cli.schema.meanings import MEANINGS
+from pytest_schedtest.target.features import FEATURES
+
+Schema = dict[str, Any]
+
+NULL: Schema = {"type": "null"}
+TEXT: Schema = {"type": ["string", "integer", "boolean"]}
+HAS_VARIABLE = r"\$\{"
+
+_TYPES: dict[Any, str] = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_BOUNDS = {"ge": "minimum", "le": "maximum"}
+_DURATION: Schema = {
+    "anyOf": [
+        {"type": "string", "pattern": r"^(([0-9]+(\.[0-9]+)?|\.[0-9]+)(ms|s|m|h))+$"},
+        {"enum": [0, "0"]},
+    ]
+}
+
+
+def ref(name: str) -> Schema:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def either(*schemas: Schema) -> Schema:
+    choices: list[Schema] = []
+    for schema in schemas:
+        choices += schema["anyOf"] if list(schema) == ["anyOf"] else [schema]
+    return {"anyOf": [one for index, one in enumerate(choices) if one not in choices[:index]]}
+
+
+def value(*schemas: Schema) -> Schema:
+    """A variable may stand in place of any value."""
+    return either(*schemas, ref("variable"))
+
+
+def one_or_more(schema: Schema, *, least: int = 0) -> Schema:
+    return either(value(schema), {"type": "array", "items": value(schema), "minItems": least})
+
+
+def words(choices: Iterable[str]) -> Schema:
+    return {"enum": sorted(choices)}
+
+
+def mapping(keys: Mapping[str, Schema], required: Iterable[str] = (), *, topic: str = "") -> Schema:
+    """A key with no value counts as absent, and a key too may be a variable."""
+    needed = list(required)
+    properties = {key: value(one) if key in needed else value(one, NULL) for key, one in keys.items()}
+    for key, schema in properties.items():
+        if meaning := MEANINGS.get(f"{topic}.{key}") or MEANINGS.get(key):
+            schema["description"] = meaning
+    closed = {"patternProperties": {HAS_VARIABLE: {}}, "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed} | ({"required": needed} if needed else {})
+
+
+def model_schema(model: type[BaseModel], topic: str = "", *, partial: bool = False, **own: Schema) -> Schema:
+    """`own` has further or better keys. A `partial` one may leave anything to the file that it extends."""
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    keys = {key: _schema(field.annotation, field.metadata, partial) for key, field in fields.items()}
+    required = [key for key, field in fields.items() if field.is_required() and not partial]
+    return mapping(keys | own, required, topic=topic or model.__name__)
+
+
+def _schema(kind: Any, notes: Iterable[Any], partial: bool) -> Schema:  # noqa: FBT001
+    notes = [one for note in notes for one in (note.metadata if isinstance(note, FieldInfo) else [note])]
+    if get_origin(kind) is Annotated:
+        return _schema(kind.__origin__, [*kind.__metadata__, *notes], partial)
+    schema = _bare(kind, partial)
+    for note in notes:
+        if isinstance(note, PlainValidator):
+            schema = _ACCEPTED.get(note.func.__name__, {})
+        elif isinstance(note, BeforeValidator):
+            schema = _widened(schema, note.func.__name__)
+        else:
+            schema = schema | {
+                word: getattr(note, bound) for bound, word in _BOUNDS.items() if hasattr(note, bound)
+            }
+    return schema
+
+
+def _bare(kind: Any, partial: bool) -> Schema:  # noqa: FBT001
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return either(*(_schema(part, (), partial) for part in parts if part is not NoneType))
+    if origin is Literal:
+        return words(parts)
+    if origin is list:
+        return {"type": "array", "items": value(_schema(parts[0], (), partial))}
+    if origin is dict:
+        member = value(_schema(parts[1], (), partial), *[NULL] * partial)
+        return {"type": "object", "additionalProperties": member}
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return model_schema(kind, partial=partial)
+    return {"type": _TYPES[kind]} if kind in _TYPES else {}
+
+
+def _widened(schema: Schema, validator: str) -> Schema:
+    if validator == "listed":
+        return either(schema["items"], schema)
+    if validator == "_issues":
+        return one_or_more(either(TEXT, schema["items"]))
+    return either(schema, *_ALSO_ACCEPTED.get(validator, [{}]))
+
+
+# By the name of the validator. One that is not here is taken to accept anything.
+_ACCEPTED: dict[str, Schema] = {
+    "_text": TEXT,
+    "_mapping": {"type": "object"},
+    "_steps": ref("steps"),
+    "_template": mapping(
+        dict.fromkeys(["apiVersion", "kind"], TEXT)
+        | {key: {"type": "object"} for key in ("metadata", "spec", "status")},
+        topic="Template",
+    ),
+    "_version_range": {"type": ["string", "number", "array"]},
+    "check_feature": words(FEATURES),
+    "check_quantity": {"type": ["string", "number"], "minimum": 0, "pattern": "^[+]?[0-9.]"},
+    "parse_duration": _DURATION,
+}
+_ALSO_ACCEPTED: dict[str, list[Schema]] = {
+    "_gate": [mapping({"name": TEXT}, ["name"])],
+    "_owner": [{"type": "string"}],
+    "_priority": [],
+    "_range": [{"type": "integer", "minimum": 0}],
+    "_seconds": [_DURATION],
+    "_spelled_out": [words(["bind", "evict"])],
+    "_taint": [{"type": "string"}],
+}
