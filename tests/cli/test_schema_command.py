@@ -56,8 +56,10 @@ def test_everything_shipped_validates(tmp_path):
         ("scenario", STEP + "requires: preemption\ntitle:\nk8s: 1.30", True),
         (
             "scenario",
-            "cases: {a: {l: should, s: [], n: 1}}\nlevel: ${l}\n"
-            "steps:\n- ${s}\n- create: {pod: 'p${i}', count: '${n}'}",
+            (
+                "cases: {a: {l: should, s: [], n: 1}}\nlevel: ${l}\n"
+                "steps:\n- ${s}\n- create: {pod: 'p${i}', count: '${n}'}"
+            ),
             True,
         ),
         ("scenario", "steps: [{create: {pod: p}}, {expect: {pod: p, is: bound}, within: 2s}]", True),
