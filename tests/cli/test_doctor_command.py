@@ -1,0 +1,58 @@
+"""`doctor`, on targets that `init` wrote."""
+
+import os
+import re
+import resource
+import sys
+from pathlib import Path
+
+import pytest
+
+from pytest_schedtest.cli.machine import check_machine
+
+TESTS = Path(__file__).parents[1]
+
+
+def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
+    """They share one control plane, and a target that fails does not hide the next."""
+    (tmp_path / "crash.py").write_text("raise SystemExit('no licence \\x1b[31mfound')")
+    timer = os.path.relpath(TESTS / "mutants" / "timer_scheduler.py")
+    for words in (
+        ["crash.py"],
+        [sys.executable, "-m", "pytest_schedtest.cli", "scheduler", "--name=own"],
+        [TESTS / "harness" / "toy_scheduler.py", "watch", "--max-backoff=50ms"],
+        [sys.executable, timer, "timer", "0.05", "--max-backoff=50ms"],
+    ):
+        assert command("init", *words, "--output=targets/").status == 0
+    names = [f"targets/{name}.yaml" for name in ("crash", "own", "toy", "timer")]
+    ran = command("doctor", *names[:2], *(f"--schedtest-target={name}" for name in names[2:]))
+    assert re.findall(r"^ok +target +(\w+) started", ran.out, re.MULTILINE) == ["own", "toy", "timer"], (
+        ran.out
+    )
+    assert re.search(
+        r"failed +target +the target crash did not start.*no licence found.*Remedy", ran.out, re.DOTALL
+    )
+    assert ran.out.count("give that as `retryPeriod`") == 1
+    assert (ran.status, ran.out.splitlines()[-1]) == (3, "1 check failed.")
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("missing.yaml", "does not exist"),
+        ("--k8s=new", "--k8s"),
+        ("--timeout-scale=nan", "above 0"),
+        ("--cluster=existing", "needs --kubeconfig"),
+        ("--kind-image=x", "add --cluster=kind"),
+    ],
+)
+def test_bad_options_start_nothing(command, word, message):
+    ran = command("doctor", word)
+    assert (ran.status, ran.out) == (4, "")
+    assert message in ran.err
+
+
+def test_a_low_file_limit_is_a_warning(monkeypatch):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (256, 256))
+    check = next(check for check in check_machine(None) if check.subject == "open files")
+    assert (check.state, "ulimit" in check.text) == ("warning", True)
