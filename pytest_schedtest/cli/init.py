@@ -97,14 +97,15 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
         if word == "--":
             words += rest
         elif flag in takes_value and not (words and flag in _SHARED):
-            own.append(word if "=" in word else f"{word}={next(rest, '')}")
+            value = word.partition("=")[2] if "=" in word else next(rest, "")
+            if not value or (value.startswith("--") and "=" not in word):
+                parser.error(f"{flag} needs a value")
+            own.append(f"{flag}={value}")
         elif word in (*switch.option_strings, "-h", "--help") or (word.startswith("-") and not words):
             own.append(word)
         else:
             words.append(word)
     options = parser.parse_args(own)
-    if empty := next((word for word in own if word.partition("=")[1:] == ("=", "")), None):
-        parser.error(f"{empty[:-1]} needs a value")
     if not words or not words[0]:
         parser.error("name the scheduler's program, as in: schedtest init ./bin/acme-scheduler")
     if odd := next((word for word in argv if re.search("[\0\ud800-\udfff]", word)), None):

@@ -122,6 +122,7 @@ def test_overwrites_only_by_force(command):
     ("words", "message"),
     [
         ("", "name the scheduler's program"),
+        ("./acme-scheduler --install --force", "--install needs a value"),
         ("./missing", "does not exist"),
         ("config.yaml", "chmod +x"),
         ("./acme-scheduler --name=a/b", "--name"),
