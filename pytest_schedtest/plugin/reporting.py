@@ -85,19 +85,15 @@ class Reporter:
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
         """Before the cluster is stopped, which a second Ctrl-C may cut short."""
-        while self._open:
-            self._close(self._open.popitem()[1])
-        if self._done or session.exitstatus != pytest.ExitCode.USAGE_ERROR:
-            self._done.sort(key=lambda one: place_in_report(one[0]))
-            self._report = report = self._build()
-            timelines = (Timeline.model_validate_json(text) if text else None for _, text in self._done)
-            self._clear()
-            self._save(lambda folder: folder.write(report, list(timelines)))
         try:
-            yield
+            while self._open:
+                self._close(self._open.popitem()[1])
+            if self._done or session.exitstatus != pytest.ExitCode.USAGE_ERROR:
+                self._write()
         finally:
-            if self._problem and session.exitstatus == pytest.ExitCode.OK:
-                session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+            yield
+        if self._problem and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report and self._report.results:
@@ -106,6 +102,13 @@ class Reporter:
             terminalreporter.line(f"ERROR: --schedtest-report: {self._problem}", red=True)
         elif self._report and self._folder:
             terminalreporter.line(printable(f"report: {self._folder.path / 'report.html'}"))
+
+    def _write(self) -> None:
+        self._done.sort(key=lambda one: place_in_report(one[0]))
+        self._report = report = self._build()
+        timelines = (Timeline.model_validate_json(text) if text else None for _, text in self._done)
+        self._clear()
+        self._save(lambda folder: folder.write(report, list(timelines)))
 
     def _close(self, test: _Test) -> None:
         found = test.found

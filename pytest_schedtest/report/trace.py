@@ -77,14 +77,18 @@ def _calls(run: Run) -> Iterator[Event]:
 def _changes(run: Run) -> Iterator[Event]:
     record = run.record
     told: dict[int, tuple[str, str]] = {}
-    for index, (change, moment) in enumerate(zip(record.changes, record.changed_at, strict=True)):
+    deliveries = list(first_deliveries(record.changes, run.history.deliveries))
+    made_by = list(record.changed_at)
+    for index, delivery in deliveries:  # A component may hear of a change before the harness does.
+        made_by[index] = min(made_by[index], delivery.at)
+    for index, (change, moment) in enumerate(zip(record.changes, made_by, strict=True)):
         obj = change.new or change.old or {}
         if not run.is_foreign(obj["metadata"].get("namespace") or obj["metadata"]["name"]):
             kind = str(obj.get("kind") or change.resource_id[1]).lower()
             text = f"{kind} {short_name(run, key_of(obj))} {_describe(change)}"
             told[index] = lane, _ = _lane(run, change, key_of(obj)), text
             yield Event(kind="change", lane=lane, at=moment, text=text)
-    for index, delivery in first_deliveries(record.changes, run.history.deliveries):
+    for index, delivery in deliveries:
         if index in told:
             lane, text = told[index]
             how = "listed" if delivery.view.call.verb == "list" else "was sent"

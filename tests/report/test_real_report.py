@@ -149,7 +149,7 @@ def test_evidence(saved):
 def test_timeline(saved):
     timeline = saved.timelines()[saved.report.results.index(result_of(saved, "leaky"))]
     lane = [(event.kind, event.text) for event in timeline.events if event.lane == "pod p"]
-    assert ("delivery", "scheduler was sent: pod p created") in lane
+    assert lane[:2] == [("change", "pod p created"), ("delivery", "scheduler was sent: pod p created")]
     assert ("change", "pod p bound to n1") in lane
     assert [kind for kind, text in lane if "bind pod p to n1" in text] == ["fault", "request"]
     steps = [event for event in timeline.events if event.kind == "step"]

@@ -1,0 +1,108 @@
+"""report.html: one file, whose only script and style are its own."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from pytest_schedtest.files.errors import printable
+from pytest_schedtest.report.model import VERDICTS, Report, Result
+from pytest_schedtest.report.summary import reasons_partial
+from pytest_schedtest.report.table import summary_rows
+from pytest_schedtest.report.timeline import Timeline
+
+_PAGE = Path(__file__).with_name("page")
+_NOT_RUN = "not-run"
+_WORST_FIRST = ("failed", "error", "known", "advisory", _NOT_RUN, "passed", "unsupported")
+
+
+@dataclass
+class _Cell:
+    """One test on one target."""
+
+    rounds: list[tuple[int, Result]] = field(default_factory=list)
+    """Each with its place among the report's results."""
+    not_run: bool = False
+
+    @property
+    def verdict(self) -> str:
+        seen = {result.verdict for _, result in self.rounds} | ({_NOT_RUN} if self.not_run else set())
+        return next((verdict for verdict in _WORST_FIRST if verdict in seen), "")
+
+    @property
+    def shown(self) -> list[tuple[int, Result]]:
+        """The first round with each verdict, the worst first."""
+        firsts = {result.verdict: (index, result) for index, result in reversed(self.rounds)}
+        return [firsts[verdict] for verdict in _WORST_FIRST if verdict in firsts]
+
+    def count(self, verdict: str) -> int:
+        return sum(result.verdict == verdict for _, result in self.rounds)
+
+
+@dataclass
+class _Row:
+    cells: dict[str, _Cell]
+    title: str = ""
+
+
+def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
+    """`timelines` has one entry for each result."""
+    targets = list(dict.fromkeys([*(t.name for t in report.targets), *(r.target for r in report.results)]))
+    targets += [name for name in dict.fromkeys(s.target for s in report.suites) if name not in targets]
+    rows = _rows(report, targets)
+    cells = [cell for row in rows.values() for cell in row.cells.values()]
+    drawn = {
+        index: timeline.model_dump(by_alias=True, exclude_defaults=True)
+        for cell in cells
+        for index, _ in cell.shown
+        if (timeline := timelines[index])
+    }
+    script, style = ((_PAGE / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("report.html.jinja").render(
+        report=report,
+        partial=reasons_partial(report),
+        summary=summary_rows(report),
+        targets=targets,
+        rows=rows,
+        suites=sorted({suite for suite, _ in rows}),
+        counts={name: sum(cell.verdict == name for cell in cells) for name in (*VERDICTS, _NOT_RUN)},
+        timelines=drawn,
+        script=Markup(script),  # noqa: S704 - the package's own
+        style=Markup(style),  # noqa: S704
+        policy=f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(style)}'",
+    )
+
+
+def _rows(report: Report, targets: list[str]) -> dict[tuple[str, str], _Row]:
+    rows: dict[tuple[str, str], _Row] = {}
+
+    def row(suite: str, name: str) -> _Row:
+        if (suite, name) not in rows:
+            rows[suite, name] = _Row({target: _Cell() for target in targets})
+        return rows[suite, name]
+
+    for index, result in enumerate(report.results):
+        found = row(result.suite, result.name)
+        found.title = result.title
+        found.cells[result.target].rounds.append((index, result))
+    for suite in report.suites:
+        for name in suite.not_run:
+            row(suite.name, name).cells[suite.target].not_run = True
+    return {key: rows[key] for key in sorted(rows)}
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
