@@ -84,6 +84,6 @@ def _lack(case: Case, target: Target, release: Version | None) -> str:
         return lack
     for item in (item for step in case.steps if step.verb == "do" for item in listed(step.body)):
         name = str(next(iter(item)) if isinstance(item, dict) else item)
-        if name not in target.define and "${" not in name:
+        if name not in target.named_steps and "${" not in name:
             return f"the target {target.name} does not define {name!r}"
     return ""

@@ -64,7 +64,10 @@ class Draft:
         if self.config:
             lines += ["", "# The leader-election scenarios set this to true."]
             lines.append("params: {leaderElect: false}")
-        if "volumes" in self.features:
+        if "gang" in self.features:
+            lines += ["", "# How the permit suite holds a pod: in a PodGroup, whose CRD `install` must have."]
+            lines.append("permit: {driver: gang}")
+        elif "volumes" in self.features:
             lines += ["", "# How the permit suite holds a pod: here in PreBind, by a claim with no volume."]
             lines.append("permit: {driver: volume}")
         return lines

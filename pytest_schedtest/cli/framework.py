@@ -58,9 +58,10 @@ class Configuration:
                     point[state] = [*(point.get(state) or ()), {"name": name}]
 
     def features(self) -> list[str]:
-        """The stock scheduler's, less those whose plugins are switched off."""
+        """The stock scheduler's, less those whose plugins are switched off, and what Coscheduling adds."""
         kept = [name for name, needs in _RESTS_ON.items() if all(self._runs(*need) for need in needs)]
-        return ["leader-election", *kept]
+        has_gangs = any("Coscheduling" in self._named(point, "enabled") for point in ("multiPoint", "permit"))
+        return [*["gang"] * has_gangs, "leader-election", *kept]
 
     def lines(self) -> list[str]:
         head = {"apiVersion": self.settings.get("apiVersion", "kubescheduler.config.k8s.io/v1"), "kind": KIND}

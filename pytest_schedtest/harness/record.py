@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_schedtest.files.errors import Place
+from pytest_schedtest.harness.templates import HELPER
 from pytest_schedtest.kube.objects import Key, Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.resources import PODS, Resource
 from pytest_schedtest.proxy.calls import Call
@@ -29,7 +30,9 @@ class Record:
 
     def __init__(self, is_foreign: Callable[[str], bool]) -> None:
         self.began = time.monotonic()
-        self.history = History(ignores=lambda call: is_foreign(call.namespace))
+        self.history = History(
+            ignores=lambda call: is_foreign(call.namespace) or call.name.startswith(HELPER)
+        )
         self.history.listener = self._on_call
         self.steps: list[StepMark] = []
         self.changes: list[Change] = []

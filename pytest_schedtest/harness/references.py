@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from pytest_schedtest.files.scalars import ObjectName, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model
+from pytest_schedtest.harness.templates import HELPER
 from pytest_schedtest.harness.wording import flow
 from pytest_schedtest.kube.objects import Key, Obj, key_of, labels_of
 from pytest_schedtest.kube.resources import NAMESPACES, Resource
@@ -94,7 +95,9 @@ class Selection:
     def selects(self, obj: Obj) -> bool:
         if key := self.key:
             return key == key_of(obj)
-        return key_of(obj)[0] == self.namespace and has_labels(self.reference.selector, labels_of(obj))
+        namespace, name = key_of(obj)
+        is_in_reach = namespace == self.namespace and not name.startswith(HELPER)
+        return is_in_reach and has_labels(self.reference.selector, labels_of(obj))
 
     def among(self, objects: dict[Key, Obj]) -> list[Obj]:
         if key := self.key:

@@ -8,8 +8,8 @@ from typing import cast
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.deployed import Deployed
 from pytest_schedtest.harness.errors import Failure, HarnessError, UnsupportedError, Violation
+from pytest_schedtest.harness.holding import Driver
 from pytest_schedtest.harness.invariants import judge_bind
-from pytest_schedtest.harness.permit import DRIVERS, Driver
 from pytest_schedtest.harness.record import Record, StepMark
 from pytest_schedtest.harness.references import Reference, Selection
 from pytest_schedtest.harness.requests import RequestFilter
@@ -71,14 +71,13 @@ class Run:
         """When a held pod was last rejected."""
         self.deployed = Deployed(self)
         self.log_marks = {name: component.log.size() for name, component in stage.components.items()}
-        self._driver = (
-            DRIVERS[self.target.permit.driver](self.site, self.writer) if self.target.permit else None
-        )
+        self.holder: Driver | None = None
+        """The target's permit driver."""
 
     @property
     def driver(self) -> Driver:
         self.need("permit")
-        return cast("Driver", self._driver)
+        return cast("Driver", self.holder)
 
     def need(self, feature: str) -> None:
         if feature not in self.target.offers():
@@ -151,6 +150,8 @@ class Run:
         self.site.check()
         if self.deployed.trouble:
             raise self.deployed.trouble
+        if self.holder:
+            self.holder.check()
         if self.interruption:
             raise self.interruption
         for failure in [failure for _, failure in self.failures] + self.crashes():

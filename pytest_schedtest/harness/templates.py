@@ -5,6 +5,8 @@ from typing import Any
 from pytest_schedtest.kube.objects import Obj, dig, merge_patch
 
 IMAGE = "sched.test/pause"
+HELPER = "schedtest-gang-"
+"""Begins the names of the gang driver's own objects, which no selector or request pattern sees."""
 
 _WORKLOADS = frozenset(
     {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController"}

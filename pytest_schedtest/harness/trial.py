@@ -12,6 +12,7 @@ from pytest_schedtest.harness.deadlines import STARTUP, deadline
 from pytest_schedtest.harness.ledger import Ledger
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer
+from pytest_schedtest.harness.permit import DRIVERS
 from pytest_schedtest.harness.probes import make_probes
 from pytest_schedtest.harness.record import StepMark
 from pytest_schedtest.harness.run import Run
@@ -36,6 +37,8 @@ class Trial:
     def __init__(self, stage: Stage, spec: Spec) -> None:
         self.run = Run(stage, spec)
         self.pacer = Pacer(self.run)
+        if permit := stage.target.permit:
+            self.run.holder = DRIVERS[permit.driver](self.run, self.pacer)
         self.guest = Caller("test", judged=False)
         """The test's own client."""
         self._exits = ExitStack()

@@ -9,6 +9,7 @@ from pytest_schedtest.files.validation import one_of
 FEATURES = {
     "custom-resources": "can keep a pod waiting for a custom resource; the target defines how",
     "eviction": "a descheduler; the target defines how to run its strategies",
+    "gang": "binds all of a group of pods or none; implied by the permit driver `gang`",
     "images": "has pods really run; implied by the target's `images`",
     "leader-election": "a second process stands by while the param `leaderElect` is true",
     "metrics": "serves scheduler_schedule_attempts_total; implied by a component's `metrics`",

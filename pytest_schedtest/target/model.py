@@ -11,6 +11,7 @@ from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, One
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.kube.versions import Version, format_version
 from pytest_schedtest.target.features import Feature
+from pytest_schedtest.target.gangs import GANG_STEPS
 
 DEPLOYED = "deployed"
 """What the processes of pods are called, where requests are named by their sender."""
@@ -86,7 +87,7 @@ class ImageSpec(Model):
 class PermitSpec(Model):
     """How the target's scheduler is made to hold a pod."""
 
-    driver: Literal["annotation", "volume"]
+    driver: Literal["annotation", "gang", "volume"]
 
 
 class KnownIssue(Model):
@@ -161,7 +162,13 @@ class Target(Model):
             "permit": self.permit,
             "metrics": any(c.metrics for c in self.components.values()),
         }
-        return set(self.features) - set(implied) | {name for name, given in implied.items() if given}
+        offered = set(self.features) - set(implied) | {name for name, given in implied.items() if given}
+        return offered | {"gang"} if self.permit and self.permit.driver == "gang" else offered
+
+    @property
+    def named_steps(self) -> dict[str, list[Any]]:
+        """Those that it defines, and those that come with its features."""
+        return GANG_STEPS | self.define if "gang" in self.offers() else self.define
 
     @property
     def has_scheduler(self) -> bool:

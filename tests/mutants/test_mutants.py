@@ -42,6 +42,7 @@ QUICK = [
     ("listed-gates-ignored", "recovery-gates-still-hold"),
     ("relist-drops-deletions", "recovery-node-gone-in-gap"),
     ("nothing-reserved", "throttling-burst[cluster]", "throttling-count-reached[cluster]"),
+    ("gang-time-out-leaks", "permit-gang-time-out-frees-all"),
     ("no-replicas-count-as-ready", "operator-ready-needs-a-replica", "operator-objects-belong-together"),
     ("daemon-evicted", "eviction-protected-pods[daemon-set]", "eviction-protected-pods[host-path]"),
 ]
@@ -82,7 +83,7 @@ def target_file(mutant, failing, tracebacks):
         {
             "apiVersion": "sched.test/v1",
             "kind": "Target",
-            "extends": "bundled",
+            "extends": MUTANTS[mutant].target,
             "components": {
                 component: {
                     "command": [

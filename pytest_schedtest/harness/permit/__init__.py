@@ -1,33 +1,16 @@
-"""Permit drivers: each holds a pod after its node is reserved, and allows or rejects it once."""
+"""The permit drivers. A new one needs a file here, a line below, and its name in the target's model."""
 
 from collections.abc import Callable
-from typing import Protocol
 
+from pytest_schedtest.harness.holding import Driver
+from pytest_schedtest.harness.pacing import Pacer
 from pytest_schedtest.harness.permit.annotation import AnnotationDriver
+from pytest_schedtest.harness.permit.gang import GangDriver
 from pytest_schedtest.harness.permit.volume import VolumeDriver
-from pytest_schedtest.harness.site import Site
-from pytest_schedtest.harness.writer import Writer
-from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.harness.run import Run
 
-
-class Driver(Protocol):
-    """One serves one scenario."""
-
-    where: str
-    """Where in the scheduler a pod waits, for findings."""
-
-    async def prepare(self, pod: Obj) -> Obj:
-        """Make what the hold needs, and return the pod's manifest changed so that it will be held."""
-
-    def is_held(self, pod: Obj) -> bool: ...
-
-    async def answer(self, pod: Obj, *, allow: bool) -> None: ...
-
-    def scheduler_stopped(self) -> None:
-        """Whatever the dead process held, it holds no longer."""
-
-
-DRIVERS: dict[str, Callable[[Site, Writer], Driver]] = {
-    "annotation": AnnotationDriver,
-    "volume": VolumeDriver,
+DRIVERS: dict[str, Callable[[Run, Pacer], Driver]] = {
+    "annotation": lambda run, _: AnnotationDriver(run.site, run.writer),
+    "gang": GangDriver,
+    "volume": lambda run, _: VolumeDriver(run.site, run.writer),
 }

@@ -6,6 +6,7 @@ to the pod: it is named `permit-TOKEN`, is labelled `sched.test/permit: answer`,
 or `answer: reject`.
 """
 
+from pytest_schedtest.harness.holding import Driver
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.writer import Writer
 from pytest_schedtest.kube.objects import Obj, annotations_of, key_of, merge_patch
@@ -16,7 +17,7 @@ _HOLD = "sched.test/hold"
 _WAITING = "sched.test/waiting"
 
 
-class AnnotationDriver:
+class AnnotationDriver(Driver):
     """A pod is held while it has a token that has had no answer."""
 
     where = "at Permit"

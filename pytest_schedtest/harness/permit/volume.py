@@ -2,6 +2,7 @@
 
 import itertools
 
+from pytest_schedtest.harness.holding import Driver
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.writer import Writer
 from pytest_schedtest.kube.objects import Obj, annotations_of, dig, key_of, name_of, uid_of
@@ -14,7 +15,7 @@ _SIZE = {"storage": "1Mi"}
 _MODES = ["ReadWriteOnce"]
 
 
-class VolumeDriver:
+class VolumeDriver(Driver):
     """The scheduler marks the claim with the node that it has reserved, and waits for a volume."""
 
     where = "in PreBind, by the volume driver"

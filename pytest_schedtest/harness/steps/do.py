@@ -33,6 +33,6 @@ class Do:
 
     async def perform(self, run: Run, _: Pacer, /) -> list[Any]:
         """The steps to perform in its place."""
-        if self.name not in run.target.define:
+        if self.name not in run.target.named_steps:
             raise UnsupportedError(f"the target {run.target.name} does not define {self.name!r}")
-        return run.target.define[self.name]
+        return run.target.named_steps[self.name]

@@ -67,7 +67,15 @@ def keep_found(run: Run, probes: list[Probe], found: list[list[Obj]]) -> Any:
     return firsts[0] if len(firsts) == 1 else firsts
 
 
+async def prove_holds(run: Run, pacer: Pacer, conditions: list[Condition]) -> None:
+    for condition in conditions:
+        if condition.is_ == "held":
+            await pacer.look()
+            await run.driver.prove((await run.select(condition)).among(run.pods))
+
+
 async def await_conditions(run: Run, pacer: Pacer, conditions: list[Condition]) -> Any:
+    await prove_holds(run, pacer, conditions)
     began = time.monotonic()
     within = max((c.within for c in conditions if c.within is not None), default=None)
 

@@ -8,7 +8,7 @@ from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer
 from pytest_schedtest.harness.probes import make_probes
 from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.steps.expect import Observation, keep_found
+from pytest_schedtest.harness.steps.expect import Observation, keep_found, prove_holds
 
 
 class Stays(Observation):
@@ -20,6 +20,7 @@ class Stays(Observation):
         least = max(condition.for_ or 0 for condition in self._conditions)
         how = f"for {format_duration(least)}" if least else "until the component had caught up"
         await pacer.rest()
+        await prove_holds(run, pacer, self._conditions)
         began = time.monotonic()
         probes = await make_probes(run, self._conditions, since=pacer.window)
 

@@ -1,0 +1,18 @@
+apiVersion: sched.test/v1
+kind: Scenario
+id: permit-gang-time-out-frees-all
+title: A gang that can't be completed keeps no member's room beyond its time-out
+requires: [gang]
+reference: https://github.com/kubernetes-sigs/scheduler-plugins/tree/master/pkg/coscheduling
+steps:
+  - create: {node: n1, cpu: 2}
+  - do: {create-gang: {gang: g, size: 3, seconds: 3}}
+  # Nobody schedules this member. It is there because a gang that is merely short may never be given room.
+  - do: {create-gang-member: {pod: absent, gang: g, cpu: 0, spec: {schedulerName: nobody}}}
+  - do: {create-gang-member: {pod: a, gang: g, cpu: 1, spec: {}}}
+  - do: {create-gang-member: {pod: b, gang: g, cpu: 1, spec: {}}}
+  - stays: [{pod: a, is: unbound}, {pod: b, is: unbound}]
+  # From here on only the rival may use the node, so the members can't take it again.
+  - patch: {node: n1, merge: {spec: {taints: [{key: rivals-only, effect: NoSchedule}]}}}
+  - create: {pod: rival, cpu: 2, spec: {tolerations: [{key: rivals-only, operator: Exists}]}}
+  - expect: [{pod: rival, boundTo: n1}, {pod: a, is: unbound}, {pod: b, is: unbound}]
