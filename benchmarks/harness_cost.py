@@ -17,6 +17,7 @@ from pytest_schedtest.process.scratch import make_scratch
 
 STOCK = "--schedtest-target=kube-scheduler"
 ROUNDS = 3
+PROXY_ROUNDS = 5
 REPEATS = 200
 WARM_UP = 10
 
@@ -44,18 +45,20 @@ def scenario(folder: Path) -> bool:
 
 
 def proxy(_: Path) -> bool:
-    async def losses() -> list[float]:
+    async def losses() -> list[tuple[float, float]]:
         print("2,000 pods on 500 nodes, directly and through the proxy")
         async with open_bench() as bench:
             await bench.grow(500)
             found = []
-            for _ in range(ROUNDS):
+            for _ in range(PROXY_ROUNDS):
                 direct = await bench.measure("kube-scheduler", 2000)
                 async with bench.proxied():
-                    found.append(1 - (await bench.measure("kube-scheduler", 2000)).rate / direct.rate)
+                    proxied = await bench.measure("kube-scheduler", 2000)
+                found.append((1 - proxied.rate / direct.rate, 1 - proxied.settled_rate / direct.settled_rate))
             return found
 
-    loss = statistics.median(asyncio.run(losses()))
+    loss, with_events = map(statistics.median, zip(*asyncio.run(losses()), strict=True))
+    print(f"share lost until the last Event: {with_events:.2f}")
     return verdict("share of the rate lost", loss, "at most 0.25", met=loss <= 0.25)
 
 

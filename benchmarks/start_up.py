@@ -17,7 +17,8 @@ from pytest_schedtest.process.scratch import make_scratch
 
 ROUNDS = 3
 IDLE_ROUNDS = 30
-QUICK_TEST = "placement-node-selector"
+QUICK_TEST = "placement-asks-for-nothing"
+"""It binds one pod, and waits out no back-off."""
 
 
 async def by_hand(scheduler: str) -> float:

@@ -24,6 +24,7 @@ class Authority:
 
     def server_context(self, *addresses: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.num_tickets = 0  # Kubernetes clients resume no sessions.
         folder = make_scratch("tls")  # The ssl module loads keys only from files.
         try:
             context.load_cert_chain(self.issue(folder / "server.pem", *addresses))

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import aiohttp
 import orjson
-from aiohttp import web
 
 from pytest_schedtest.kube.client import whole_lines
 from pytest_schedtest.kube.objects import dig, version_of
@@ -14,6 +13,7 @@ from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.proxy.callers import View
 from pytest_schedtest.proxy.calls import decode
 from pytest_schedtest.proxy.faults import status_object
+from pytest_schedtest.proxy.wire import Wire
 
 Sieve = Callable[[bytes], bytes]
 
@@ -45,10 +45,8 @@ class Relay:
         self._view.ending = self._view.ending or how
         self._ended.set()
 
-    async def run(self, source: aiohttp.StreamReader, response: web.StreamResponse, sieve: Sieve) -> None:
-        pump = asyncio.create_task(
-            self._pump(source, response, sieve), name=f"watch {self._view.call.resource}"
-        )
+    async def run(self, source: aiohttp.StreamReader, wire: Wire, sieve: Sieve) -> None:
+        pump = asyncio.create_task(self._pump(source, wire, sieve), name=f"watch {self._view.call.resource}")
         pump.add_done_callback(lambda _: self._ended.set())
         try:
             await self._ended.wait()
@@ -56,9 +54,9 @@ class Relay:
             pump.cancel()
         if self._view.ending == "expire":
             with suppress(OSError):
-                await response.write(_EXPIRED)
+                await wire.write(_EXPIRED)
 
-    async def _pump(self, source: aiohttp.StreamReader, response: web.StreamResponse, sieve: Sieve) -> None:
+    async def _pump(self, source: aiohttp.StreamReader, wire: Wire, sieve: Sieve) -> None:
         with suppress(aiohttp.ClientError, OSError):  # Either side may hang up.
             async for lines in whole_lines(source):
                 for piece in [lines] if self._ordered else lines.splitlines(keepends=True):
@@ -66,7 +64,7 @@ class Relay:
                     if self._view.ending:
                         return
                     if passed := sieve(piece):
-                        await response.write(passed)
+                        await wire.write(passed)
                     self._advance(piece[piece.rfind(b"\n", 0, -1) + 1 :])
 
     def _advance(self, line: bytes) -> None:

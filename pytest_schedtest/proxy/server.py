@@ -1,12 +1,10 @@
-"""The proxy's listener: TLS, on loopback unless pods must reach it, for callers with a credential."""
+"""The proxy: on loopback unless pods must reach it, for callers with a credential."""
 
 import asyncio
-import logging
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-
-from aiohttp import web
 
 from pytest_schedtest.cluster.base import Route
 from pytest_schedtest.cluster.pki import Authority
@@ -22,10 +20,10 @@ from pytest_schedtest.proxy.exchange import Exchange
 from pytest_schedtest.proxy.faults import Fault
 from pytest_schedtest.proxy.fenced import FencedUpstream
 from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.listener import Listener
 from pytest_schedtest.proxy.relay import Relay, Sieve
 from pytest_schedtest.proxy.upstream import Outgoing, Reply, Upstream
-
-_LONGEST_LINE = 1024 * 1024
+from pytest_schedtest.proxy.wire import Wire
 
 
 class Proxy:
@@ -45,26 +43,16 @@ class Proxy:
         self._callers: dict[str, Caller] = {}
         self._relays: dict[View, Relay] = {}
         self._exchanges: set[asyncio.Task[Reply | None]] = set()
-        server = web.Server(
-            self._handle,
-            handler_cancellation=True,
-            access_log=None,
-            logger=logging.getLogger(__name__),
-            max_line_size=_LONGEST_LINE,
-            max_field_size=_LONGEST_LINE,
-        )
-        self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
+        self._listener = Listener(self._handle, lambda headers: self._caller_of(headers) is not None)
 
     async def start(self) -> None:
-        await self._runner.setup()
         self.url = await self.listen(Route(LOOPBACK, LOOPBACK))
 
     async def listen(self, route: Route) -> str:
         """The URL by that route. Every listener asks for a credential."""
         if route not in self._urls:
             context = self.authority.server_context(route.dial)
-            await web.TCPSite(self._runner, route.listen, 0, ssl_context=context, backlog=4096).start()
-            self._urls[route] = f"https://{route.dial}:{self._runner.addresses[-1][1]}"
+            self._urls[route] = f"https://{route.dial}:{await self._listener.open(route.listen, context)}"
         return self._urls[route]
 
     async def stop(self) -> None:
@@ -73,7 +61,7 @@ class Proxy:
         for exchange in self._exchanges:
             exchange.cancel()
         await asyncio.gather(*self._exchanges, return_exceptions=True)
-        await self._runner.cleanup()
+        await self._listener.close()
         await self._upstream.close()
 
     def admit(self, caller: Caller) -> None:
@@ -110,17 +98,18 @@ class Proxy:
                 for view in hit:
                     self._relays[view].end(fault.action)
 
-    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        caller = self._callers.get(request.headers.get("Authorization", ""))
+    def _caller_of(self, headers: Mapping[str, str]) -> Caller | None:
+        return self._callers.get(headers.get("Authorization", ""))
+
+    async def _handle(self, request: Outgoing, wire: Wire) -> None:
+        caller, query = self._caller_of(request.headers), request.url.query
         if caller is None:
-            return _respond(Reply.error(401, "Unauthorized: use the kubeconfig that schedtest wrote"))
-        if request.headers.get("Expect", "").lower() == "100-continue":
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        body = await request.content.read()
-        call = parse_call(caller.name, request.method, request.rel_url.raw_path, request.query, body)
+            return await wire.respond(
+                Reply.error(401, "Unauthorized: use the kubeconfig that schedtest wrote")
+            )
+        call = parse_call(caller.name, request.method, request.url.raw_path, query, request.body)
         exchange = Exchange(caller, call, self.history, self.pulse)
-        outgoing = Outgoing(request.method, request.rel_url, request.headers, body)
-        task = asyncio.create_task(exchange.run(self._upstream, outgoing), name=f"{call.verb} {call.path}")
+        task = asyncio.create_task(exchange.run(self._upstream, request), name=f"{call.verb} {call.path}")
         self._exchanges.add(task)
         task.add_done_callback(self._exchanges.discard)
         try:
@@ -132,16 +121,16 @@ class Proxy:
                 unsent.close()
             raise
         if reply is None:
-            return _hang_up(request)
+            return wire.hang_up()
         if reply.stream:
-            return await self._watch(request, caller, View(call, request.query), reply)
+            return await self._watch(wire, caller, View(call, query), query.get("resourceVersion", ""), reply)
         self._learn_secrets(call, reply.body)
         if call.verb == "list" and reply.status == 200 and not dig(exchange.decoded, "metadata", "continue"):
-            view = View(call, request.query)
+            view = View(call, query)
             view.position = version_of(exchange.decoded)
             caller.lists[view.scope] = view
             self._note_sent(caller, view)
-        return _respond(reply)
+        return await wire.respond(reply)
 
     def _note_sent(self, caller: Caller, view: View) -> None:
         if self._is_recording and caller.judged:
@@ -162,10 +151,7 @@ class Proxy:
 
         return learning if call.resource == "secrets" else sieve
 
-    async def _watch(
-        self, request: web.BaseRequest, caller: Caller, view: View, reply: Reply
-    ) -> web.StreamResponse:
-        since = request.query.get("resourceVersion", "")
+    async def _watch(self, wire: Wire, caller: Caller, view: View, since: str, reply: Reply) -> None:
         relay = Relay(
             view,
             since,
@@ -173,7 +159,6 @@ class Proxy:
             lambda: caller.judged and self.history.faults.pausing(view.call),
             partial(self._note_sent, caller, view),
         )
-        response = web.StreamResponse(headers=reply.headers)
         self._relays[view] = relay
         caller.watches.add(view)
         try:
@@ -181,9 +166,9 @@ class Proxy:
                 self._strike(fault, [view])
             self.pulse.fire()
             with suppress(OSError):
-                await response.prepare(request)
+                await wire.open(reply.headers)
                 if reply.stream:
-                    await relay.run(reply.stream.content, response, self._sieve(view.call))
+                    await relay.run(reply.stream.content, wire, self._sieve(view.call))
         finally:
             reply.close()
             del self._relays[view]
@@ -191,15 +176,4 @@ class Proxy:
             caller.lists[view.scope] = view
             self.pulse.fire()
         if view.ending == "cut":
-            _hang_up(request)
-        return response
-
-
-def _respond(reply: Reply) -> web.Response:
-    return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
-
-
-def _hang_up(request: web.BaseRequest) -> web.Response:
-    if request.transport:
-        request.transport.abort()
-    return web.Response()
+            wire.hang_up()

@@ -1,5 +1,6 @@
 """The proxy's side of the connection to the API server."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from pytest_schedtest.proxy.faults import status_object
 _OWN_HEADERS = frozenset(
     {
         "accept-encoding",
+        "audit-id",
         "authorization",
         "connection",
         "content-encoding",
@@ -28,6 +30,10 @@ _OWN_HEADERS = frozenset(
         "upgrade",
     }
 )
+_MOST_WRITES = 32
+"""At one time. A burst of binds would otherwise cost a TLS handshake each."""
+_MOST_EVENTS = 2
+"""They have a narrow lane of their own, so that no bind queues behind them."""
 _BINARY_TYPES = ("application/vnd.kubernetes.protobuf", "application/cbor-seq", "application/cbor")
 
 
@@ -80,6 +86,8 @@ class Upstream:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        self._writing = asyncio.Semaphore(_MOST_WRITES)
+        self._noting = asyncio.Semaphore(_MOST_EVENTS)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=endpoint.tls, limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=30),
@@ -96,6 +104,12 @@ class Upstream:
 
     async def forward(self, request: Outgoing, call: Call, identity: str) -> Reply:
         """Raises aiohttp.ClientError or OSError if the API server doesn't answer."""
+        if not call.is_write:
+            return await self._send(request, call, identity)
+        async with self._noting if call.resource == "events" else self._writing:
+            return await self._send(request, call, identity)
+
+    async def _send(self, request: Outgoing, call: Call, identity: str) -> Reply:
         endpoint, headers = self._endpoint, _passed_on(request.headers)
         headers.update({"Authorization": f"Bearer {identity}"} if identity else endpoint.headers())
         headers["Accept-Encoding"] = "identity"

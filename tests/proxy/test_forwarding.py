@@ -38,7 +38,8 @@ async def test_credential(bench, credential):
 
 async def test_loopback(bench):
     """It has one socket, which is on loopback."""
-    [(host, port)] = bench.proxy._runner.addresses  # noqa: SLF001
+    [server] = bench.proxy._listener._servers  # noqa: SLF001
+    [(host, port)] = [socket.getsockname() for socket in server.sockets]
     assert (host, bench.proxy.url) == ("127.0.0.1", f"https://127.0.0.1:{port}")
 
 
