@@ -1,5 +1,6 @@
 """The pytest plugin's entry. It stays inert, and imports little, until a run needs it."""
 
+import gc
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,9 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     config.pluginmanager.register(Tally(config, partial(_wake, config)), "schedtest-tally")
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
+        # Loading makes many small objects that last, which the default thresholds scan over and over.
+        config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(20_000)
         from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
 
         select_built_in(config)
