@@ -18,6 +18,7 @@ _COMMANDS = {
     "schema": "print the JSON Schema of a scenario, a target or a report",
     "compare": "show what changed between two reports",
     "merge": "join the reports of a split run",
+    "explore": "search a scheduler for bugs that no scenario is about",
     "cleanup": "remove what a killed run left on an existing cluster",
 }
 # Each is a program of its own, which nothing here imports.

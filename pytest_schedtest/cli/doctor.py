@@ -2,20 +2,19 @@
 
 import argparse
 import asyncio
-import math
-import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_schedtest.cli.checkup import check_target
 from pytest_schedtest.cli.console import ERROR, Parser, counted, say
 from pytest_schedtest.cli.machine import Check, check_machine
+from pytest_schedtest.cli.where import add_local_options, local_choice, path_of
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.rig import Rig
-from pytest_schedtest.kube.versions import format_version, parse_version
 from pytest_schedtest.scenario import checks
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import Target
@@ -28,7 +27,6 @@ Each option may also be spelt as pytest's: --schedtest-k8s=1.32.
 
 exit status: 0 ready, even with warnings; 3 a check failed; 4 a bad option or target file"""
 _BELONGS_TO = {"kind_image": "kind", "kind_config": "kind", "kubeconfig": "existing"}
-_MAX_SCALE = 1000
 
 
 def main(argv: list[str]) -> int:
@@ -96,13 +94,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add = parser.add_option
     add("target", action="append", metavar="NAME|FILE", help="the same")
-    add("k8s", metavar="VERSION", help="the Kubernetes release, like 1.32 or 1.32.2")
-    add("bin-dir", metavar="DIR", help="use these binaries, and download nothing")
+    add_local_options(parser)
     add("cluster", choices=("local", "kind", "existing"), help="where (default: local)")
     add("kind-image", metavar="IMAGE", help="kind's node image")
     add("kind-config", metavar="FILE", help="a kind configuration to merge in")
     add("kubeconfig", metavar="FILE", help="the existing cluster; the ambient one is never used")
-    add("timeout-scale", metavar="X", help="stretch deadlines, for a slow machine")
     return parser.parse_intermixed_args(argv)
 
 
@@ -113,30 +109,10 @@ def _choice(options: argparse.Namespace) -> Choice:
             raise InputError(f"--{name.replace('_', '-')} means nothing on {cluster}; add --cluster={home}")
     if cluster == "existing" and not options.kubeconfig:
         raise InputError("--cluster=existing needs --kubeconfig=FILE; the ambient one is never used")
-    try:
-        release = format_version(parse_version(options.k8s)) if options.k8s else None
-    except ValueError as error:
-        raise InputError(f"--k8s: {error}") from None
-    return Choice(
+    return replace(
+        local_choice(options),
         cluster=cluster,
-        release=release,
-        bin_dir=_path(options.bin_dir or os.environ.get("KUBEBUILDER_ASSETS")),
         kind_image=options.kind_image or "",
-        kind_config=_path(options.kind_config),
-        kubeconfig=_path(options.kubeconfig),
-        scale=_scale(options.timeout_scale or "1"),
+        kind_config=path_of(options.kind_config),
+        kubeconfig=path_of(options.kubeconfig),
     )
-
-
-def _path(text: str | None) -> Path | None:
-    return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111 - never raises
-
-
-def _scale(text: str) -> float:
-    try:
-        scale = float(text)
-    except ValueError:
-        scale = math.nan
-    if not 0 < scale <= _MAX_SCALE:
-        raise InputError(f"--timeout-scale: {text!r} won't do; give a number above 0 and up to {_MAX_SCALE}")
-    return scale

@@ -13,6 +13,8 @@ _INSTALLATION = 120.0
 """For a scheduler that a target only installs to be pulled and started."""
 _PODS_PER_SECOND = 10
 _RETRIES_AWAITED = 5
+_STALL = 1.0
+_LONGEST_STALL = 60.0
 _LONGEST_RECONNECT = 60.0
 _NO_ERRORS = ("pause", "hold", "hold-reply", "rewrite")
 
@@ -36,7 +38,8 @@ def reconnect_pause(run: Run) -> float:
 def deadline(run: Run, began: float) -> float:
     """When an answer that has been awaited since `began` is overdue.
 
-    The clock starts again when a process comes up, and when a fault gives it cause to back off.
+    The clock starts again when a process comes up, when a fault gives it cause to back off, and when the
+    API server is slow to answer one of its writes.
     """
     start = began
     if run.target.install and not run.target.components and not run.stage.proven:
@@ -48,4 +51,15 @@ def deadline(run: Run, began: float) -> float:
     for fault in run.history.faults:
         counted = [moment for moment in fault.fired if moment >= began][: fault.times or _RETRIES_AWAITED]
         start = max([start, *counted])
-    return start + patience(run) + reconnect_pause(run)
+    return max(start, _last_stall(run, began)) + patience(run) + reconnect_pause(run)
+
+
+def _last_stall(run: Run, began: float) -> float:
+    """When the cluster last kept a component waiting. One that does so without end is not waited for."""
+    now = time.monotonic()
+    ends = (
+        call.ended or now
+        for call in run.history.calls
+        if call.is_write and not (call.is_chatter or call.fault) and (call.ended or now) - call.began > _STALL
+    )
+    return min(max(ends, default=0), began + _LONGEST_STALL * run.site.scale)

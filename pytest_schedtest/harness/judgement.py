@@ -39,7 +39,7 @@ async def judge(
         ended = time.monotonic()
         if ending is not None:
             await run.site.examine()
-        failures = await _failures(trial, ending)
+        failures = await find_failures(trial, ending)
         if not failures:
             return outcome_of_pass(known) if ending is None else outcome_of_trouble(ending, run)
         run.stage.stale = True
@@ -95,7 +95,7 @@ def _require_unfenced(run: Run) -> None:
             )
 
 
-async def _failures(trial: Trial, ending: Exception | None) -> list[tuple[float | None, Failure]]:
+async def find_failures(trial: Trial, ending: Exception | None) -> list[tuple[float | None, Failure]]:
     """Each with when it happened, or None for the last step."""
     run = trial.run
     # A bind may still be under inspection, or not in the mirror yet.

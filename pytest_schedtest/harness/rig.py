@@ -33,7 +33,7 @@ class Rig:
         """Start the cluster in the background. If it does not start, the first scenario says so."""
         self._opening = asyncio.create_task(self._new_site(), name="start the cluster")
 
-    async def begin(self, spec: Spec, target: Target) -> Trial:
+    async def begin(self, spec: Spec, target: Target, *, fresh: bool = False) -> Trial:
         """Raises UnsupportedError, or one of the TROUBLES."""
         params = {**target.params, **spec.params}
         keys = ("cluster", target.name, (target.name, as_text(params)))
@@ -49,7 +49,7 @@ class Rig:
         running = all(c.running or c.spec.one_shot for c in stage.components.values())
         changed = target.lasting_params(stage.params) != target.lasting_params(params)
         stage.params = params
-        if stage.stale or self._fresh or changed or not running:
+        if stage.stale or self._fresh or fresh or changed or not running:
             try:
                 await bring_up(stage)
             except NotStartedError as error:

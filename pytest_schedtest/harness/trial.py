@@ -41,6 +41,8 @@ class Trial:
             self.run.holder = DRIVERS[permit.driver](self.run, self.pacer)
         self.guest = Caller("test", judged=False)
         """The test's own client."""
+        self.paced = True
+        """If not, the caller sees to it that the component keeps up with the steps."""
         self._exits = ExitStack()
 
     async def begin(self) -> None:
@@ -157,7 +159,7 @@ class Trial:
         run = self.run
         run.scope.read_clock = False
         step = part.parse(run.scope)
-        if write := step.write(run):
+        if self.paced and (write := step.write(run)):
             await self.pacer.before(write)
             if run.scope.read_clock:
                 step = part.parse(run.scope)  # `${now}` is when the change is made.

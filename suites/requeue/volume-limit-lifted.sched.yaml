@@ -19,10 +19,13 @@ cases:
     change:
       create:
         - {node: n2}
-        - apiVersion: storage.k8s.io/v1
+        - &second
+          apiVersion: storage.k8s.io/v1
           kind: CSINode
           metadata: {name: n2}
           spec: {drivers: [{name: disk.sched.test, nodeID: n2, allocatable: {count: 1}}]}
+  node-joins-last:
+    change: [{create: *second}, {create: {node: n2}}]
 steps:
   - create:
       - {node: n1}

@@ -21,6 +21,7 @@ from pytest_schedtest.bundled.scheduler.plugins.pod_terms import Term
 from pytest_schedtest.bundled.scheduler.plugins.spread import Constraint, PodTopologySpread
 from pytest_schedtest.kube.objects import labels_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS
+from pytest_schedtest.kube.selectors import selects
 
 
 def misread_terms(**fields):
@@ -62,6 +63,17 @@ def relabelled_pod_unheard_by_affinity():
 def enemys_going_unheard():
     """A pod's going wakes no pod that shuns it."""
     deafen(InterPodAffinity, PODS, lambda pod, _, new: new is None and pod.required("podAntiAffinity"))
+
+
+@mutant(MISSED_WAKE_UP, "requeue-one-term-lifted")
+def enemy_must_match_every_term():
+    """A change to a pod wakes one that shuns it only if it matched all of that one's terms."""
+
+    def is_partial(pod, old, _new):
+        terms = pod.required("podAntiAffinity")
+        return old and not all(selects(term["labelSelector"], old.labels) for term in terms)
+
+    deafen(InterPodAffinity, PODS, is_partial)
 
 
 @mutant(MISSED_WAKE_UP, "requeue-last-peer-gone[deleted]")

@@ -94,6 +94,12 @@ def new_node_unheard_by_volume_limits():
         deafen(NodeVolumeLimits, resource, added)
 
 
+@mutant(MISSED_WAKE_UP, "requeue-volume-limit-lifted[node-joins-last]")
+def only_csi_nodes_heard():
+    """A pod that a volume limit kept out is woken by a new CSINode, and not by a new node."""
+    deafen(NodeVolumeLimits, NODES)
+
+
 @mutant(MISSED_WAKE_UP, "requeue-volume-limit-lifted[user-deleted]", "requeue-sole-claim-freed[deleted]")
 def volume_users_going_unheard():
     """A pod's going wakes no pod that its volumes kept out."""

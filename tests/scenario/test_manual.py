@@ -1,6 +1,7 @@
 """The manual's examples and tables agree with the code."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,9 @@ def test_examples_load(tmp_path, name):
     """Each whole scenario or target can be pasted into a file."""
     path = tmp_path / "example.yaml"
     path.write_text(EXAMPLES[name])
+    (tmp_path / "crds").mkdir()
+    for installed in ("crds/one.yaml", "queues.yaml"):
+        shutil.copy(ROOT / "fixtures/manifests/pod-groups.yaml", tmp_path / installed)
     if "kind: Target" in EXAMPLES[name]:
         target = load_target(path.name, tmp_path)
         check_target(target)

@@ -1,0 +1,1 @@
+"""Searching for scheduler bugs that no scenario describes."""

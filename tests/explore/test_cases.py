@@ -1,0 +1,104 @@
+"""The cases that a search makes up, shrinks and writes, with no cluster."""
+
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pytest_schedtest.explore.case import Case
+from pytest_schedtest.explore.changes import Change
+from pytest_schedtest.explore.shrinking import shrink
+from pytest_schedtest.explore.steering import Steering
+from pytest_schedtest.explore.writing import STUCK, Suspect, features_of, scenario_text
+from pytest_schedtest.scenario.loading import load_scenarios
+from pytest_schedtest.target.features import FEATURES
+
+pytestmark = pytest.mark.xdist_group("cases")
+
+PRINT_ROUNDS = """
+from pytest_schedtest.explore.steering import Steering
+steering = Steering({seed}, ["pod-affinity"])
+print([steering.next_round() for _ in range(3)])
+"""
+DELETION = Change("pod-deleted", [{"delete": {"pod": "a", "grace": 0}}])
+ZONE = {"zone": "a"}
+
+
+def rounds_of(features, count):
+    steering = Steering(1, features)
+    return [steering.next_round() for _ in range(count)]
+
+
+def rule(kind, *keys):
+    terms = [{"topologyKey": "zone", "labelSelector": {"matchLabels": {key: "a"}}} for key in keys]
+    return {"affinity": {kind: {"requiredDuringSchedulingIgnoredDuringExecution": terms}}}
+
+
+def shunning(*keys):
+    enemy = {"pod": "a", "nodeName": "n1", "labels": {"app": "a"}}
+    return [{"node": "n1", "labels": ZONE}, enemy, {"pod": "p", "spec": rule("podAntiAffinity", *keys)}]
+
+
+def test_a_seed_alone_decides_the_cases():
+    def printed(seed, hashing):
+        argv, env = [sys.executable, "-c", PRINT_ROUNDS.format(seed=seed)], {"PYTHONHASHSEED": hashing}
+        return subprocess.run(argv, env=os.environ | env, capture_output=True, check=True).stdout
+
+    assert printed(1, "1") == printed(1, "2") != printed(2, "1")
+
+
+def test_every_case_is_a_scenario(tmp_path):
+    """One of each round is written and loaded. The rounds soon cover every fault."""
+    rounds = rounds_of(FEATURES, 45)
+    for cases in rounds:
+        (tmp_path / "a.yaml").write_text(scenario_text(Suspect(cases[0], STUCK), "a", "two\nlines"))
+        (scenario,) = load_scenarios(tmp_path / "a.yaml")
+        assert scenario.title.startswith("A pod kept out by ")
+    assert {cases[0].twist for cases in rounds} == {"", *Steering(1, FEATURES).twists}
+
+
+def test_only_declared_rules_are_used():
+    assert {name for cases in rounds_of([], 20) for case in cases for name in features_of(case)} == set()
+
+
+def test_an_open_question_is_no_case():
+    """Whether a terminating pod still repels is not written down."""
+    things = shunning("app")
+    assert Case(things, [], DELETION).rules == ("anti-affinity",)
+    things[1] |= {"merge": {"metadata": {"finalizers": ["sched.test/keep"]}}}
+    assert Case(things, [], DELETION).rules == ()
+
+
+def test_shrinking_keeps_only_what_the_symptom_needs():
+    node, enemy, pod = shunning("app", "tier")
+    things = [
+        {"namespace": "red"},
+        node | {"cpu": 4},
+        {"node": "n2", "labels": {"zone": "b"}},
+        enemy | {"labels": {"app": "a", "disk": "b"}},
+        enemy | {"pod": "b", "nodeName": "n2"},
+        pod | {"cpu": 1},
+    ]
+
+    async def recurs(case):
+        return "two-terms" in Suspect(case, STUCK).name
+
+    least = asyncio.run(shrink(Case(things, [], DELETION, twist="watch-cut"), recurs))
+    assert (least.things, least.twist) == ([node, enemy, pod], "")
+
+
+def test_what_does_not_recur_is_dropped():
+    async def recurs(_):
+        return False
+
+    assert asyncio.run(shrink(Case(shunning("app", "tier"), [], DELETION), recurs)) is None
+
+
+def test_causes():
+    """A deletion and a finish are one cause, and a bug that needs two terms hides none that needs one."""
+    finish = Change("pod-finishes", [{"patch": {"pod": "a", "merge": {"status": {"phase": "Succeeded"}}}}])
+    deleted, finished = (Suspect(Case(shunning("app"), [], change), STUCK) for change in (DELETION, finish))
+    assert deleted.own_causes() & finished.causes()
+    assert not Suspect(Case(shunning("app", "tier"), [], DELETION), STUCK).own_causes() & deleted.causes()

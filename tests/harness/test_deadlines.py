@@ -1,0 +1,31 @@
+"""A slow cluster is not held against the component."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from pytest_schedtest.harness.deadlines import deadline
+from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.history import History
+
+
+@pytest.mark.parametrize(
+    ("call", "restarts_after"),
+    [
+        ({"ended": 0.5}, 0),
+        ({"ended": 20}, 20),
+        ({"ended": None}, 60),
+        ({"ended": 20, "fault": "held, then released"}, 0),
+        ({"ended": 20, "resource": "events"}, 0),
+        ({"ended": None, "verb": "watch"}, 0),
+    ],
+)
+def test_the_clock_starts_again_after_a_slow_write(call, restarts_after):
+    began, history = time.monotonic() - 100, History(ignores=lambda _: False)
+    fields = {"verb": "create", "resource": "pods", **call, "ended": call["ended"] and began + call["ended"]}
+    history.calls.append(Call(by="scheduler", path="", began=began, **fields))
+    target = SimpleNamespace(install=[], max_backoff=1, retry_period=0)
+    stage, site = SimpleNamespace(components={}), SimpleNamespace(scale=1)
+    run = SimpleNamespace(target=target, stage=stage, site=site, history=history, pods={})
+    assert deadline(run, began) - began == pytest.approx(restarts_after + 6)
