@@ -1,5 +1,6 @@
 """Reducing a case to the fewest objects and fields that still show the symptom."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
@@ -38,7 +39,8 @@ async def shrink(case: Case, recurs: Callable[[Case], Awaitable[bool]]) -> Case 
     removals = [*_families(document), *((path,) for path in sorted(_removable(document, ()), key=len))]
     removed: set[Path] = set()
     proven: Case | None = None
-    while chain := _chain(document, case, removed, removals):
+    # In a thread, since this loop is also every lane's proxy.
+    while chain := await asyncio.to_thread(_chain, document, case, removed, removals):
         if await recurs(chain[-1][1]):
             return chain[-1][1]
         if proven is None and not await recurs(proven := case):

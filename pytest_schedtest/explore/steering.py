@@ -22,6 +22,8 @@ _DRAFTS_A_ROUND = 15
 _POOL = 400
 """Cases that are kept for each kind of change."""
 _PRELUDES = 2
+_VISITS = {"node-joins": 4, "pod-deleted": 3, "node-grows": 2, "node-relabelled": 2}
+"""Rounds for each one of any other kind. These have the most variants."""
 _SAMPLE = 8
 _MORE = 60
 """Of deletions, which most faults are about."""
@@ -52,7 +54,7 @@ class Steering:
         def promise(kind: str) -> tuple[bool, int, int]:
             new = sum(pair[1] == kind and not self._tried[pair] for pair in self.pairs)
             new = min(new, 1) if kind == "own-name-reused" else new  # It lifts every rule in the same way.
-            return not new, self._tried[kind] // (1 + 3 * (kind == "node-joins")), -new
+            return not new, self._tried[kind] // _VISITS.get(kind, 1), -new
 
         kind = min(self._pool, key=promise)
         self._tried[kind] += 1
@@ -157,16 +159,15 @@ def _marks(case: Case) -> list[tuple[object, float]]:
     pair = (rules, kind, case.twist) if case.twist else (rules, kind)
     scale = 1 if len(case.rules) == 1 else 0.2
     extras = [
-        *case.flavour,
-        case.change.detail,
-        " ".join(change.kind for change in case.prelude),
-        f"{len(waiting_pods(case.start))} pods on {len(case.start.nodes)} nodes",
+        *((word, 3) for word in (*case.flavour, case.change.detail)),
+        (" ".join(change.kind for change in case.prelude), 0.7 if case.prelude else 6),
+        (f"{len(waiting_pods(case.start))} pods", 2),
+        (f"{len(case.start.nodes)} nodes", 0.5),
     ]
-    marks: list[tuple[object, float]] = [(pair, 10 * scale), *(((*pair, extra), scale) for extra in extras)]
-    if not case.prelude:
-        marks.append(((*pair, "at once"), 1.5 * scale))
+    marks: list[tuple[object, float]] = [(pair, 20 * scale)]
+    marks += [((*pair, extra), worth * scale) for extra, worth in extras]
     if case.twist:  # Where only counting is needed, a loss that outlasts a restart shows too.
         marks += [
-            ((case.twist, word, case.is_arithmetic), 10 + 10 * case.is_arithmetic) for word in (rules, kind)
+            ((case.twist, word, case.is_arithmetic), 20 + 20 * case.is_arithmetic) for word in (rules, kind)
         ]
     return marks

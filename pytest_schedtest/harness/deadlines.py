@@ -39,7 +39,7 @@ def deadline(run: Run, began: float) -> float:
     """When an answer that has been awaited since `began` is overdue.
 
     The clock starts again when a process comes up, when a fault gives it cause to back off, and when the
-    API server is slow to answer one of its writes.
+    API server is slow to answer one of its requests.
     """
     start = began
     if run.target.install and not run.target.components and not run.stage.proven:
@@ -60,6 +60,6 @@ def _last_stall(run: Run, began: float) -> float:
     ends = (
         call.ended or now
         for call in run.history.calls
-        if call.is_write and not (call.is_chatter or call.fault) and (call.ended or now) - call.began > _STALL
+        if not (call.is_chatter or call.fault) and (call.ended or now) - call.began > _STALL
     )
     return min(max(ends, default=0), began + _LONGEST_STALL * run.site.scale)

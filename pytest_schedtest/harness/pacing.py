@@ -279,12 +279,13 @@ class Pacer:
         return failing or bool(history.held())
 
     async def _ask(self) -> bool:
-        run, began = self._run, time.monotonic()
+        run = self._run
 
         def excused() -> bool:
             return self._is_hindered() or not all(c.running for c in run.stage.schedulers())
 
         async def wait(answered: Callable[[], bool]) -> bool:
+            began = time.monotonic()  # Making the canary was the cluster's work.
             if await run.wait(lambda: answered() or excused(), lambda: deadline(run, began)):
                 return await run.wait_for(answered, self._settle())
             raise Failure(

@@ -18,10 +18,10 @@ from pytest_schedtest.proxy.history import History
         ({"ended": None}, 60),
         ({"ended": 20, "fault": "held, then released"}, 0),
         ({"ended": 20, "resource": "events"}, 0),
-        ({"ended": None, "verb": "watch"}, 0),
+        ({"ended": 20, "verb": "list"}, 20),
     ],
 )
-def test_the_clock_starts_again_after_a_slow_write(call, restarts_after):
+def test_the_clock_starts_again_after_a_slow_answer(call, restarts_after):
     began, history = time.monotonic() - 100, History(ignores=lambda _: False)
     fields = {"verb": "create", "resource": "pods", **call, "ended": call["ended"] and began + call["ended"]}
     history.calls.append(Call(by="scheduler", path="", began=began, **fields))
