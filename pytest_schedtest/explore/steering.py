@@ -22,6 +22,8 @@ _DRAFTS_A_ROUND = 15
 _POOL = 400
 """Cases that are kept for each kind of change."""
 _PRELUDES = 2
+_ECHOES = ("own-name-reused", "pod-replaced", "node-replaced")
+"""They lift many rules, but as some plainer change does."""
 _VISITS = {"node-joins": 4, "pod-deleted": 3, "node-grows": 2, "node-relabelled": 2}
 """Rounds for each one of any other kind. These have the most variants."""
 _SAMPLE = 8
@@ -53,7 +55,7 @@ class Steering:
     def _plain(self) -> list[Case]:
         def promise(kind: str) -> tuple[bool, int, int]:
             new = sum(pair[1] == kind and not self._tried[pair] for pair in self.pairs)
-            new = min(new, 1) if kind == "own-name-reused" else new  # It lifts every rule in the same way.
+            new = min(new, 1) if kind in _ECHOES else new
             return not new, self._tried[kind] // _VISITS.get(kind, 1), -new
 
         kind = min(self._pool, key=promise)
