@@ -52,6 +52,14 @@ def rewrite(
         mark_repeat(report)
 
 
+def hide_secrets(report: pytest.TestReport, mask: Mask) -> None:
+    """In what pytest itself adds: the test's output, and its own tracebacks."""
+    report.sections = [(title, mask.text(text)) for title, text in report.sections]
+    is_traceback = report.longrepr and not isinstance(report.longrepr, str | tuple)
+    if is_traceback and (masked := mask.text(report.longreprtext)) != report.longreprtext:
+        report.longrepr = masked
+
+
 def uncover_error(report: pytest.TestReport) -> None:
     """An xfail marker hides no error: a target that never started would otherwise make a green run."""
     if getattr(report, "schedtest", {}).get("verdict") == Verdict.ERROR and hasattr(report, "wasxfail"):

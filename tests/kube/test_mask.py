@@ -13,6 +13,7 @@ KEY = "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIB\nAwEHoUQDQg==\n-----END EC PRI
         ("Authorization: Bearer abcdefgh.123 sent", "Authorization: Bearer [hidden] sent"),
         ("jwt eyJhbGciOiJFUzI1NiJ9.eyJhIjoxfQ.c2ln.", "jwt [hidden]"),
         ('{"token": "abcdefgh"} --password=abcdefgh', '{"token": "[hidden]"} --password=[hidden]'),
+        ("password=p@ss!1 Password = hunter2, then", "password=[hidden] Password = [hidden], then"),
         ("https://user:pw@proxy.test/x", "https://user:[hidden]@proxy.test/x"),
         (KEY, "-----BEGIN EC PRIVATE KEY-----[hidden]-----END EC PRIVATE KEY-----"),
         ("from-the-environment /tmp plain-variable", "[hidden] /tmp plain-variable"),
