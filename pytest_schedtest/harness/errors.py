@@ -1,7 +1,10 @@
 """The ways in which a scenario can end early."""
 
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
+from pytest_schedtest.files.errors import Place
 from pytest_schedtest.kube.objects import Key
 
 
@@ -27,12 +30,30 @@ class Failure(AssertionError):  # noqa: N818 - it is the component's failure, no
         """The pods whose bind never came."""
 
 
+class OwnAssertion(Failure):
+    """An `assert` or `pytest.fail` in a Python test, which belongs to no step."""
+
+    def __init__(self, error: AssertionError) -> None:
+        text = str(error).partition("\n")[0] or "an assertion failed"
+        super().__init__(text, expected="", happened=text)
+        places = [
+            Place(Path(frame.f_code.co_filename), line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if not frame.f_locals.get("__tracebackhide__")
+        ]
+        self.place = places[-1] if places else None
+
+
 class Violation(Failure):
     """A crash or a broken invariant: a failure whatever the scenario's level."""
 
 
 class UnsupportedError(Exception):
     """The target or the cluster lacks something that the scenario needs."""
+
+
+class InapplicableError(UnsupportedError):
+    """The scenario asks nothing of such a target or release, so a report has no gap without it."""
 
 
 class HarnessError(Exception):

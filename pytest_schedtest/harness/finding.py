@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from pytest_schedtest.harness.errors import Failure
+from pytest_schedtest.files.errors import Place
+from pytest_schedtest.harness.errors import Failure, OwnAssertion
 from pytest_schedtest.harness.record import StepMark
 
 
@@ -17,14 +18,18 @@ class Finding:
     notes: dict[str, str] = field(default_factory=dict)
 
     @property
+    def place(self) -> Place | None:
+        first = self.failures[0]
+        return first.place if isinstance(first, OwnAssertion) else self.step.place if self.step else None
+
+    @property
     def headline(self) -> str:
-        place = self.step.place if self.step else None
+        place = self.place
         return self.failures[0].headline + (f" ({place.path.name}:{place.line})" if place else "")
 
     def render(self) -> str:
-        rows = []
-        if self.step:
-            rows += [(f"step {self.step.number}", self.step.text), ("at", str(self.step.place or ""))]
+        rows = [(f"step {self.step.number}", self.step.text)] if self.step else []
+        rows.append(("at", str(self.place or "")))
         for index, failure in enumerate(self.failures):
             rows += [
                 ("also expected" if index else "expected", failure.expected),

@@ -6,7 +6,14 @@ from dataclasses import replace
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.diagnosis import diagnose
-from pytest_schedtest.harness.errors import Failure, HarnessError, UnsupportedError, Violation
+from pytest_schedtest.harness.errors import (
+    Failure,
+    HarnessError,
+    InapplicableError,
+    OwnAssertion,
+    UnsupportedError,
+    Violation,
+)
 from pytest_schedtest.harness.evidence import describe_call, log_tails, timeline
 from pytest_schedtest.harness.finding import Finding
 from pytest_schedtest.harness.invariants import find_overfill
@@ -60,7 +67,7 @@ async def judge(
         reason,
         finding.render(),
         step.text if step else "",
-        step.place if step else None,
+        finding.place,
         known=known.reason if known else "",
         moment=failures[0][0] or ended,
         objects=objects,
@@ -69,7 +76,7 @@ async def judge(
 
 def outcome_of_trouble(error: Exception, run: Run | None = None) -> Outcome:
     if isinstance(error, UnsupportedError):
-        return Outcome(Verdict.UNSUPPORTED, str(error))
+        return Outcome(Verdict.UNSUPPORTED, str(error), inapplicable=isinstance(error, InapplicableError))
     outcome = Outcome(
         Verdict.ERROR, str(error).partition("\n")[0], str(error), place=getattr(error, "place", None)
     )
@@ -108,8 +115,7 @@ async def find_failures(trial: Trial, ending: Exception | None) -> list[tuple[fl
     if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record, nodes)):
         found.append((overfill[0].began, overfill[1]))
     if isinstance(ending, AssertionError):
-        text = str(ending).partition("\n")[0] or "an assertion failed"
-        own = ending if isinstance(ending, Failure) else Failure(text, expected="", happened=text)
+        own = ending if isinstance(ending, Failure) else OwnAssertion(ending)
         if not any(failure.headline == own.headline for _, failure in found):
             found.insert(0, (None, own))
     if "no-forbidden" not in run.spec.waive:  # First, since whatever else went wrong may follow from it.
@@ -120,6 +126,7 @@ async def find_failures(trial: Trial, ending: Exception | None) -> list[tuple[fl
 async def _write_up(run: Run, failures: list[tuple[float | None, Failure]], *, with_restart: bool) -> Finding:
     moment, first = failures[0]
     step = run.record.step_at(moment) if moment else run.record.steps[-1] if run.record.steps else None
+    step = None if isinstance(first, OwnAssertion) else step
     shown = [failure for _, failure in failures[:_MOST_FAILURES]]
     finding = Finding(shown, step, timeline(run, {key for f in shown for key in f.about}), log_tails(run))
     finding.notes |= {f"pod {name}": note for name, note in run.deployed.notes.items()}

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.files.variables import as_text
-from pytest_schedtest.harness.errors import HarnessError, NotStartedError, UnsupportedError
+from pytest_schedtest.harness.errors import HarnessError, InapplicableError, NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES
 from pytest_schedtest.harness.readiness import bring_up
 from pytest_schedtest.harness.site import Site
@@ -43,8 +43,10 @@ class Rig:
             if key in self._hopeless:
                 raise NotStartedError(self._hopeless[key], repeat=True)
         site = await self._open_site()
-        if lack := spec.lack(target, site.cluster.version, bare=not site.fence):
+        if lack := spec.lack(target, bare=not site.fence):
             raise UnsupportedError(lack)
+        if lack := spec.lack(target, site.cluster.version):
+            raise InapplicableError(lack)
         stage = await self._set_stage(site, target)
         running = all(c.running or c.spec.one_shot for c in stage.components.values())
         changed = target.lasting_params(stage.params) != target.lasting_params(params)

@@ -7,7 +7,13 @@ from typing import cast
 
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.deployed import Deployed
-from pytest_schedtest.harness.errors import Failure, HarnessError, UnsupportedError, Violation
+from pytest_schedtest.harness.errors import (
+    Failure,
+    HarnessError,
+    InapplicableError,
+    UnsupportedError,
+    Violation,
+)
 from pytest_schedtest.harness.holding import Driver
 from pytest_schedtest.harness.invariants import judge_bind
 from pytest_schedtest.harness.record import Record, StepMark
@@ -81,7 +87,8 @@ class Run:
 
     def need(self, feature: str) -> None:
         if feature not in self.target.offers():
-            raise UnsupportedError(lacking(self.target, [feature]))
+            kind = UnsupportedError if feature == "proxy" else InapplicableError
+            raise kind(lacking(self.target, [feature]))
 
     def real_namespace(self, name: str | None) -> str:
         """The scenario's own for None, and a further one for its alias."""
@@ -117,7 +124,7 @@ class Run:
         """A scenario whose fault never fired has not tested what it is about."""
         for fault in (fault for fault in faults if not fault.fired):
             if fault.on_watch:
-                raise UnsupportedError(
+                raise InapplicableError(
                     f"the target does not watch {fault.pattern.resource}, so that fault never fired"
                 )
             step = self.owed_faults[fault]

@@ -34,6 +34,9 @@ class Outcome:
     """When it went wrong."""
     objects: list[Obj] = field(default_factory=list)
     """The scenario's, before anything was done to find the cause."""
+    inapplicable: bool = False
+    """Unsupported, because it asks nothing of such a target or release."""
+    unexpected_pass: bool = False
 
 
 def verdict_of_failure(level: str, known: KnownIssue | None, *, violation: bool, strict: bool) -> Verdict:
@@ -46,7 +49,6 @@ def verdict_of_failure(level: str, known: KnownIssue | None, *, violation: bool,
 def outcome_of_pass(known: KnownIssue | None) -> Outcome:
     if known and not known.flaky:
         reason = f"it passed, but the target lists it as a known issue ({known.reason})"
-        return Outcome(
-            Verdict.FAILED, reason, f"{reason}\nRemove it from knownIssues, or mark it 'flaky: true'."
-        )
+        text = f"{reason}\nRemove it from knownIssues, or mark it 'flaky: true'."
+        return Outcome(Verdict.FAILED, reason, text, unexpected_pass=True)
     return Outcome(Verdict.PASSED)

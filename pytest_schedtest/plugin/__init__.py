@@ -76,9 +76,9 @@ def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator
     yield from _engine(request.config).serve(request.node, schedtest_target)
 
 
-def _wake(config: pytest.Config, report: pytest.TestReport) -> None:
+def _wake(config: pytest.Config, report: pytest.TestReport | None) -> None:
     """A plugin that is registered during a hook misses that call."""
-    if not config.pluginmanager.has_plugin(_ENGINE) and (reporter := _engine(config).reporter):
+    if not config.pluginmanager.has_plugin(_ENGINE) and (reporter := _engine(config).reporter) and report:
         reporter.pytest_runtest_logreport(report)
 
 

@@ -17,12 +17,13 @@ from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict
+from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.plugin.clusters import prepare
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
 from pytest_schedtest.plugin.keeping import pause
-from pytest_schedtest.plugin.outcomes import rewrite, uncover_error
-from pytest_schedtest.plugin.plan import Plan
+from pytest_schedtest.plugin.outcomes import hide_secrets, rewrite, uncover_error
+from pytest_schedtest.plugin.plan import Plan, home_of
 from pytest_schedtest.plugin.reporting import Reporter
 from pytest_schedtest.plugin.results import found_of, identity_of
 from pytest_schedtest.plugin.selection import BUILT_IN
@@ -34,6 +35,7 @@ _TRIAL = pytest.StashKey[Trial]()
 _OUTCOME = pytest.StashKey[Outcome]()
 _ENDING = pytest.StashKey[Exception | None]()
 _FOUND = pytest.StashKey[dict[str, Any]]()
+_MASK = pytest.StashKey[Mask]()
 _KEPT = pytest.StashKey[str]()
 _ONLY_LOOKING = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
 
@@ -71,7 +73,7 @@ class Engine:
         loop = self._loop = self._loop or LoopThread()
         self._prepare_cluster([item.stash[_SUBJECT]])
         trial = loop.run(self._rig.begin(item.stash[_SUBJECT].spec, self._settings.targets[target]))
-        item.stash[_TRIAL] = trial
+        item.stash[_TRIAL], item.stash[_MASK] = trial, self._rig.mask
         api = Schedtest(trial, loop)
         yield api
         api._close()  # noqa: SLF001
@@ -142,7 +144,7 @@ class Engine:
         except pytest.xfail.Exception:
             raise
         except pytest.fail.Exception as error:
-            self._conclude(item, AssertionError(error.msg or ""))
+            self._conclude(item, AssertionError(error.msg or "").with_traceback(error.__traceback__))
             raise
         except Exception as error:
             self._conclude(item, ending_of(error))
@@ -173,6 +175,8 @@ class Engine:
             vars(report)["schedtest_found"] = item.stash[_FOUND]
             rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING], self._rig.mask)
             del item.stash[_OUTCOME], item.stash[_ENDING], item.stash[_FOUND]
+        if _MASK in item.stash:
+            hide_secrets(report, item.stash[_MASK])
         return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
@@ -210,7 +214,9 @@ class Engine:
         settings = self._settings
         ours = [(index, item, target) for index, item in enumerate(items) if (target := target_of(item))]
         for _, item, target in ours:
-            item.stash[_SUBJECT] = subject_of(item, target, repeated=settings.repeat > 1)
+            subject = subject_of(item, target, repeated=settings.repeat > 1)
+            full_id = self._plan.full_id(subject.suite, subject.spec.id, home_of(item)) if self._plan else ""
+            item.stash[_SUBJECT] = replace(subject, full_id=full_id)
         # Changing targets means uninstalling one, so each target's tests run together.
         order = list(settings.targets)
         for (index, _, _), (_, item, _) in zip(

@@ -31,6 +31,8 @@ class Subject:
     suite: str
     place: Place
     round: int
+    full_id: str = ""
+    """Its id in a report, if another test of its suite has the same short one."""
 
 
 def target_of(item: pytest.Item) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.plugin.collection import ScenarioFile
 from pytest_schedtest.plugin.items import subject_of, suite_of, target_of
@@ -19,18 +19,27 @@ class Plan:
 
     def __init__(self, *, repeated: bool) -> None:
         self._repeated = repeated
-        self._names: dict[str, set[str]] = {}
+        self._cases: dict[tuple[str, str], dict[str, set[str]]] = {}
+        """By suite and id, then by the file or class that the test is in."""
 
     def names(self) -> dict[str, list[str]]:
         """By suite. Those of a built-in suite are left to `built_in_tests`."""
-        return {suite: sorted(names) for suite, names in self._names.items()}
+        names: dict[str, list[str]] = {suite: [] for suite, _ in self._cases}
+        for (suite, short), homes in self._cases.items():
+            for home, cases in homes.items() if suite not in suite_names() else ():
+                names[suite] += (name_of_test(self.full_id(suite, short, home), case) for case in cases)
+        return names
+
+    def full_id(self, suite: str, short: str, home: str) -> str:
+        """Two tests must not stand in for each other in a report."""
+        return f"{home}::{short}" if len(self._cases.get((suite, short), ())) > 1 else short
 
     def add(self, items: Iterable[pytest.Item | pytest.Collector]) -> None:
         for item in items:
             if isinstance(item, pytest.Item) and (target := target_of(item)):
                 with suppress(InputError):  # It is reported if the test is selected.
                     subject = subject_of(item, target, repeated=self._repeated)
-                    self._note(subject.suite, [name_of_test(subject.spec.id, subject.case)])
+                    self._note(subject.suite, home_of(item), subject.spec.id, subject.case)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(
@@ -40,20 +49,25 @@ class Plan:
         self.add(report.result or ())
         if isinstance(collector, ScenarioFile) and report.passed and not report.result:  # --lf skipped it.
             suite = suite_of(collector.source, collector.config.rootpath)
-            self._note(suite, [] if suite in suite_names() else _tests_in(collector.source))
+            for test in [("", "")] if suite in suite_names() else _tests_in(collector.source):
+                self._note(suite, collector.nodeid, *test)
         return report
 
-    def _note(self, suite: str, names: list[str]) -> None:
-        self._names.setdefault(suite, set()).update(() if suite in suite_names() else names)
+    def _note(self, suite: str, home: str, short: str, case: str) -> None:
+        self._cases.setdefault((suite, short), {}).setdefault(printable(home), set()).add(case)
+
+
+def home_of(item: pytest.Item) -> str:
+    return printable(item.parent.nodeid) if item.parent else ""
 
 
 def built_in_tests(suite: str) -> list[str]:
-    return [name for path in (SUITES / suite).glob("*.sched.yaml") for name in _tests_in(path)]
+    return [name_of_test(*test) for path in (SUITES / suite).glob("*.sched.yaml") for test in _tests_in(path)]
 
 
-def _tests_in(path: Path) -> list[str]:
+def _tests_in(path: Path) -> list[tuple[str, str]]:
     try:
         scenarios = load_scenarios(path)
     except InputError:
-        return [path.name]
-    return [name_of_test(scenario.id, case.name) for scenario in scenarios for case in scenario.cases]
+        return [(path.name, "")]
+    return [(scenario.id, case.name) for scenario in scenarios for case in scenario.cases]

@@ -1,6 +1,7 @@
 """Gathers results where pytest's reports arrive, which under xdist is the controller, and writes them up."""
 
 import platform
+import re
 import shlex
 import signal
 import threading
@@ -17,8 +18,10 @@ from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.files.shipped import suite_names, suites_digest
 from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.kube.objects import timestamp
+from pytest_schedtest.plugin.items import suite_of
 from pytest_schedtest.plugin.plan import built_in_tests
 from pytest_schedtest.plugin.settings import Settings
+from pytest_schedtest.plugin.status import uncollected
 from pytest_schedtest.plugin.terminal import write_summary
 from pytest_schedtest.report.folder import Folder
 from pytest_schedtest.report.model import Failure, Report, Result, TargetInfo, Versions
@@ -160,6 +163,7 @@ class Reporter:
                     features=sorted(target.offers()),
                     missing=settings.unmet(name),
                     permit_driver=target.permit.driver if target.permit else "",
+                    digest=target.digest,
                 )
                 for name, target in settings.targets.items()
             ],
@@ -171,6 +175,10 @@ class Reporter:
         ran = Counter((result.target, result.suite, result.name) for result, _ in self._done)
         repeat = self._settings.repeat
         names = {s: built_in_tests(s) if s in suite_names() else own for s, own in self._planned.items()}
+        root = self._config.rootpath
+        for file in uncollected(self._config):
+            suite = suite_of(root / file, root)
+            names[suite] = [*names.get(suite, ()), printable(file)]
         return {
             (target, suite): [name for name in names[suite] if ran[target, suite, name] < repeat]
             for target in self._settings.targets
@@ -183,12 +191,15 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
     if not report.failed:
         return {}
     finding = printable(Mask().text(report.longreprtext))
-    message = getattr(getattr(report.longrepr, "reprcrash", None), "message", finding)
+    raised = re.search(r"^E +(.+)", finding, re.MULTILINE)
+    message = getattr(
+        getattr(report.longrepr, "reprcrash", None), "message", raised[1] if raised else finding
+    )
     path, line, _ = report.location
     failure = Failure(
         file=printable(path),
         line=(line or 0) + 1,
-        message=printable(Mask().text(message.partition("\n")[0])),
+        message=printable(Mask().text(str(message).partition("\n")[0])),
         finding=finding,
     )
     return {"verdict": "error", "failure": failure}

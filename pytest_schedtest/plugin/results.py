@@ -19,7 +19,7 @@ from pytest_schedtest.report.trace import trace
 def identity_of(subject: Subject) -> dict[str, Any]:
     spec = subject.spec
     return {
-        "id": spec.id,
+        "id": subject.full_id or spec.id,
         "case": subject.case,
         "target": subject.target,
         "suite": subject.suite,
@@ -39,8 +39,9 @@ def found_of(
     if outcome.verdict is Verdict.UNSUPPORTED:
         target = settings.targets[subject.target]
         is_claimed = set(subject.spec.requires) <= {"proxy", *target.offers()}
-        found |= {"reason": printable(outcome.reason), "withheld": is_claimed and settings.cluster != "local"}
+        found |= {"reason": printable(outcome.reason), "withheld": is_claimed and not outcome.inapplicable}
     if is_bad:
+        found["unexpected_pass"] = outcome.unexpected_pass
         place = outcome.place or subject.place
         found["failure"] = {
             "step": printable(outcome.step),

@@ -10,6 +10,7 @@ SUFFIXES = (".sched.yaml", ".sched.yml")
 _REFUSAL = "schedtest_refusal"
 _STATUS = "schedtest_status"
 _UNMET = "schedtest_unmet"
+_UNCOLLECTED = pytest.StashKey[list[str]]()
 _NOTES = pytest.StashKey[dict[str, Any]]()
 
 
@@ -23,6 +24,11 @@ def refuse(config: pytest.Config, items: list[pytest.Item], problem: str, status
 
 def note_unmet(config: pytest.Config, problems: list[str]) -> None:
     _notes(config)[_UNMET] = problems
+
+
+def uncollected(config: pytest.Config) -> list[str]:
+    """The ids of the files that could not be collected."""
+    return config.stash.setdefault(_UNCOLLECTED, [])
 
 
 def mark_repeat(report: pytest.TestReport) -> None:
@@ -43,7 +49,7 @@ def _notes(config: pytest.Config) -> dict[str, Any]:
 class Tally:
     """Counts verdicts where the reports arrive: in the controller, under xdist."""
 
-    def __init__(self, config: pytest.Config, wake: Callable[[pytest.TestReport], None]) -> None:
+    def __init__(self, config: pytest.Config, wake: Callable[[pytest.TestReport | None], None]) -> None:
         self._config = config
         self._wake = wake
         """Tells a controller, which collects nothing, that the run has scenarios."""
@@ -58,6 +64,15 @@ class Tally:
         self._bad_file |= report.failed and report.nodeid.lower().endswith(SUFFIXES)
         if report.failed:
             self._seen.add("failed")
+            uncollected(self._config).append(report.nodeid.partition("::")[0])
+        if self._bad_file:
+            self._wake(None)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        """Or a run that ends before its first test would leave an earlier report standing."""
+        if any(one.partition("::")[0].lower().endswith(SUFFIXES) for one in ids):
+            self._wake(None)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:

@@ -38,16 +38,20 @@ def compare(old: Report, new: Report) -> list[Difference]:
     renamed = {old_names[0]: new_names[0]} if len(old_names) == len(new_names) == 1 else {}
     before, after = _worst(old, renamed), _worst(new, {})
     left_out = {(suite.target, suite.name): set(suite.not_run) for suite in new.suites}
-    fixed_suites = suite_names() if old.suites_digest == new.suites_digest else []
+    revised = suite_names() if old.suites_digest != new.suites_digest else []
     differences = []
     for key in sorted({*before, *after}):
         target, suite, test = key
-        was = before[key].verdict if key in before else "absent"
-        is_removed = test not in left_out.get((target, suite), {test}) and suite not in fixed_suites
-        now = after[key].verdict if key in after else "absent" if is_removed else "not run"
+        was = _verdict(before[key]) if key in before else "absent"
+        is_removed = test not in left_out.get((target, suite), {test}) and suite in revised
+        now = _verdict(after[key]) if key in after else "absent" if is_removed else "not run"
         if was != now:
             differences.append(Difference(_kind(was, now), target, test, was, now, _message(after.get(key))))
     return sorted(differences, key=lambda difference: list(Kind).index(difference.kind))
+
+
+def _verdict(result: Result) -> str:
+    return "passed" if result.unexpected_pass else result.verdict
 
 
 def _kind(was: str, now: str) -> Kind:
@@ -66,7 +70,7 @@ def _targets(report: Report) -> list[str]:
 
 def _worst(report: Report, renamed: dict[str, str]) -> dict[_Key, Result]:
     """Of each test's rounds."""
-    best_first = sorted(report.results, key=lambda result: -_WORST_FIRST.index(result.verdict))
+    best_first = sorted(report.results, key=lambda result: -_WORST_FIRST.index(_verdict(result)))
     return {(renamed.get(r.target, r.target), r.suite, r.name): r for r in best_first}
 
 

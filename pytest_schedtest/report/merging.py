@@ -98,9 +98,9 @@ def _targets(parts: Sequence[Saved]) -> list[TargetInfo]:
     for part in parts:
         for target in part.report.targets:
             earlier = targets.get(target.name, target)
-            if (earlier.features, earlier.permit_driver) != (target.features, target.permit_driver):
+            if earlier.model_dump(exclude={"missing"}) != target.model_dump(exclude={"missing"}):
                 raise InputError(
-                    f"its target {target.name} has other features than in an earlier report; "
+                    f"its target {target.name} is not described as in an earlier report; "
                     "merge only the parts of one run, or give the targets different names",
                     Place(part.path),
                 )

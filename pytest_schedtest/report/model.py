@@ -33,7 +33,7 @@ class Failure(Part):
 class Result(Part):
     """One run of one test on one target."""
 
-    id: str
+    id: str = Field(description="Where two tests of a suite share one, it begins with the file and class.")
     case: str = Field("", description="Empty for a scenario without cases.")
     target: str
     suite: str = Field(description="A built-in suite, or the folder of a scenario of your own.")
@@ -47,7 +47,10 @@ class Result(Part):
     reason: str = Field("", description="What an unsupported test lacks, or the reason of a known issue.")
     note: str = Field("", description="What qualifies the verdict, like where a permit driver held the pod.")
     withheld: bool = Field(
-        default=False, description="Unsupported, though the target has what it needs: the cluster doesn't."
+        default=False, description="Unsupported, though the target claims its features: a gap in the report."
+    )
+    unexpected_pass: bool = Field(
+        default=False, description="Failed only because it passed and is listed as a known issue."
     )
     evidence: str = Field("", description="Its folder, from the report's.")
 
@@ -66,7 +69,9 @@ class Suite(Part):
         "was withheld or ended in an error, or none was judged. success: anything else."
     )
     counts: dict[VerdictName, int] = Field(default_factory=dict)
-    not_run: list[str] = Field(default_factory=list, description="Each as id or id[case].")
+    not_run: list[str] = Field(
+        default_factory=list, description="Each as id or id[case], or a file that could not be collected."
+    )
 
 
 class TargetInfo(Part):
@@ -78,6 +83,7 @@ class TargetInfo(Part):
         default_factory=list, description="What --schedtest-require asked for in vain."
     )
     permit_driver: str = ""
+    digest: str = Field("", description="Of its file and those that it extends, as written.")
 
 
 class Versions(Part):

@@ -43,7 +43,7 @@ def reasons_partial(report: Report) -> list[str]:
     counted = {
         "not run": sum(len(suite.not_run) for suite in report.suites),
         "ended in an error": sum(result.verdict == "error" for result in report.results),
-        "can't run on this cluster": sum(result.withheld for result in report.results),
+        "can't be judged with this target and cluster": sum(result.withheld for result in report.results),
     }
     reasons = ["it was interrupted"] * report.interrupted
     reasons += [f"{count:,} test{'s' * (count > 1)} {what}" for what, count in counted.items() if count]

@@ -1,5 +1,6 @@
 """Reading a target file, and those that it extends."""
 
+import hashlib
 import os
 import re
 from collections.abc import Mapping
@@ -29,8 +30,10 @@ _PORT = re.compile(r"port\.[-\w]+")
 
 def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
     """A built-in target by name, or a file by its path from `folder`. A `bare` cluster has no scheduler."""
-    data = _read(_locate(name, folder, None), [])
+    chain: dict[Path, Map] = {}
+    data = _read(_locate(name, folder, None), chain)
     target = validate(Target, data)
+    target._digest = "sha256:" + hashlib.sha256(ascii([*chain.values()]).encode()).hexdigest()  # noqa: SLF001
     for key, offered in _IMPLIED_BY.items():
         if key in target.features and key not in target.offers():
             raise InputError(f"the feature {key!r} needs {offered}; add it", place_of(data, "features"))
@@ -88,13 +91,15 @@ def _locate(name: str, folder: Path, place: Place | None) -> Path:
     raise InputError(f"there is no built-in target {name!r}; name a target file, or {remedy}", place)
 
 
-def _read(path: Path, children: list[Path]) -> Map:
+def _read(path: Path, chain: dict[Path, Map]) -> Map:
+    """Adds each file that it reads to `chain`."""
     documents = read_documents(path)
     if len(documents) != 1:
         place = place_of(documents[1]) if documents else Place(path, 1)
         raise InputError("a target file holds one document, with 'kind: Target'", place)
     if documents[0].get("kind") == "Scenario":
         raise InputError("this is a scenario; give it to pytest as a path", place_of(documents[0], "kind"))
+    chain[path] = documents[0]
     here = str(path.parent).replace("${", "$${")
     data: Map = substitute(
         documents[0], lambda name: here if name == "here" else _environment(name), final=False
@@ -107,10 +112,10 @@ def _read(path: Path, children: list[Path]) -> Map:
     if not isinstance(parent, str):
         raise InputError("extends: write the name of one built-in target, or the path of one file", place)
     base = _locate(parent, path.parent, place)
-    if base in (*children, path):
+    if base in chain:
         raise InputError(f"{base.name} extends itself, in a circle; remove this 'extends'", place)
     data.setdefault("name", re.sub(r"[^-\w.]", "-", path.stem, flags=re.ASCII))
-    merged: Map = overlay(_read(base, [*children, path]), data)
+    merged: Map = overlay(_read(base, chain), data)
     return merged
 
 

@@ -153,6 +153,12 @@ class Target(Model):
     params: Params = Field(default_factory=dict)
     define: dict[Identifier, Steps] = Field(default_factory=dict)
     ready: Steps | None = None
+    _digest: str = ""
+
+    @property
+    def digest(self) -> str:
+        """Of its files as written, so it is the same on every machine."""
+        return self._digest
 
     def offers(self) -> set[str]:
         """The features that it lists or implies."""

@@ -6,14 +6,18 @@ from pytest_schedtest.report.summary import summarise
 
 
 def make(verdicts, *, not_run=(), suite="gating", target="t", built_in=("gating",), **head):
-    """`verdicts` has, by id, one verdict or those of several rounds."""
+    """`verdicts` has, by id, one verdict or those of several rounds.
+
+    One that ends in `!` is withheld, and in `?` an unexpected pass.
+    """
     results = [
         Result(
             id=name,
             target=target,
             suite=suite,
-            verdict=verdict.removesuffix("!"),
+            verdict=verdict.rstrip("!?"),
             withheld=verdict.endswith("!"),
+            unexpected_pass=verdict.endswith("?"),
             round=number,
             failure=None
             if verdict.startswith(("passed", "unsupported"))

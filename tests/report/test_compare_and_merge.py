@@ -30,6 +30,8 @@ def saved(tmp_path):
         ("passed", "error", 3, "no longer proven"),
         ("passed", "", 3, "no longer proven"),
         ("known", "passed", 0, "fixed"),
+        ("known", "failed?", 0, "fixed"),
+        ("failed?", "known", 1, "regression"),
         ("failed", "known", 0, "other change"),
         ("", "passed", 0, "other change"),
     ],
@@ -50,6 +52,11 @@ def test_compare(saved, capsys, before, after, status, heading):
 )
 def test_a_removed_scenario_is_not_a_skipped_one(saved, more, status):
     assert compare.main(saved(make({"a": "passed", "b": "passed"}), make({"b": "passed"}, **more))) == status
+
+
+def test_an_own_test_that_is_missing_is_not_proven(saved):
+    old, new = make({"a": "passed", "b": "passed"}, suite="own"), make({"b": "passed"}, suite="own")
+    assert compare.main(saved(old, new)) == 3
 
 
 @pytest.mark.parametrize(
@@ -103,6 +110,7 @@ def test_a_second_try_does_not_erase_a_failure(saved, capsys):
         {"versions": Versions(kubernetes="1.30.3")},
         {"strict": True},
         {"targets": [TargetInfo(name="t", features=["priority"])]},
+        {"targets": [TargetInfo(name="t", digest="other")]},
     ],
 )
 def test_merge_refuses_different_runs(saved, capsys, tmp_path, other):

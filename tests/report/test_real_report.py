@@ -69,10 +69,12 @@ from kubernetes.client import CoreV1Api
 def test_asserts(schedtest):
     body = {{"metadata": {{"name": "c"}}, "stringData": {{"k": {SECRETS[2]!r}}}}}
     made = CoreV1Api(schedtest.api_client).create_namespaced_secret(schedtest.namespace, body)
+    schedtest.create(node="n1")
     assert made.data == {{}}
 
 def test_breaks(schedtest):
-    1 / 0
+    print(open("secret.yaml").read())
+    int(open("secret.yaml").read())
 
 def test_deselected(schedtest):
     pass
@@ -121,6 +123,9 @@ def test_results(run, saved):
     failure = result_of(saved, "leaky").failure
     assert (failure.file, failure.line) == ("a.sched.yaml", 13)
     assert failure.step.startswith("expect: {kind: Secret")
+    failure = result_of(saved, "test_asserts").failure
+    assert (failure.file, failure.line, failure.step) == ("test_own.py", 8, "")
+    assert result_of(saved, "test_breaks").failure.message.startswith("ValueError")
 
 
 def test_evidence(saved):

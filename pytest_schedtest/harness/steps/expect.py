@@ -9,7 +9,7 @@ from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.scalars import format_duration
 from pytest_schedtest.harness.conditions import Condition, parse_conditions
 from pytest_schedtest.harness.deadlines import deadline
-from pytest_schedtest.harness.errors import Failure, UnsupportedError
+from pytest_schedtest.harness.errors import Failure, InapplicableError
 from pytest_schedtest.harness.metrics import count_attempts
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer, Write
@@ -126,7 +126,7 @@ def _require_scheduler(run: Run, probes: list[Probe]) -> None:
         p.condition.is_about_placement and p.condition.is_ != "unbound" and not p.holds() for p in probes
     )
     if wants and not (run.target.has_scheduler or run.target.has_role("operator")):
-        raise UnsupportedError(f"the target {run.target.name} has no scheduler")
+        raise InapplicableError(f"the target {run.target.name} has no scheduler")
 
 
 async def _check_attempts(run: Run, pacer: Pacer, condition: Condition, due: Callable[[], float]) -> None:

@@ -9,7 +9,7 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.scalars import Identifier
 from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.harness.deadlines import STARTUP, patience
-from pytest_schedtest.harness.errors import Failure, UnsupportedError, Violation
+from pytest_schedtest.harness.errors import Failure, InapplicableError, UnsupportedError, Violation
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
@@ -51,7 +51,7 @@ class _Lifecycle:
         run.need("proxy")
         if found := [c for c in run.stage.named(self._name) if c.spec.one_shot == one_shot]:
             return found
-        raise UnsupportedError(f"the target's {self._name} is {'not ' * one_shot}a one-shot component")
+        raise InapplicableError(f"the target's {self._name} is {'not ' * one_shot}a one-shot component")
 
 
 class Stop(_Lifecycle):
