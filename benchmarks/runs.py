@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+NO_OTHERS = ("-p", "no:hypothesispytest", "-p", "no:anyio")
+"""Plugins that come with the development tools, and not with schedtest."""
 ONE_POD = [{"create": {"node": "n1"}}, {"create": {"pod": "p"}}, {"expect": {"pod": "p", "is": "bound"}}]
 
 
@@ -35,18 +37,7 @@ def environment() -> dict[str, str]:
 
 def verdicts(folder: Path, *words: str) -> list[Verdict]:
     """Every test must pass."""
-    command = [
-        sys.executable,
-        "-u",
-        "-m",
-        "pytest",
-        "-p",
-        "schedtest",
-        "-p",
-        "no:hypothesispytest",
-        "-v",
-        *words,
-    ]
+    command = [sys.executable, "-u", "-m", "pytest", "-p", "schedtest", *NO_OTHERS, "-v", *words]
     found, output, began = [], [], time.monotonic()
     with subprocess.Popen(command, cwd=folder, env=environment(), stdout=subprocess.PIPE, text=True) as run:
         for line in run.stdout or ():

@@ -11,11 +11,11 @@ import time
 from pathlib import Path
 
 from bench import open_bench, verdict
-from runs import environment, verdicts
+from runs import NO_OTHERS, environment, verdicts
 
 from pytest_schedtest.process.scratch import make_scratch
 
-ROUNDS = 3
+ROUNDS = 5
 IDLE_ROUNDS = 30
 QUICK_TEST = "placement-asks-for-nothing"
 """It binds one pod, and waits out no back-off."""
@@ -47,7 +47,7 @@ def unrelated_run(folder: Path) -> bool:
 
     def seconds(*words: str) -> float:
         command, began = (
-            [sys.executable, "-m", "pytest", "-p", "no:hypothesispytest", *words],
+            [sys.executable, "-m", "pytest", *NO_OTHERS, *words],
             time.monotonic(),
         )
         subprocess.run(command, cwd=folder, env=environment(), stdout=subprocess.DEVNULL, check=True)

@@ -114,7 +114,7 @@ class _Lint:
         self._targets[path] = target
 
     def _check_scenarios(self, path: Path) -> None:
-        scenarios = load_scenarios(path)
+        scenarios = load_scenarios(path, eager=True)
         if not scenarios:
             self._warn(Place(path, 1), "it holds no scenario; write one, or remove the file")
         elif not path.name.endswith(_SCENARIO_NAMES):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.versions import Version
 
 if TYPE_CHECKING:

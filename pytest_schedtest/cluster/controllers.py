@@ -8,7 +8,7 @@ from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.cache import is_program
 from pytest_schedtest.cluster.daemon import Daemon, probe
 from pytest_schedtest.cluster.pki import Authority
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 
 _ALIASES = {

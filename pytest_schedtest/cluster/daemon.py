@@ -11,7 +11,7 @@ from pathlib import Path
 import polling2
 
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.process.child import Child, SpawnError, clean_environment, describe_exit
 
 START_SECONDS = 120

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -12,12 +13,14 @@ from pytest_schedtest.cluster.controllers import ControllerManager
 from pytest_schedtest.cluster.daemon import Daemon, probe
 from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
 from pytest_schedtest.cluster.pki import Authority, signing_key, write_private
-from pytest_schedtest.cluster.shared.fence import Fence
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import NAMESPACES, PRIORITY_CLASSES
 from pytest_schedtest.kube.versions import Version, parse_version
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+
+if TYPE_CHECKING:
+    from pytest_schedtest.cluster.shared.fence import Fence
 
 # The server makes these in the background, and /readyz does not wait for them all.
 _READY_PATHS = (
@@ -34,7 +37,7 @@ class LocalCluster:
 
     endpoint: Endpoint
     version: Version
-    fence: Fence | None = None
+    fence: "Fence | None" = None
     pod_host: PodHost | None = None
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
     """Each waits for a controller that does not run here."""

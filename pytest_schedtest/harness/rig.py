@@ -29,9 +29,9 @@ class Rig:
         self._stage: Stage | None = None
         self._hopeless: dict[object, str] = {}
 
-    def warm_up(self) -> None:
-        """Start the cluster in the background. If it does not start, the first scenario says so."""
-        self._opening = asyncio.create_task(self._new_site(), name="start the cluster")
+    def warm_up(self, first: Cluster) -> None:
+        """Open a cluster in the background. If it does not start, the first scenario says so."""
+        self._opening = asyncio.create_task(Site.open(first, self._scale), name="open the cluster")
 
     async def begin(self, spec: Spec, target: Target, *, fresh: bool = False) -> Trial:
         """Raises UnsupportedError, or one of the TROUBLES."""
@@ -99,15 +99,12 @@ class Rig:
         if self._site is None:
             try:
                 opening, self._opening = self._opening, None
-                self._site = await (opening or self._new_site())
+                self._site = await (opening or Site.open(self._make_cluster(), self._scale))
             except TROUBLES as error:
                 summary, _, detail = f"the cluster did not start: {error}".partition("\n")
                 self._hopeless["cluster"] = summary
                 raise NotStartedError(summary, detail) from None
         return self._site
-
-    async def _new_site(self) -> Site:
-        return await Site.open(self._make_cluster(), self._scale)
 
     async def _set_stage(self, site: Site, target: Target) -> Stage:
         if self._stage and self._stage.target is not target:

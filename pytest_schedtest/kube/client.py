@@ -1,15 +1,14 @@
 """An asynchronous JSON client for the API server."""
 
-import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, field
 from typing import Any
 
 import aiohttp
 import orjson
 from yarl import URL
 
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import UnreachableError, error_for
 from pytest_schedtest.kube.limits import RateLimit
 from pytest_schedtest.kube.objects import Key, Obj
@@ -27,26 +26,6 @@ _CALL = aiohttp.ClientTimeout(total=60)
 _STREAM = aiohttp.ClientTimeout(sock_connect=30, sock_read=_WATCH_SECONDS + 30)
 
 Params = Mapping[str, str] | None
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    """Where an API server is, and how to get in."""
-
-    url: str
-    tls: ssl.SSLContext
-    token: str = field(default="", repr=False)
-    credential: Callable[[], str | None] | None = None
-    """Gives the Authorization header, where it is renewed from time to time."""
-    server_name: str | None = None
-    proxy: str | None = None
-    bare_tls: ssl.SSLContext | None = None
-    """Without the client certificate of `tls`, which the server would prefer to another's token."""
-
-    def headers(self) -> dict[str, str]:
-        if self.credential and (header := self.credential()):
-            return {"Authorization": header}
-        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
 
 
 class Client:

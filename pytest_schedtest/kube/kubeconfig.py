@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import KubeError
 
 _RENEW_SECONDS = 10

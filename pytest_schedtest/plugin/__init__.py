@@ -33,6 +33,9 @@ def pytest_configure(config: pytest.Config) -> None:
         # Loading makes many small objects that last, which the default thresholds scan over and over.
         config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(20_000)
+        from pytest_schedtest.plugin.head_start import take_head_start  # noqa: PLC0415
+
+        take_head_start(config)
         from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
 
         select_built_in(config)

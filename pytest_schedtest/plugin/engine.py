@@ -8,7 +8,6 @@ from typing import Any
 import pytest
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
-from pytest_schedtest.cluster.binaries import is_cached
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.harness.errors import NotStartedError, UnsupportedError
@@ -20,8 +19,10 @@ from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.plugin.clusters import prepare
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
+from pytest_schedtest.plugin.head_start import claim_head_start
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
 from pytest_schedtest.plugin.keeping import pause
+from pytest_schedtest.plugin.options import is_only_looking
 from pytest_schedtest.plugin.outcomes import hide_secrets, rewrite, uncover_error
 from pytest_schedtest.plugin.plan import Plan, home_of
 from pytest_schedtest.plugin.reporting import Reporter
@@ -37,7 +38,6 @@ _ENDING = pytest.StashKey[Exception | None]()
 _FOUND = pytest.StashKey[dict[str, Any]]()
 _MASK = pytest.StashKey[Mask]()
 _KEPT = pytest.StashKey[str]()
-_ONLY_LOOKING = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
 
 
 class Engine:
@@ -95,16 +95,10 @@ class Engine:
             for feature in self._settings.unmet(name)
         ]
 
-    def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        """A local cluster starts while the built-in suites are read, unless that would take a download."""
-        if self.refusal or not isinstance(collector, pytest.Session) or self._is_only_looking():
-            return
-        settings, has_suites = self._settings, self._config.pluginmanager.has_plugin(BUILT_IN)
-        is_at_hand = settings.cluster == "local" and not settings.bin_dir and is_cached(settings.release)
-        if has_suites and is_at_hand and not self._config.args and not self._loop:
-            self._prepare_maker()
-            self._loop = LoopThread()
-            self._loop.call(self._rig.warm_up)
+    def pytest_collectstart(self) -> None:
+        if not self.refusal and (taken := claim_head_start(self._config)):
+            self._loop, cluster = taken
+            self._loop.call(partial(self._rig.warm_up, cluster))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
@@ -197,7 +191,7 @@ class Engine:
 
     def _start_reporting(self) -> None:
         config, plugins = self._config, self._config.pluginmanager
-        if self._is_only_looking():
+        if is_only_looking(self._config):
             return
         self._plan = Plan(repeated=self._settings.repeat > 1)
         plugins.register(self._plan, "schedtest-plan")
@@ -207,15 +201,12 @@ class Engine:
             )
             plugins.register(self.reporter, "schedtest-reporter")
 
-    def _is_only_looking(self) -> bool:
-        return any(self._config.getoption(name, default=False) for name in _ONLY_LOOKING)
-
     def _prepare(self, items: list[pytest.Item]) -> list[Subject]:
         settings = self._settings
         ours = [(index, item, target) for index, item in enumerate(items) if (target := target_of(item))]
         for _, item, target in ours:
             subject = subject_of(item, target, repeated=settings.repeat > 1)
-            full_id = self._plan.full_id(subject.suite, subject.spec.id, home_of(item)) if self._plan else ""
+            full_id = self._plan.full_id(subject.suite, subject.id, home_of(item)) if self._plan else ""
             item.stash[_SUBJECT] = replace(subject, full_id=full_id)
         # Changing targets means uninstalling one, so each target's tests run together.
         order = list(settings.targets)
@@ -226,7 +217,7 @@ class Engine:
         return [item.stash[_SUBJECT] for _, item, _ in ours]
 
     def _will_run(self, session: pytest.Session) -> bool:
-        if self._is_only_looking():
+        if is_only_looking(self._config):
             return False
         return not session.testsfailed or bool(self._config.getoption("continue_on_collection_errors"))
 

@@ -19,13 +19,15 @@ from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.plugin.collection import case_of
 from pytest_schedtest.plugin.settings import Settings
 from pytest_schedtest.scenario.checks import check_header
+from pytest_schedtest.scenario.loading import Case
 
 
 @dataclass(frozen=True)
 class Subject:
     """A scenario's case, or a Python test, on one target."""
 
-    spec: Spec
+    id: str
+    source: Case | Spec
     case: str
     target: str
     suite: str
@@ -33,6 +35,10 @@ class Subject:
     round: int
     full_id: str = ""
     """Its id in a report, if another test of its suite has the same short one."""
+
+    @property
+    def spec(self) -> Spec:
+        return self.source.spec if isinstance(self.source, Case) else self.source
 
 
 def target_of(item: pytest.Item) -> str | None:
@@ -49,7 +55,7 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     if isinstance(item, pytest.Function) and (case := case_of(item)):
         place = Place(Path(item.function.__code__.co_filename), item.function.__code__.co_firstlineno)
         return Subject(
-            case.spec, case.name, target, suite_of(place.path, item.config.rootpath), place, number
+            case.header.id, case, case.name, target, suite_of(place.path, item.config.rootpath), place, number
         )
     path, line, _ = item.reportinfo()
     place = Place(Path(path), (line or 0) + 1)
@@ -66,7 +72,7 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     spec = validate(Spec, header, place)
     check_header(header)
     case_name = printable(parameters.removesuffix(target).removesuffix("-"))
-    return Subject(spec, case_name, target, suite_of(item.path, item.config.rootpath), place, number)
+    return Subject(spec.id, spec, case_name, target, suite_of(item.path, item.config.rootpath), place, number)
 
 
 def suite_of(file: Path, root: Path) -> str:

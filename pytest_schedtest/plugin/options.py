@@ -55,3 +55,9 @@ def is_typed(config: pytest.Config, name: str = "") -> bool:
     words = [str(word) for word in config.invocation_params.args]
     named = ("-p", "schedtest") in pairwise(words) or "-pschedtest" in words or "-p=schedtest" in words
     return (named and not name) or any(word.startswith(f"--schedtest-{name}") for word in words)
+
+
+def is_only_looking(config: pytest.Config) -> bool:
+    """Whether pytest will run no test."""
+    names = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test", "help", "markers")
+    return any(config.getoption(name, default=False) for name in names)

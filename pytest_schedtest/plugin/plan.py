@@ -39,7 +39,7 @@ class Plan:
             if isinstance(item, pytest.Item) and (target := target_of(item)):
                 with suppress(InputError):  # It is reported if the test is selected.
                     subject = subject_of(item, target, repeated=self._repeated)
-                    self._note(subject.suite, home_of(item), subject.spec.id, subject.case)
+                    self._note(subject.suite, home_of(item), subject.id, subject.case)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(

@@ -11,7 +11,8 @@ from ruamel.yaml.error import YAMLError
 
 from pytest_schedtest.cluster.shared.disguise import RUN, is_disguised, undress
 from pytest_schedtest.cluster.shared.fence import KINDS, Fence
-from pytest_schedtest.kube.client import APPLY, JSON_PATCH, MERGE, Endpoint
+from pytest_schedtest.kube.client import APPLY, JSON_PATCH, MERGE
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError, KubeError
 from pytest_schedtest.kube.objects import Obj, dig, labels_of, merge_patch, name_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource

@@ -9,7 +9,7 @@ from functools import partial
 from pytest_schedtest.cluster.base import Route
 from pytest_schedtest.cluster.pki import Authority
 from pytest_schedtest.cluster.shared.fence import Fence
-from pytest_schedtest.kube.client import Endpoint
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.kube.objects import dig, version_of
 from pytest_schedtest.kube.pulse import Pulse

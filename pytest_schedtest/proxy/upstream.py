@@ -10,7 +10,8 @@ import orjson
 from multidict import CIMultiDict
 from yarl import URL
 
-from pytest_schedtest.kube.client import APPLY, JSON_PATCH, Endpoint
+from pytest_schedtest.kube.client import APPLY, JSON_PATCH
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import status_object
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
 
 from pydantic import Field, SkipValidation
 
@@ -13,6 +14,7 @@ from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, place_of, without
 from pytest_schedtest.files.reader import read_documents
 from pytest_schedtest.files.scalars import Identifier
+from pytest_schedtest.files.shipped import is_shipped
 from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import KEEP, look_up, substitute
 from pytest_schedtest.harness.scope import RESERVED
@@ -44,8 +46,17 @@ class Case:
     """One test. A scenario without cases has one, whose name is empty."""
 
     name: str
-    spec: Spec
+    header: Spec
+    """As written."""
     steps: list[Written]
+    _document: Map
+    _hints: list[str]
+
+    @cached_property
+    def spec(self) -> Spec:
+        """With the features that its steps need. To work those out is to check the steps."""
+        with _in_case(self.name, self._document.place):
+            return check_scenario(self.header, self.steps, self._document, hints=self._hints)
 
 
 @dataclass(frozen=True)
@@ -58,14 +69,17 @@ class Scenario:
     cases: list[Case]
 
 
-def load_scenarios(path: Path) -> list[Scenario]:
-    """Raises InputError for any mistake that can be seen without a cluster."""
+def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
+    """Raises InputError for any mistake that can be seen without a cluster.
+
+    Unless `eager`, a built-in case's steps are checked on use: checking them all delays the first verdict.
+    """
     budget = Budget()
     expanded = [(document, list(_expand(document, budget))) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
-    for document, drafts in expanded:
-        cases = [_check(draft) for draft in drafts]
-        scenario = Scenario(cases[0].spec.id, cases[0].spec.title, document.place or Place(path, 1), cases)
+    for document, cases in expanded:
+        specs = [case.spec if eager or not is_shipped(path) else case.header for case in cases]
+        scenario = Scenario(specs[0].id, specs[0].title, document.place or Place(path, 1), cases)
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
             raise InputError(problem, place_of(document, "id"))
@@ -76,14 +90,6 @@ def load_scenarios(path: Path) -> list[Scenario]:
     return list(scenarios.values())
 
 
-class _Draft(NamedTuple):
-    """A case whose steps have yet to be checked."""
-
-    case: Case
-    document: Map
-    variables: dict[str, Any]
-
-
 @contextmanager
 def _in_case(name: str, place: Place | None) -> Iterator[None]:
     try:
@@ -92,7 +98,7 @@ def _in_case(name: str, place: Place | None) -> Iterator[None]:
         raise InputError(error.problem + f" (in case {name})" * bool(name), error.place or place) from None
 
 
-def _expand(document: Map, budget: Budget) -> Iterator[_Draft]:
+def _expand(document: Map, budget: Budget) -> Iterator[Case]:
     place = document.place
     if document.get("kind") == "Target":
         raise InputError("this is a target; rename the file, and pass it with --schedtest-target=FILE", place)
@@ -115,7 +121,7 @@ def _expand(document: Map, budget: Budget) -> Iterator[_Draft]:
                 problem = "there are no steps; add one, like '- create: {node: n1}'"
                 raise InputError(problem, place_of(filled, "steps"))
             budget.spend_counts(steps)
-        yield _Draft(Case(name, spec, steps), filled, variables)
+        yield Case(name, spec, steps, filled, list(variables))
 
 
 def _fill(document: Map, variables: dict[str, Any]) -> Map:
@@ -134,10 +140,3 @@ def _fill(document: Map, variables: dict[str, Any]) -> Map:
 def _refuse(variable: str, variables: dict[str, Any]) -> NoReturn:
     remedy = suggest(variable, variables) if variables else "only a case's keys can be used here"
     raise InputError(f"undefined variable ${{{variable}}}; {remedy} (a literal '${{' is written '$${{')")
-
-
-def _check(draft: _Draft) -> Case:
-    case = draft.case
-    with _in_case(case.name, draft.document.place):
-        spec = check_scenario(case.spec, case.steps, draft.document, hints=list(draft.variables))
-    return Case(case.name, spec, case.steps)

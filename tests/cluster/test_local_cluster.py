@@ -20,7 +20,8 @@ from pytest_schedtest.cluster.cache import PROGRAMS
 from pytest_schedtest.cluster.controllers import CONTROLLERS
 from pytest_schedtest.cluster.daemon import probe
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.kube.client import Client, Endpoint
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.versions import parse_version
 

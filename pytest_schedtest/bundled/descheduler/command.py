@@ -15,7 +15,7 @@ from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.errors import KubeError
 
 if TYPE_CHECKING:
-    from pytest_schedtest.kube.client import Endpoint
+    from pytest_schedtest.kube.endpoint import Endpoint
 
 _AGENT = "schedtest-descheduler"
 _log = logging.getLogger(__name__)

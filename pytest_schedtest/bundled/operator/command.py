@@ -11,7 +11,8 @@ from pytest_schedtest.bundled.election import Election, Terms
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.resource import MANAGER
 from pytest_schedtest.bundled.program import set_up_logging, until_signalled
-from pytest_schedtest.kube.client import Client, Endpoint
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
 from pytest_schedtest.kube.limits import RateLimit
 from pytest_schedtest.kube.objects import Key

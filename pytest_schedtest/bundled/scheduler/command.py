@@ -18,7 +18,8 @@ from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
 from pytest_schedtest.bundled.serving import serve
 from pytest_schedtest.bundled.tasks import Tasks
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.kube.client import Client, Endpoint
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
 from pytest_schedtest.kube.limits import RateLimit
 

@@ -12,7 +12,8 @@ from pytest_schedtest.cluster.shared.disguise import Disguise, zero_class
 from pytest_schedtest.cluster.shared.fence import Fence
 from pytest_schedtest.cluster.shared.heartbeat import beat
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.kube.client import Client, Endpoint
+from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import PRIORITY_CLASSES
 from pytest_schedtest.kube.versions import Version, format_version, parse_version
 
