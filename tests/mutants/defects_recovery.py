@@ -176,6 +176,19 @@ def replaced_pod_never_removed():
         original(self, obj)
 
 
+@mutant(MISSED_WAKE_UP, "recovery-namesake-on-same-node")
+def replacement_wakes_nobody():
+    """A pod that a namesake replaces leaves the cache, but wakes no pod that it kept out."""
+
+    @around(Informer, "_store")
+    def _(original, self, obj):
+        if uid_of(self.objects.get(key_of(obj), obj)) != uid_of(obj):
+            with mock.patch.object(Waker, "changed"):
+                original(self, obj)
+        else:
+            original(self, obj)
+
+
 @mutant(MISSED_WAKE_UP, "recovery-waiting-name-reused-in-gap")
 def namesake_taken_for_known():
     """A name that returns with another UID is taken for the object that is already known."""
