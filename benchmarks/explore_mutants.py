@@ -35,6 +35,7 @@ AIMS = {
     "bind-unechoed": "retry-needs-echo",
     "blocker-bind-fails": "failed-bind-unheard",
     "blocker-held": "deleted-pod-stays-held",
+    "blocker-killed": "noted-bind-counted-twice",
     "blocker-mid-bind": "deleted-pod-keeps-room-until-reply deletion-mid-bind-leaks",
     "blocker-rebound": "node-lock-never-released",
     "blocker-rejected": "rejection-leaks rejection-unheard",
@@ -78,6 +79,7 @@ AIMS = {
     "rejected": "rejected-pod-never-woken",
     "rejected-late": "deaf-while-held",
     "removal-fails": "failed-preemption-unheard",
+    "removal-slow": "deaf-while-preempting",
     "stopped": "listed-finished-pods-counted listed-refusals-believed stored-usage-trusted",
     "throttle-deleted": "throttle-deletion-unheard",
     "throttle-raised": "throttle-update-unheard",
@@ -86,7 +88,7 @@ AIMS = {
     "volume-relabelled": "volume-zone-unheard",
     "watch-cut": "watch-resumed-from-now",
     "watch-expired": "namesake-taken-for-known relist-drops-deletions relist-unheard "
-    "relisted-pod-keeps-share relisted-throttle-stays replaced-pod-never-removed",
+    "relisted-pod-keeps-share relisted-throttle-stays replaced-pod-never-removed replacement-wakes-nobody",
 }
 
 

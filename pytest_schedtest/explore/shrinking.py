@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pytest_schedtest.explore.case import Case
@@ -30,6 +31,10 @@ async def shrink(case: Case, recurs: Callable[[Case], Awaitable[bool]]) -> Case 
 
     The model of fit removes all that it can. If the symptom goes, bisection finds the removal to blame.
     """
+    if case.change.kind == "pod-replaced":
+        plainer = replace(case, change=Change("pod-deleted", case.change.steps[:1]))
+        if plainer.rules and script_of(plainer) and await recurs(plainer):
+            case = plainer
     document = {
         "twist": case.twist,
         "prelude": [change._asdict() for change in case.prelude],

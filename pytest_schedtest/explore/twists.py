@@ -14,6 +14,8 @@ from pytest_schedtest.kube.pods import gates_of, node_of
 _WATCHED = {"Pod": "pods", "Node": "nodes", "Throttle": "throttles", "ClusterThrottle": "clusterthrottles"}
 _STOP, _START = {"stop": "scheduler"}, {"start": "scheduler"}
 _PIN = {"pinned": "here"}
+_REMOVAL = {"verb": ["delete", "create"]}
+"""Of a victim: a deletion, or an eviction."""
 
 
 def watched_resource(case: Case) -> str | None:
@@ -139,19 +141,25 @@ def _removal_fails(case: Case, script: Script) -> Script | None:
     if not victims or not waiting_pods(case.end)[0]["spec"].get("priority"):
         return None
     faults = [
-        {
-            "fault": {
-                "request": {"verb": ["delete", "create"]},
-                **victim,
-                "do": "fail",
-                "status": 403,
-                "times": 1,
-                "optional": True,
-            }
-        }
+        {"fault": {"request": _REMOVAL, **victim, "do": "fail", "status": 403, "times": 1, "optional": True}}
         for victim in victims
     ]
     return script._replace(change=[*faults, *script.change])
+
+
+def _removal_is_slow(case: Case, script: Script) -> Script | None:
+    """The one victim has gone before its removal is answered."""
+    pod = waiting_pods(case.end)[0]
+    if len(case.end.placed) != 1 or not pod["spec"].get("priority"):
+        return None
+    if any(not present_obstacles(case.end, pod, node, lenient=True) for node in case.end.nodes):
+        return None
+    victim = reference(case.end.placed[0])
+    hold = {"fault": {"request": _REMOVAL, **victim, "do": "hold-reply", "times": 1, "as": "slow"}}
+    gone = {**victim, "is": "gone"}
+    return script._replace(
+        change=[hold, *script.change, {"expect": gone}, {"stays": gone}, {"release": "slow"}]
+    )
 
 
 def _blocker(history: str, case: Case, script: Script) -> Script | None:
@@ -180,6 +188,17 @@ def _blocker(history: str, case: Case, script: Script) -> Script | None:
         "bind failed": ([_bind_fault(pod, "fail", times=1), create, bound], script.change),
         "reply lost": (
             [_bind_fault(pod, "lose-reply", times=1), create, bound, {"stays": pod}],
+            script.change,
+        ),
+        "killed": (
+            [
+                _bind_fault(pod, "hold-reply", times=1, **{"as": "slow"}),
+                create,
+                bound,
+                _STOP,
+                {"release": "slow"},
+                _START,
+            ],
             script.change,
         ),
         "deleted": ([hold, create, _binding(pod)], [*script.change, {"release": "slow"}]),
@@ -237,10 +256,12 @@ TWISTS = {
     "bind-unechoed": Twist(partial(_mid_bind, "no echo"), "and its bind fails while the watch of pods lags"),
     "killed-mid-bind": Twist(partial(_mid_bind, "killed"), "and the scheduler is killed during its bind"),
     "namesake-mid-bind": Twist(partial(_mid_bind, "namesake"), "and it is replaced during its bind"),
+    "blocker-killed": Twist(partial(_blocker, "killed"), "after the scheduler was killed during its bind"),
     "outage": Twist(_outage, "while the API can't be read"),
     "restarted": Twist(_restarted, "after the scheduler has restarted"),
     "bind-errors": Twist(partial(_bind_fails, 500, 6), "and six binds in a row fail"),
     "removal-fails": Twist(_removal_fails, "and its victim's removal fails once", ("preemption",)),
+    "removal-slow": Twist(_removal_is_slow, "and its victim's removal is answered late", ("preemption",)),
 }
 
 

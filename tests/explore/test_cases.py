@@ -11,6 +11,7 @@ from pytest_schedtest.explore.case import Case
 from pytest_schedtest.explore.changes import Change
 from pytest_schedtest.explore.shrinking import shrink
 from pytest_schedtest.explore.steering import Steering
+from pytest_schedtest.explore.twists import TWISTS
 from pytest_schedtest.explore.writing import STUCK, Suspect, features_of, scenario_text
 from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.features import FEATURES
@@ -51,7 +52,7 @@ def test_a_seed_alone_decides_the_cases():
 
 def test_every_case_is_a_scenario(tmp_path):
     """One of each round is written and loaded. The rounds soon cover every fault."""
-    rounds = rounds_of(FEATURES, 45)
+    rounds = rounds_of(FEATURES, 2 * len(TWISTS))
     for cases in rounds:
         (tmp_path / "a.yaml").write_text(scenario_text(Suspect(cases[0], STUCK), "a", "two\nlines"))
         (scenario,) = load_scenarios(tmp_path / "a.yaml")
@@ -87,6 +88,16 @@ def test_shrinking_keeps_only_what_the_symptom_needs():
 
     least = asyncio.run(shrink(Case(things, [], DELETION, twist="watch-cut"), recurs))
     assert (least.things, least.twist) == ([node, enemy, pod], "")
+
+
+@pytest.mark.parametrize("needed", ["pod-deleted", "pod-replaced"])
+def test_a_replacement_shrinks_to_a_deletion_if_that_will_do(needed):
+    replacement = Change("pod-replaced", [*DELETION.steps, {"create": {"pod": "a", "nodeName": "n1"}}])
+
+    async def recurs(case):
+        return case.change.kind in (needed, "pod-replaced")
+
+    assert asyncio.run(shrink(Case(shunning("app"), [], replacement), recurs)).change.kind == needed
 
 
 def test_what_does_not_recur_is_dropped():

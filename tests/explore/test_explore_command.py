@@ -49,15 +49,18 @@ def test_a_scheduler_on_a_timer_raises_no_alarm(tmp_path):
         ("--seed=x", "invalid int"),
         ("--k8s=new", "--k8s"),
         ("--target=nobody.yaml", "nobody.yaml"),
-        ("--target=descheduler", "has no scheduler"),
+        ("--target=../operator.yaml", "has no scheduler"),
         (f"--out={__file__}", "name another"),
     ],
 )
 def test_bad_options(option, remedy, capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
+    target = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": "bundled"}
+    (tmp_path / "operator.yaml").write_text(json.dumps(target | {"components": {"scheduler": None}}))
+    (folder := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(folder)
     try:
-        status = main(["explore", option])
+        status = main(["explore", "--minutes=0.01", option])
     except SystemExit as stop:
         status = stop.code
     assert (status, remedy in capsys.readouterr().err) == (4, True)
-    assert list(tmp_path.iterdir()) == []
+    assert list(folder.iterdir()) == []
