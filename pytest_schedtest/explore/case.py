@@ -29,6 +29,8 @@ class Case:
     change: Change
     twist: str = ""
     flavour: tuple[str, ...] = ()
+    alone: bool = False
+    """It is run with no other, whose change might wake its pod too."""
 
     @cached_property
     def start(self) -> World:
@@ -57,8 +59,8 @@ class Case:
 
     @property
     def is_solitary(self) -> bool:
-        """Whether what keeps cases apart would itself wake the pod."""
-        return self.change.kind in ("node-joins", "node-replaced")
+        """Where a node joins, what keeps cases apart would itself wake the pod."""
+        return self.alone or self.change.kind in ("node-joins", "node-replaced")
 
     def _is_sound(self) -> bool:
         worlds = [self.start]

@@ -65,6 +65,10 @@ class Draft:
         self.pods.append(pod)
         return pod
 
+    def add_gated(self, **keys: Any) -> None:
+        """It comes first, while there is still room that a scheduler might set aside for it."""
+        self.pods.insert(0, {"pod": f"gated{len(self.pods) + 1}", "gates": ["sched.test/never"], **keys})
+
     def offer(self, manifest: Obj, *, withheld: bool = False) -> None:
         (self.withheld if withheld else self.manifests).append(manifest)
 

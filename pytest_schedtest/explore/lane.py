@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from enum import Enum, auto
 from itertools import zip_longest
 from pathlib import Path
@@ -112,11 +112,13 @@ class Lane:
         }
         async with self._trial(_SPEC) as trial:
             trial.paced = False
-            stuck = []
-            with suppress(Failure):  # An invariant, or a scheduler that has stopped answering.
+            try:
                 await self._play(trial, steps)
-                stuck = await _await_goals(trial, {case: own[-1]["expect"] for case, own in steps.items()})
+                await _await_goals(trial, steps)
+            except Failure:  # An invariant, or a scheduler that has stopped answering.
+                trial.run.stage.stale = True
             violation = await _violation(trial)
+            stuck = [] if violation else await _unmet(trial, steps)
             trial.run.stage.stale |= bool(
                 violation or (stuck and cases[0].twist) or len(stuck) > 1 or not steps
             )
@@ -177,19 +179,22 @@ def _stretches(steps: list[Step]) -> Iterator[_Stretch]:
         yield _Stretch(run)
 
 
-async def _await_goals(trial: Trial, goals: dict[Case, object]) -> list[Case]:
+async def _await_goals(trial: Trial, steps: dict[Case, list[Step]]) -> None:
     """Until the goals are met, or the component has gone quiet."""
     await trial.pacer.barrier()
     for _ in range(_MOST_RETRIES):
         await trial.pacer.rest(start_pods=False)
-        if not (goals := {case: goal for case, goal in goals.items() if not await _is_met(trial, goal)}):
+        if not await _unmet(trial, steps):
             break
         began = time.monotonic()
         await trial.pacer.catch_up()
         if trial.run.history.last_write < began:
             break
         trial.pacer.changed()
-    return [case for case, goal in goals.items() if not await _is_met(trial, goal)]
+
+
+async def _unmet(trial: Trial, steps: dict[Case, list[Step]]) -> list[Case]:
+    return [case for case, own in steps.items() if not await _is_met(trial, own[-1]["expect"])]
 
 
 async def _is_met(trial: Trial, goal: object) -> bool:

@@ -40,7 +40,7 @@ def _resources(draft: Draft) -> None:
             elif shape == "elsewhere":
                 add(pod, namespace=draft.namespace())
     if shape == "idlers":  # Neither takes any room.
-        draft.pods.append({"pod": "gated", "gates": ["sched.test/never"], **asking(wanted)})
+        draft.add_gated(**asking(wanted))
         add(draft.place(draft.nodes[0], **asking(wanted)), merge={"status": {"phase": "Succeeded"}})
 
 
@@ -212,7 +212,7 @@ def _throttle(draft: Draft) -> None:
     add(draft.pod, labels={"app": "a"}, **home)
     draft.place(draft.pick(*draft.nodes), labels={"app": "a"}, **home)
     if draft.variant("alone", "idlers") == "idlers":  # Neither has a share.
-        draft.pods.append({"pod": "gated", "gates": ["sched.test/never"], "labels": {"app": "a"}, **home})
+        draft.add_gated(labels={"app": "a"}, **home)
         astray = {"nodeSelector": {"sched.test/never": "a"}}
         draft.pods.append({"pod": "astray", "spec": astray, "labels": {"app": "a"}, **home})
 

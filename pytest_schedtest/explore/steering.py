@@ -16,6 +16,7 @@ from pytest_schedtest.explore.world import World
 ROUND = 20
 TWISTED_ROUND = 5
 SOLITARY_ROUND = 5
+LONE_ROUND = 8
 
 _FIRST_DRAFTS = 200
 _DRAFTS_A_ROUND = 15
@@ -26,6 +27,9 @@ _ECHOES = ("own-name-reused", "pod-replaced", "node-replaced")
 """They lift many rules, but as some plainer change does."""
 _VISITS = {"node-joins": 4, "pod-deleted": 3, "node-grows": 2, "node-relabelled": 2}
 """Rounds for each one of any other kind. These have the most variants."""
+_ALONE = "alone"
+_MIXED = "mixed"
+"""The flavour of a draft with two rules in the way."""
 _SAMPLE = 8
 _MORE = 60
 """Of deletions, which most faults are about."""
@@ -49,8 +53,9 @@ class Steering:
             self._stock(self._draft())
         self.rounds += 1
         has_new_twists = any(not self._tried[twist] for twist in self.twists)
-        cases = self._twisted() if self.rounds % (2 if has_new_twists else 3) == 0 else []
-        return cases or self._plain()
+        if self.rounds % (2 if has_new_twists else 3) == 0:
+            return self._twisted() or self._plain()
+        return self._lone() if self.rounds % 3 == 1 and not has_new_twists else self._plain()
 
     def _plain(self) -> list[Case]:
         def promise(kind: str) -> tuple[bool, int, int]:
@@ -63,6 +68,24 @@ class Steering:
         cases = list(self._pool[kind].values())
         size = min(2 * sum(pair[1] == kind for pair in self.pairs) + 5 * self._tried[kind], ROUND)
         return self._take(cases, SOLITARY_ROUND if cases[0].is_solitary else size)
+
+    def _lone(self) -> list[Case]:
+        """In company, a variant that is heard covers for one that is not. So each is tried alone too."""
+        stock = {
+            kind: [case for case in pool.values() if not case.is_solitary and _MIXED not in case.flavour]
+            for kind, pool in self._pool.items()
+        }
+
+        def share_tried(kind: str) -> float:
+            variants = {
+                (case.rules, word) for case in stock[kind] for word in (*case.flavour, case.change.detail)
+            }
+            weight = 0.25 if kind in _ECHOES else _VISITS.get(kind, 1)
+            return (self._tried[kind, _ALONE] + 1) / (len(variants) * weight)
+
+        kind = min(filter(stock.get, stock), key=share_tried)
+        self._tried[kind, _ALONE] += 1
+        return self._take([replace(case, alone=True) for case in stock[kind]], LONE_ROUND)
 
     def _twisted(self) -> list[Case]:
         """A fault in a watch is shared by the round, so all its changes are to one resource."""
@@ -106,6 +129,7 @@ class Steering:
         (rule,) = self._random.choices(self._rules, [rule.weight for rule in self._rules])
         rule.put_in_the_way(draft)
         if draft.nodes and draft.chance(0.35):
+            draft.flavour.append(_MIXED)
             draft.pick(*(other for other in self._rules if other.plain and other is not rule)).put_in_the_way(
                 draft
             )
@@ -158,15 +182,18 @@ def _is_telling(change: Change, before: World, after: World) -> bool:
 def _marks(case: Case) -> list[tuple[object, float]]:
     """What a case would try, each with its worth. Where two rules are lifted, either may wake the pod."""
     rules, kind = "+".join(case.rules), case.change.kind
-    pair = (rules, kind, case.twist) if case.twist else (rules, kind)
+    setting = case.twist or _ALONE * case.alone
+    pair = (rules, kind, setting) if setting else (rules, kind)
     scale = 1 if len(case.rules) == 1 else 0.2
+    if case.alone and case.is_arithmetic:  # Room that is freed anywhere wakes these, so company hides most.
+        scale *= 3
     extras = [
         *((word, 3) for word in (*case.flavour, case.change.detail)),
         (" ".join(change.kind for change in case.prelude), 0.7 if case.prelude else 6),
         (f"{len(waiting_pods(case.start))} pods", 2),
         (f"{len(case.start.nodes)} nodes", 0.5),
     ]
-    marks: list[tuple[object, float]] = [(pair, 20 * scale)]
+    marks: list[tuple[object, float]] = [(pair, (3 if case.alone else 20) * scale)]
     marks += [((*pair, extra), worth * scale) for extra, worth in extras]
     if case.twist:  # Where only counting is needed, a loss that outlasts a restart shows too.
         marks += [

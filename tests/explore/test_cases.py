@@ -4,14 +4,19 @@ import asyncio
 import os
 import subprocess
 import sys
+from itertools import product
+from random import Random
 
 import pytest
 
 from pytest_schedtest.explore.case import Case
 from pytest_schedtest.explore.changes import Change
+from pytest_schedtest.explore.draft import Draft
+from pytest_schedtest.explore.rules import RULES
 from pytest_schedtest.explore.shrinking import shrink
 from pytest_schedtest.explore.steering import Steering
 from pytest_schedtest.explore.twists import TWISTS
+from pytest_schedtest.explore.world import identity
 from pytest_schedtest.explore.writing import STUCK, Suspect, features_of, scenario_text
 from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.features import FEATURES
@@ -52,12 +57,26 @@ def test_a_seed_alone_decides_the_cases():
 
 def test_every_case_is_a_scenario(tmp_path):
     """One of each round is written and loaded. The rounds soon cover every fault."""
-    rounds = rounds_of(FEATURES, 2 * len(TWISTS))
+    rounds = rounds_of(FEATURES, 2 * len(TWISTS) + 3)
     for cases in rounds:
         (tmp_path / "a.yaml").write_text(scenario_text(Suspect(cases[0], STUCK), "a", "two\nlines"))
         (scenario,) = load_scenarios(tmp_path / "a.yaml")
         assert scenario.title.startswith("A pod kept out by ")
     assert {cases[0].twist for cases in rounds} == {"", *Steering(1, FEATURES).twists}
+    assert {case.is_solitary for case in rounds[-1]} == {True}, "then variants are tried alone"
+
+
+def test_any_two_rules_go_together():
+    """No two objects of a draft have one name, whichever shapes its rules take."""
+    random = Random(1)
+    for first, second in product(RULES, [rule for rule in RULES if rule.plain]):
+        for _ in range(0 if first is second else 40):
+            draft = Draft(random)
+            first.put_in_the_way(draft)
+            if draft.nodes:
+                second.put_in_the_way(draft)
+            things = draft.things()
+            assert len(set(map(identity, things))) == len(things), things
 
 
 def test_only_declared_rules_are_used():
