@@ -24,12 +24,13 @@ from pytest_schedtest.target.loading import load_target
 
 TESTS = Path(__file__).parents[1] / "tests" / "mutants"
 SEED = 1
-ROUNDS = 120
+ROUNDS = 170
+"""A search of the bundled scheduler gets at least this far in 10 minutes."""
 LANES = 2
 # By the change or fault of a round, the mutants that are shown it.
 AIMS = {
     "attachment-deleted": "attachments-unheard",
-    "bind-error": "server-error-is-final failed-bind-leaks share-never-unreserved",
+    "bind-error": "server-error-is-final failed-bind-leaks share-never-unreserved node-lock-never-released",
     "bind-errors": "five-binds-at-most",
     "bind-refused": "client-error-is-final",
     "bind-unechoed": "retry-needs-echo",
@@ -37,7 +38,6 @@ AIMS = {
     "blocker-held": "deleted-pod-stays-held",
     "blocker-killed": "noted-bind-counted-twice",
     "blocker-mid-bind": "deleted-pod-keeps-room-until-reply deletion-mid-bind-leaks",
-    "blocker-rebound": "node-lock-never-released",
     "blocker-rejected": "rejection-leaks rejection-unheard",
     "blocker-reply-lost": "unconfirmed-bind-leaks",
     "capacity-raised": "storage-capacity-unheard",
@@ -58,8 +58,8 @@ AIMS = {
     "node-relabelled-and-untainted": "labels-hide-taints taints-hide-labels",
     "node-replaced": "returning-node-unheard",
     "node-taints-change": "closed-node-forgotten only-last-taint-heard taint-unheard-by-spread "
-    "untainting-unheard",
-    "node-uncordoned": "uncordoning-unheard",
+    "untainting-unheard one-obstacle-remembered once-throttled-deaf-to-nodes",
+    "node-uncordoned": "uncordoning-unheard one-obstacle-remembered once-throttled-deaf-to-nodes",
     "nominee-deleted": "ended-nomination-unheard",
     "outage": "failed-read-is-final",
     "own-gates-change": "gate-removal-unheard",

@@ -52,6 +52,13 @@ class Case:
         except KeyError:
             return ()
 
+    @cached_property
+    def other_rules(self) -> tuple[str, ...]:
+        """Those that are in the way at first, on some node, and that the change does not lift."""
+        start, pod = self.start, waiting_pods(self.start)[0]
+        found = {rule for node in start.nodes for rule in present_obstacles(start, pod, node, lenient=True)}
+        return tuple(sorted(found - set(self.rules)))
+
     @property
     def is_arithmetic(self) -> bool:
         """Whether counting alone shows that the pod fits, so that no reading of a rule is needed."""

@@ -28,8 +28,6 @@ _ECHOES = ("own-name-reused", "pod-replaced", "node-replaced")
 _VISITS = {"node-joins": 4, "pod-deleted": 3, "node-grows": 2, "node-relabelled": 2}
 """Rounds for each one of any other kind. These have the most variants."""
 _ALONE = "alone"
-_MIXED = "mixed"
-"""The flavour of a draft with two rules in the way."""
 _SAMPLE = 8
 _MORE = 60
 """Of deletions, which most faults are about."""
@@ -72,13 +70,15 @@ class Steering:
     def _lone(self) -> list[Case]:
         """In company, a variant that is heard covers for one that is not. So each is tried alone too."""
         stock = {
-            kind: [case for case in pool.values() if not case.is_solitary and _MIXED not in case.flavour]
+            kind: [case for case in pool.values() if not case.is_solitary]
             for kind, pool in self._pool.items()
         }
 
         def share_tried(kind: str) -> float:
             variants = {
-                (case.rules, word) for case in stock[kind] for word in (*case.flavour, case.change.detail)
+                (case.rules[0], word)
+                for case in stock[kind]
+                for word in (*case.flavour, case.change.detail, *case.other_rules)
             }
             weight = 0.25 if kind in _ECHOES else _VISITS.get(kind, 1)
             return (self._tried[kind, _ALONE] + 1) / (len(variants) * weight)
@@ -129,10 +129,10 @@ class Steering:
         (rule,) = self._random.choices(self._rules, [rule.weight for rule in self._rules])
         rule.put_in_the_way(draft)
         if draft.nodes and draft.chance(0.35):
-            draft.flavour.append(_MIXED)
             draft.pick(*(other for other in self._rules if other.plain and other is not rule)).put_in_the_way(
                 draft
             )
+            draft.flavour = ["two rules"]  # A variant of the one would pass for a variant of the other.
         return draft
 
     def _stock(self, draft: Draft) -> None:
@@ -195,6 +195,9 @@ def _marks(case: Case) -> list[tuple[object, float]]:
     ]
     marks: list[tuple[object, float]] = [(pair, (3 if case.alone else 20) * scale)]
     marks += [((*pair, extra), worth * scale) for extra, worth in extras]
+    for other in case.other_rules:  # A scheduler must remember every reason, and forget those that have gone.
+        how = "after" if case.prelude else "beside"
+        marks += [((setting, word, how, other), 3 * scale) for word in (rules, kind)]
     if case.twist:  # Where only counting is needed, a loss that outlasts a restart shows too.
         marks += [
             ((case.twist, word, case.is_arithmetic), 20 + 20 * case.is_arithmetic) for word in (rules, kind)
