@@ -24,15 +24,15 @@ from pytest_schedtest.target.loading import load_target
 
 TESTS = Path(__file__).parents[1] / "tests" / "mutants"
 SEED = 1
-ROUNDS = 170
+ROUNDS = 160
 """A search of the bundled scheduler gets at least this far in 10 minutes."""
-LANES = 2
+LANES = 3
 # By the change or fault of a round, the mutants that are shown it.
 AIMS = {
     "attachment-deleted": "attachments-unheard",
     "bind-error": "server-error-is-final failed-bind-leaks share-never-unreserved node-lock-never-released",
     "bind-errors": "five-binds-at-most",
-    "bind-refused": "client-error-is-final",
+    "bind-refused": "client-error-is-final share-never-unreserved",
     "bind-unechoed": "retry-needs-echo",
     "blocker-bind-fails": "failed-bind-unheard",
     "blocker-held": "deleted-pod-stays-held",
@@ -76,7 +76,7 @@ AIMS = {
     "hidden-obstacle-forgotten",
     "pod-relabelled": "relabelled-pod-unheard-by-affinity relabelled-pod-unheard-by-spread",
     "pod-released": "only-termination-heard",
-    "rejected": "rejected-pod-never-woken",
+    "rejected": "rejected-pod-never-woken share-never-unreserved",
     "rejected-late": "deaf-while-held",
     "removal-fails": "failed-preemption-unheard",
     "removal-slow": "deaf-while-preempting",

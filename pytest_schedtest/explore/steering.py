@@ -193,7 +193,8 @@ def _marks(case: Case) -> list[tuple[object, float]]:
         (f"{len(waiting_pods(case.start))} pods", 2),
         (f"{len(case.start.nodes)} nodes", 0.5),
     ]
-    marks: list[tuple[object, float]] = [(pair, (3 if case.alone else 20) * scale)]
+    novelty = 3 if case.alone else 8 if case.other_rules else 20  # Another rule may wake the pod by chance.
+    marks: list[tuple[object, float]] = [(pair, novelty * scale)]
     marks += [((*pair, extra), worth * scale) for extra, worth in extras]
     for other in case.other_rules:  # A scheduler must remember every reason, and forget those that have gone.
         how = "after" if case.prelude else "beside"
