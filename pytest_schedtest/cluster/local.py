@@ -15,7 +15,7 @@ from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
 from pytest_schedtest.cluster.pki import Authority, signing_key, write_private
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import NAMESPACES, PRIORITY_CLASSES
-from pytest_schedtest.kube.versions import Version, parse_version
+from pytest_schedtest.kube.versions import Version, VersionRange, parse_version
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
@@ -30,6 +30,7 @@ _READY_PATHS = (
     PRIORITY_CLASSES.path(name="system-cluster-critical"),
     PRIORITY_CLASSES.path(name="system-node-critical"),
 )
+_PROGRESS_ON_REQUEST = VersionRange.parse(">=3.4.31, <3.5 || >=3.5.13")
 
 
 class LocalCluster:
@@ -116,7 +117,15 @@ class LocalCluster:
         endpoint = Endpoint(url, authority.client_context())
         endpoint.tls.load_cert_chain(client)
         await self._daemon("etcd", folder).start(flags, lambda: bool(probe(endpoint, "/health")))
-        return {"etcd-servers": url, "etcd-cafile": trusted, "etcd-certfile": client, "etcd-keyfile": client}
+        reports_progress = _reports_progress(await asyncio.to_thread(probe, endpoint, "/version"))
+        return {
+            "etcd-servers": url,
+            "etcd-cafile": trusted,
+            "etcd-certfile": client,
+            "etcd-keyfile": client,
+            # Without such reports, WatchList makes a watch that names no resource version end in a 504.
+            **({} if reports_progress else {"feature-gates": "WatchList=false"}),
+        }
 
     async def _start_api_server(self, folder: Path, storage: dict[str, object]) -> None:
         authority = Authority()
@@ -179,6 +188,14 @@ class LocalCluster:
     def _report_death(self) -> None:
         if self.on_fault:
             self.on_fault()
+
+
+def _reports_progress(reply: bytes) -> bool:
+    """Whether the API server will ask this etcd how far a watch has got."""
+    try:
+        return parse_version(orjson.loads(reply)["etcdserver"]) in _PROGRESS_ON_REQUEST
+    except (ValueError, KeyError):
+        return False
 
 
 def _release(reply: bytes) -> Version:

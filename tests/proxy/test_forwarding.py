@@ -143,17 +143,24 @@ async def test_paged_list(bench):
 
 
 async def test_streamed_list(bench):
-    """It is a `list`, and opens as the API server's own does: with an error, where etcd can't serve it."""
+    """It is a `list`, and is refused at once where etcd can't serve it, so that a client falls back."""
     await bench.add_map("a")
     query = {"sendInitialEvents": "true", "resourceVersionMatch": "NotOlderThan", "resourceVersion": ""}
     first = await anext(await bench.watch(**query, allowWatchBookmarks="true"))
-    if first["type"] == "ERROR":
-        assert first["object"]["kind"] == "Status"
-        assert "injected" not in first["object"]["message"]
+    if first.get("kind") == "Status":
+        assert (first["code"], "sendInitialEvents" in first["message"]) == (422, True)
     else:
         assert (first["type"], first["object"]["metadata"]["name"]) == ("ADDED", "a")
     await bench.watch()
     assert [Pattern(verbs=("list",)).matches(call) for call in bench.history.calls] == [True, False]
+
+
+async def test_watch_from_no_version(bench):
+    """It begins with what there is, even if the last write was to another resource."""
+    await bench.add_map("a")
+    await bench.add_pod("later")
+    first = await anext(await bench.watch(resourceVersion=""))
+    assert (first["type"], first["object"]["metadata"].get("name")) == ("ADDED", "a")
 
 
 async def test_long_watch(bench):
