@@ -54,12 +54,16 @@ _ALIKE = {
     **dict.fromkeys(("node-replaced", "node-relabelled", "node-relabelled-and-untainted"), "node-joins"),
 }
 """Kinds of change that a scheduler is likely to weigh in one place."""
-_QUALIFIERS = {
-    "namespaceSelector": "selected-namespaces",
-    "namespaces": "named-namespaces",
+_SPREAD_OPTIONS = {
     "minDomains": "min-domains",
     "nodeTaintsPolicy": "taints-policy",
     "nodeAffinityPolicy": "affinity-policy",
+}
+"""A case often needs one only to keep the pod out, so they tell no causes apart."""
+_QUALIFIERS = {
+    "namespaceSelector": "selected-namespaces",
+    "namespaces": "named-namespaces",
+    **_SPREAD_OPTIONS,
 }
 _WIDTH = 110
 
@@ -85,18 +89,21 @@ class Suspect(NamedTuple):
         if self.symptom != STUCK:
             return {(self.symptom, self.case.twist if self.symptom == "no-crash" else "")}
         case = self.case
-        kind = _ALIKE.get(case.change.kind, case.change.kind)
-        return {*((rule, kind) for rule in case.rules), *self._oddities(), *filter(None, [case.twist])}
+        # A pod that missed an earlier change may not know what is in its way now.
+        earlier = (pair for change in case.prelude for pair in _pairs(case.other_rules, change.kind))
+        own = _pairs(case.rules, case.change.kind)
+        return {*own, *earlier, *self._oddities(), *filter(None, [case.twist])}
 
     def own_causes(self) -> set[object]:
         """Of a case that has been shrunk. If it still needs a fault or an oddity, the rest is a setting."""
         if self.symptom != STUCK:
             return self.causes()
-        return {self.case.twist} if self.case.twist else self._oddities() or self.causes()
+        case = self.case
+        return {case.twist} if case.twist else self._oddities() or _pairs(case.rules, case.change.kind)
 
     def _oddities(self) -> set[object]:
         changed = identity(next(iter(self.case.change.steps[-1].values())))[0]
-        return {(word, changed) for word in self._qualifiers()}
+        return {(word, changed) for word in self._qualifiers() if word not in _SPREAD_OPTIONS.values()}
 
     def _qualifiers(self) -> list[str]:
         case = self.case
@@ -138,6 +145,10 @@ def scenario_text(suspect: Suspect, name: str, remark: str = "") -> str:
     text.write("".join(f"# {line}\n" for line in remark.splitlines()))
     yaml.dump(_laid_out(json.loads(json.dumps(document)), 0), text)
     return text.getvalue()
+
+
+def _pairs(rules: tuple[str, ...], kind: str) -> set[object]:
+    return {(rule, _ALIKE.get(kind, kind)) for rule in rules}
 
 
 def _mentions(things: Any, word: str) -> bool:

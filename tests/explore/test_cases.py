@@ -132,3 +132,28 @@ def test_causes():
     deleted, finished = (Suspect(Case(shunning("app"), [], change), STUCK) for change in (DELETION, finish))
     assert deleted.own_causes() & finished.causes()
     assert not Suspect(Case(shunning("app", "tier"), [], DELETION), STUCK).own_causes() & deleted.causes()
+
+
+def test_a_missed_earlier_change_is_the_cause():
+    """A pod that was deaf to a node's joining is no new bug for being deaf to its uncordoning."""
+    things = [{"node": "n1", "cpu": 1}, {"pod": "p", "cpu": 2}]
+    joined = Case(things, [], Change("node-joins", [{"create": {"node": "n2"}}]))
+    closed = Change("node-joins", [{"create": {"node": "n2", "unschedulable": True}}])
+    opened = Change(
+        "node-uncordoned", [{"patch": {"node": "n2", "merge": {"spec": {"unschedulable": None}}}}]
+    )
+    later = Suspect(Case(things, [closed], opened), STUCK)
+    assert Suspect(joined, STUCK).own_causes() & later.causes()
+    assert later.own_causes() == {("cordon", "node-uncordoned")}
+
+
+def test_an_option_of_spread_is_no_cause():
+    def stuck(nodes, **option):
+        spread = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule", **option}
+        spec = {"topologySpreadConstraints": [spread | {"labelSelector": {"matchLabels": {"app": "a"}}}]}
+        node, peer, pod = shunning("app")
+        pod |= {"labels": {"app": "a"}, "spec": spec}
+        return Suspect(Case([node, *nodes, peer, pod], [], DELETION), STUCK).own_causes()
+
+    closed = {"node": "n2", "labels": {"zone": "b"}, "unschedulable": True}
+    assert stuck([], minDomains=2) == stuck([closed]) == {("spread", "pod-deleted")}
