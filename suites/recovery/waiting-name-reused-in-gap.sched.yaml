@@ -5,6 +5,7 @@ title: A pod that took a name while the watch was lost is scheduled in its own r
 reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/
 cases:
   of-a-waiting-pod: {first: {pod: twin, cpu: 2}, state: unschedulable}
+  of-a-choosy-pod: {first: {pod: twin, spec: {nodeSelector: {disk: ssd}}}, state: unschedulable}
   of-a-bound-pod: {first: {pod: twin, cpu: 1}, state: bound}
 steps:
   - create: {node: n1, cpu: 1}
