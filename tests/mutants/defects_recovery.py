@@ -10,6 +10,7 @@ from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
 from pytest_schedtest.bundled.scheduler.waking import Waker
+from pytest_schedtest.bundled.throttler.plugin import Throttler
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.informer import Informer
@@ -107,6 +108,10 @@ def pods_listed_before_nodes_dropped():
 @mutant(OTHER, "recovery-namespace-list-delayed")
 def namespaces_not_awaited():
     """Scheduling begins without the first list of namespaces."""
+
+    @around(Throttler, "pre_filter")  # It would keep the pod out until its namespace is known.
+    def _(original, self, pod, state):
+        return original(self, pod, state) if pod.namespace in self.ledger.namespaces else None
 
     @around(Informer, "run")
     async def _(original, self):
