@@ -80,7 +80,7 @@ class Case:
             and all(map(_is_plausible, (*worlds, self.end)))
             and all(
                 self.start.get("Node", node_of(pod)) or self.end.get("Node", node_of(pod))
-                for pod in self.start.placed
+                for pod in (*self.start.placed, *self.end.placed)
             )
             and (not self.start.get("Pod", NOMINEE) or (not self.prelude and _is_nominated(self.start)))
         )

@@ -17,6 +17,7 @@ from pytest_schedtest.explore.world import identity
 STUCK = "stuck"
 """The symptom of a pod that should be placed and is not. Any other is the name of an invariant."""
 
+_CRASH = "no-crash"
 _RULES = {
     NO_NODES: "the lack of any node",
     "gates": "its gates",
@@ -86,9 +87,11 @@ class Suspect(NamedTuple):
 
     def causes(self) -> set[object]:
         """A suspect that shares one of these with a finding is taken for the same bug."""
-        if self.symptom != STUCK:
-            return {(self.symptom, self.case.twist if self.symptom == "no-crash" else "")}
         case = self.case
+        if self.symptom == _CRASH:
+            return {(_CRASH, case.twist), (_CRASH, case.change.kind)}
+        if self.symptom != STUCK:
+            return {self.symptom}
         # A pod that missed an earlier change may not know what is in its way now.
         earlier = (pair for change in case.prelude for pair in _pairs(case.other_rules, change.kind))
         own = _pairs(case.rules, case.change.kind)
@@ -120,7 +123,8 @@ class Suspect(NamedTuple):
         earlier = "".join(f"{KINDS[change.kind]} and then " for change in case.prelude)
         story = f"A pod kept out by {rules} is placed when {earlier}{KINDS[case.change.kind]}"
         story += f", {TWISTS[case.twist].words}" if case.twist else ""
-        return story if self.symptom == STUCK else f"{story}, and {self.symptom} holds"
+        endings = {STUCK: "", _CRASH: ", and nothing crashes"}
+        return story + endings.get(self.symptom, f", and {self.symptom} holds")
 
 
 def features_of(case: Case) -> list[str]:

@@ -157,3 +157,20 @@ def test_an_option_of_spread_is_no_cause():
 
     closed = {"node": "n2", "labels": {"zone": "b"}, "unschedulable": True}
     assert stuck([], minDomains=2) == stuck([closed]) == {("spread", "pod-deleted")}
+
+
+def test_one_change_crashes_once():
+    """Whichever fault goes with it."""
+    expired, outage = (
+        Suspect(Case(shunning("app"), [], DELETION, twist), "no-crash")
+        for twist in ("watch-expired", "outage")
+    )
+    assert expired.own_causes() & outage.causes()
+    assert expired.title.endswith(", and nothing crashes")
+
+
+def test_no_pod_is_put_on_a_node_that_never_exists():
+    stray = Change("pod-replaced", [*DELETION.steps, {"create": {"pod": "a", "nodeName": "n2"}}])
+    things = shunning("app")
+    assert Case(things, [], stray).rules == ()
+    assert Case([{"node": "n2", "unschedulable": True}, *things], [], stray).rules == ("anti-affinity",)
