@@ -16,3 +16,5 @@ steps:
       match:
         metadata: {labels: {team: a}}
         spec: {template: {spec: {containers: [{image: "sched.test/own:1"}]}}}
+  # A second write may follow the first.
+  - stays: {kind: Deployment, labels: "${param.deployedLabels}", match: {metadata: {labels: {team: a}}}}
