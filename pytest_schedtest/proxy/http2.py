@@ -37,14 +37,16 @@ _CONFIGURATION = H2Configuration(
 
 
 class _Machine(H2Connection):
-    """It sets no limit on streams, so it need not go through them all to count them for each new one."""
+    """It sets no limit on streams, not even h2's 100 for a caller that has yet to accept our settings."""
 
     _asked = 0
 
     @property
     def open_inbound_streams(self) -> int:
-        self._asked += 1  # Counting is also when h2 forgets those that are closed.
-        return super().open_inbound_streams if self._asked % _TIDY_EVERY == 0 else 0
+        self._asked += 1
+        if self._asked % _TIDY_EVERY == 0:  # Counting is slow, but is when h2 forgets the closed ones.
+            _ = super().open_inbound_streams
+        return 0
 
 
 class Connection(asyncio.Protocol):
