@@ -2,9 +2,61 @@
 
 import asyncio
 import ssl
+from collections import defaultdict
 
 import httpx
+import orjson
 import pytest
+from h2 import events
+from h2.connection import H2Connection
+from yarl import URL
+
+
+class OneReader:
+    """A client for requests that overlap. It sends them without waiting for the proxy's settings.
+
+    With httpx, each request reads the socket in turn, and a held one can keep its turn while another's
+    reply lies in the buffer.
+    """
+
+    async def connect(self, bench):
+        tls = ssl.create_default_context(cadata=bench.proxy.authority.pem.decode())
+        tls.set_alpn_protocols(["h2"])
+        url = URL(bench.proxy.url)
+        self.reader, self.writer = await asyncio.open_connection(url.host, url.port, ssl=tls)
+        bench.exits.push_async_callback(self.writer.wait_closed)
+        bench.exits.callback(self.writer.close)
+        self.headers = [
+            (":method", "POST"),
+            (":scheme", "https"),
+            (":authority", url.authority),
+            (":path", bench.maps),
+            ("authorization", f"Bearer {bench.caller.token}"),
+            ("content-type", "application/json"),
+        ]
+        self.machine, self.bodies, self.ended = H2Connection(), defaultdict(bytes), set()
+        self.machine.initiate_connection()
+        return self
+
+    def create(self, name):
+        stream = self.machine.get_next_available_stream_id()
+        self.machine.send_headers(stream, self.headers)
+        self.machine.send_data(stream, orjson.dumps({"metadata": {"name": name}}), end_stream=True)
+        self.writer.write(self.machine.data_to_send())
+        return stream
+
+    async def name_in_reply(self, stream):
+        while stream not in self.ended:
+            data = await self.reader.read(2**16)
+            assert data, "the proxy hung up"
+            for event in self.machine.receive_data(data):
+                if isinstance(event, events.DataReceived):
+                    self.bodies[event.stream_id] += event.data
+                    self.machine.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
+                elif isinstance(event, events.StreamEnded):
+                    self.ended.add(event.stream_id)
+            self.writer.write(self.machine.data_to_send())
+        return orjson.loads(self.bodies[stream])["metadata"]["name"]
 
 
 async def connect(bench):
@@ -44,13 +96,15 @@ async def test_more_than_a_window_passes_each_way(bench):
 
 
 async def test_a_burst_is_not_held_up_by_a_held_request(bench):
-    client, fault = await connect(bench), bench.arm("hold", "create", times=1)
-    held = asyncio.create_task(create(bench, client, "held"))
+    client, fault = await OneReader().connect(bench), bench.arm("hold", "create", times=1)
+    held = client.create("held")
     await bench.until(bench.history.held)
-    replies = await asyncio.gather(*(create(bench, client, f"m{number}") for number in range(250)))
-    assert [reply.json()["metadata"]["name"] for reply in replies] == [f"m{number}" for number in range(250)]
+    names = [f"m{number}" for number in range(250)]
+    streams = [client.create(name) for name in names]
+    assert [await client.name_in_reply(stream) for stream in streams] == names
+    assert held not in client.ended
     fault.release()
-    assert (await held).status_code == 201
+    assert await client.name_in_reply(held) == "held"
 
 
 async def test_a_lost_reply_costs_no_other_request(bench):
