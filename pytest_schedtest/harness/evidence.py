@@ -7,9 +7,10 @@ from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.kube.objects import Key
 from pytest_schedtest.proxy.calls import Call
 
+LOG_LINES = 20
+
 _MOST_REQUESTS = 40
 _MOST_STEPS = 30
-_LOG_LINES = 20
 
 
 def timeline(run: Run, about: Collection[Key]) -> list[str]:
@@ -55,15 +56,15 @@ def log_tails(run: Run) -> dict[str, list[str]]:
     """By a heading that says whose log it is."""
     tails = {}
     for name, component in run.stage.components.items():
-        own = component.tail(_LOG_LINES, since=run.log_marks.get(name, 0))
+        own = component.tail(LOG_LINES, since=run.log_marks.get(name, 0))
         if component.spec.one_shot and not own:
             continue
-        if own or not (earlier := component.tail(_LOG_LINES)):
+        if own or not (earlier := component.tail(LOG_LINES)):
             tails[f"end of the log of {name}"] = own or ["(empty)"]
         else:
             tails[f"end of the log of {name} (all from before this scenario)"] = earlier
     for name, component in run.deployed.components.items():
-        tails[f"end of the log of pod {name}"] = component.tail(_LOG_LINES) or ["(empty)"]
+        tails[f"end of the log of pod {name}"] = component.tail(LOG_LINES) or ["(empty)"]
     return tails
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.aftermath import suspect_clean_up
 from pytest_schedtest.harness.diagnosis import diagnose
 from pytest_schedtest.harness.errors import (
     Failure,
@@ -130,6 +131,8 @@ async def _write_up(run: Run, failures: list[tuple[float | None, Failure]], *, w
     shown = [failure for _, failure in failures[:_MOST_FAILURES]]
     finding = Finding(shown, step, timeline(run, {key for f in shown for key in f.about}), log_tails(run))
     finding.notes |= {f"pod {name}": note for name, note in run.deployed.notes.items()}
+    if run.crashes() and (doubt := suspect_clean_up(run)):
+        finding.notes["reused"] = doubt
     if first.awaited and with_restart and not run.deployed.components:
         finding.notes["restart"] = await diagnose(run, first.awaited)
     return finding

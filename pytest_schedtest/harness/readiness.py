@@ -21,8 +21,8 @@ _BIND_A_CANARY = [
 ]
 
 
-async def bring_up(stage: Stage) -> None:
-    """Raises NotStartedError, with the components' logs."""
+async def bring_up(stage: Stage) -> Run:
+    """The run of its readiness check. Raises NotStartedError, with the components' logs."""
     await stage.halt()
     trial = Trial(stage, Spec.model_construct(id="ready"))
     run = trial.run
@@ -37,6 +37,7 @@ async def bring_up(stage: Stage) -> None:
     finally:
         if not run.site.cluster.fault():
             await trial.clean_up(keeper=stage.writer.ledger)
+    return run
 
 
 async def _check(trial: Trial) -> None:

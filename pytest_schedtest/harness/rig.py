@@ -6,9 +6,11 @@ from contextlib import suppress
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.files.variables import as_text
+from pytest_schedtest.harness.aftermath import late_crashes, outlast
 from pytest_schedtest.harness.errors import HarnessError, InapplicableError, NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES
 from pytest_schedtest.harness.readiness import bring_up
+from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.stage import Stage
@@ -28,6 +30,8 @@ class Rig:
         self._opening: asyncio.Task[Site] | None = None
         self._stage: Stage | None = None
         self._hopeless: dict[object, str] = {}
+        self._ended: Run | None = None
+        self._crashes: list[str] = []
 
     def warm_up(self, first: Cluster) -> None:
         """Open a cluster in the background. If it does not start, the first scenario says so."""
@@ -35,6 +39,8 @@ class Rig:
 
     async def begin(self, spec: Spec, target: Target, *, fresh: bool = False) -> Trial:
         """Raises UnsupportedError, or one of the TROUBLES."""
+        self._look_for_crashes()
+        self._ended = None
         params = {**target.params, **spec.params}
         keys = ("cluster", target.name, (target.name, as_text(params)))
         if lack := spec.lack(target):
@@ -53,7 +59,7 @@ class Rig:
         stage.params = params
         if stage.stale or self._fresh or fresh or changed or not running:
             try:
-                await bring_up(stage)
+                await self._bring_up(stage)
             except NotStartedError as error:
                 self._hopeless[keys[2 if spec.params or stage.proven else 1]] = error.summary
                 raise
@@ -74,10 +80,21 @@ class Rig:
 
     async def end(self, trial: Trial) -> None:
         """If the clean-up fails, the next scenario gets a new cluster."""
+        self._ended = run = trial.run
+        run.stage.last_served = run.spec.id
+        self._look_for_crashes()
         try:
             await trial.clean_up()
+            if run.stage.fragile:
+                await outlast(run)
         except TROUBLES:
             await self.close()
+        self._look_for_crashes()
+
+    def take_crashes(self) -> list[str]:
+        """Those since the last call that no verdict covers."""
+        crashes, self._crashes = self._crashes, []
+        return crashes
 
     async def close(self) -> None:
         opening, self._opening = self._opening, None
@@ -92,6 +109,21 @@ class Rig:
         finally:
             if site:
                 await site.close()
+
+    async def _bring_up(self, stage: Stage) -> None:
+        """The first readiness check removes a node and a pod, which shows most who die of a clean-up."""
+        is_first = not stage.proven
+        run = await bring_up(stage)
+        if is_first:
+            stage.last_served = "the readiness check"
+            await outlast(run)
+            if crashes := late_crashes(run):
+                self._crashes += crashes
+                await bring_up(stage)
+
+    def _look_for_crashes(self) -> None:
+        if self._ended:
+            self._crashes += late_crashes(self._ended)
 
     async def _open_site(self) -> Site:
         if self._site and (self._site.cluster.fault() or self._site.mirror.fault):

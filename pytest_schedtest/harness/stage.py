@@ -44,6 +44,10 @@ class Stage:
         """It has passed its readiness check."""
         self.answers = False
         """Its scheduler reports a pod that it can't place, so a canary can tell when it has caught up."""
+        self.last_served = ""
+        """The last scenario that these processes have been through."""
+        self.fragile: set[str] = set()
+        """The components that may have crashed in a clean-up."""
         self.silent: set[str] = set()
         """The components that list and watch nothing, so that it can't be seen when they are up."""
         self._variables: list[Variables] = []
@@ -110,7 +114,7 @@ class Stage:
             raise HarnessError(f"the component {component.name} can't be started: {error}") from None
 
     async def halt(self, *, for_good: bool = False) -> None:
-        self.stale = True
+        self.stale, self.last_served = True, ""
         leases = {key for component in self.components.values() for key in component.leases}
         while self.components:
             await self.components.popitem()[1].discard()

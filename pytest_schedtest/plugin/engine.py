@@ -163,6 +163,8 @@ class Engine:
         report = yield
         if _SUBJECT in item.stash:
             vars(report)["schedtest_test"] = identity_of(item.stash[_SUBJECT])
+            if crashes := self._rig.take_crashes():
+                vars(report)["schedtest_crashes"] = crashes
             if self._plan:
                 vars(report)["schedtest_plan"], self._plan = self._plan.names(), None
         if outcome := item.stash.get(_OUTCOME, None):

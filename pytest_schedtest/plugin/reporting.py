@@ -53,6 +53,7 @@ class Reporter:
         self._open: dict[tuple[str, object], _Test] = {}
         self._done: list[tuple[Result, str]] = []
         """Each with its timeline, which takes least room as JSON."""
+        self._crashes: list[str] = []
         self._release = ""
         self._interrupted = self._cleared = False
         self._report: Report | None = None
@@ -67,6 +68,7 @@ class Reporter:
         if identity is None:
             return
         self._planned |= vars(report).pop("schedtest_plan", {})
+        self._crashes += map(printable, vars(report).pop("schedtest_crashes", ()))
         key = (report.nodeid, getattr(report, "node", None))
         test = self._open.setdefault(key, _Test(identity))
         test.seconds += report.duration
@@ -167,6 +169,7 @@ class Reporter:
                 )
                 for name, target in settings.targets.items()
             ],
+            late_crashes=sorted(self._crashes),
             results=[result for result, _ in self._done],
         )
         return summarise(report, self._not_run())

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.report.model import Report, Result
-from pytest_schedtest.report.summary import reasons_partial
+from pytest_schedtest.report.summary import late_crash_notice, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 MOST_CHARACTERS = 60_000
@@ -47,6 +47,10 @@ def _blocks(report: Report) -> Iterator[str]:
     head, *rows = summary_rows(report)
     yield _table([head, ["---", "---", *["--:"] * (len(head) - 3), "---"], *rows])
     yield _facts(report)
+    if report.late_crashes:
+        heading, crashes = late_crash_notice(report)
+        yield f"## {heading}"
+        yield from map(_verbatim, crashes)
     for verdict, heading in _SECTIONS.items():
         if results := [result for result in report.results if result.verdict == verdict]:
             yield f"## {heading} ({len(results):,})"
@@ -86,5 +90,8 @@ def _entries(results: list[Result]) -> Iterator[str]:
         message = first.failure.message if first.failure else ""
         yield f"**{escape(first.name)}** on {escape(first.target)}{more}: {escape(message)}"
         if first.verdict in ("failed", "error") and first.failure and first.failure.finding:
-            finding = html.escape(shorten(printable(first.failure.finding), _LONGEST_FINDING))
-            yield f"<details><summary>Finding</summary>\n\n<pre>{finding}</pre>\n\n</details>"
+            yield f"<details><summary>Finding</summary>\n\n{_verbatim(first.failure.finding)}\n\n</details>"
+
+
+def _verbatim(text: str) -> str:
+    return f"<pre>{html.escape(shorten(printable(text), _LONGEST_FINDING))}</pre>"

@@ -43,6 +43,7 @@ def merge(parts: Sequence[Saved]) -> tuple[Report, list[Entry]]:
         "started": min(report.started for report in reports),
         "seconds": round(sum(report.seconds for report in reports), 3),
         "commands": [command for report in reports for command in report.commands],
+        "late_crashes": sorted(crash for report in reports for crash in report.late_crashes),
         "targets": _targets(parts),
         "results": [entry.result for entry in entries],
     }

@@ -117,6 +117,10 @@ class Report(Part):
     suites_not_run: list[str] = Field(
         default_factory=list, description="Built-in suites that some target has no entry for."
     )
+    late_crashes: list[str] = Field(
+        default_factory=list,
+        description="Crashes in a test's clean-up, which change no verdict: a line, then the end of the log.",
+    )
     results: list[Result]
 
     @property

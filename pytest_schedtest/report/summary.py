@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pytest_schedtest.files.shipped import suite_names
 from pytest_schedtest.report.model import VERDICTS, Report, Result, Status, Suite
 
+_MOST_CRASHES = 3
+
 NotRun = Mapping[tuple[str, str], Iterable[str]]
 """By target and suite, the names of the tests that were left out."""
 
@@ -50,6 +52,15 @@ def reasons_partial(report: Report) -> list[str]:
     if report.suites_not_run:
         reasons.append(f"suites not run: {', '.join(report.suites_not_run)}")
     return reasons or ["nothing was judged on a target"]
+
+
+def late_crash_notice(report: Report) -> tuple[str, list[str]]:
+    """A heading, and the crashes that are worth showing under it."""
+    count = len(report.late_crashes)
+    heading = f"{count:,} crash{'es' * (count > 1)} after a verdict"
+    if count > _MOST_CRASHES:
+        heading += f", of which the first {_MOST_CRASHES}"
+    return heading, report.late_crashes[:_MOST_CRASHES]
 
 
 def _is_gap(result: Result) -> bool:

@@ -1,5 +1,6 @@
 """`doctor`, on targets that `init` wrote."""
 
+import json
 import os
 import re
 import resource
@@ -34,6 +35,15 @@ def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
     )
     assert ran.out.count("give that as `retryPeriod`") == 1
     assert (ran.status, ran.out.splitlines()[-1]) == (3, "1 check failed.")
+
+
+def test_a_crash_in_the_clean_up_is_a_warning(command, tmp_path):
+    toy = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": str(TESTS / "harness" / "toy.yaml")}
+    changes = {"components": {"toy": {"env": {"TOY_DEAR": "schedtest-ready"}}}, "permit": None}
+    (tmp_path / "frail.yaml").write_text(json.dumps(toy | changes))
+    ran = command("doctor", "frail.yaml")
+    assert re.search(r"^warning +clean-up +toy .* exited with status 1", ran.out, re.MULTILINE), ran.out
+    assert ran.status == 0, ran.out
 
 
 @pytest.mark.parametrize(

@@ -151,10 +151,19 @@ def serve(pod, nodes, pods):
         refuse(pod)
 
 
+def miss_nodes(nodes):
+    """It crashes when the node that TOY_DEAR names has gone."""
+    if any(node["metadata"]["name"] == os.environ.get("TOY_DEAR") for node in nodes):
+        DONE.add("dear")
+    elif "dear" in DONE:
+        crash(None)
+
+
 def schedule():
     """Whether every request succeeded."""
     pods = call("GET", "/api/v1/pods")["items"]
     nodes = call("GET", "/api/v1/nodes")["items"]
+    miss_nodes(nodes)
     errors = []
     for pod in pods:
         try:

@@ -121,6 +121,13 @@ def test_merge_refuses_different_runs(saved, capsys, tmp_path, other):
     assert not (tmp_path / "out").exists()
 
 
+def test_merge_keeps_crashes(saved, tmp_path):
+    paths = saved(make({"a": "passed"}, late_crashes=["<b>"]), make({"b": "passed"}, late_crashes=["<a>"]))
+    assert merge.main([*paths, f"--out={tmp_path}/out"]) == 0
+    assert read_report(tmp_path / "out").report.late_crashes == ["<a>", "<b>"]
+    assert "<pre>&lt;a&gt;</pre>" in (tmp_path / "out/report.md").read_text()
+
+
 def test_merge_copies_nothing_from_outside_a_report(saved, tmp_path):
     (path,) = saved(make({"a": "failed"}))
     (tmp_path / "finding.txt").write_text("private")

@@ -109,10 +109,12 @@ def test_hostile_text_stays_text(browser, show):
     changes = dict.fromkeys(("title", "reason", "note", "evidence"), HOSTILE)
     changes["references"] = ["javascript:alert(1)", f"https://a.test/{HOSTILE}"]
     changes["failure"] = Failure(message=HOSTILE, finding=HOSTILE)
-    report = report.model_copy(update={"results": [report.results[0].model_copy(update=changes)]})
+    results = [report.results[0].model_copy(update=changes)]
+    report = report.model_copy(update={"results": results, "late_crashes": [HOSTILE]})
     events = [Event(kind=kind, lane=f"pod {HOSTILE}", at=0, text=HOSTILE) for kind in ("step", "request")]
     find = show(report, [Timeline(events=events, failed_at=1)], "#result-0")
     assert browser.title == f"schedtest: failure on {HOSTILE}"
-    assert texts(find("pre, .result .notice, .events .request td:last-child")) == [HOSTILE] * 3
+    assert texts(find(".result pre, .result .notice, .events .request td:last-child")) == [HOSTILE] * 3
+    assert browser.find_element("css selector", "#crashes + pre").get_property("textContent") == HOSTILE
     assert browser.find_elements("css selector", "img, a[href^=javascript]") == []
     assert len(browser.find_elements("css selector", "script")) == 2
