@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -80,8 +81,13 @@ def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:
     return suites
 
 
+@cache
+def _every_file() -> dict[str, Path]:
+    return {f"{path.parent.name}/{path.name}": path for path in SUITES.glob("*/*.sched.yaml")}
+
+
 def _files(part: str) -> list[Path]:
-    every = {path.relative_to(SUITES).as_posix(): path for path in SUITES.glob("*/*.sched.yaml")}
+    every = _every_file()
     if found := [
         path for name, path in every.items() if f"/{name}/".startswith(f"/{part}".rstrip("/") + "/")
     ]:

@@ -46,17 +46,30 @@ class Case:
     """One test. A scenario without cases has one, whose name is empty."""
 
     name: str
-    header: Spec
-    """As written."""
-    steps: list[Written]
-    _document: Map
-    _hints: list[str]
+    template: Map
+    """The document that its variables are put into."""
+    variables: dict[str, Any]
+
+    @cached_property
+    def document(self) -> Map:
+        return _fill(self.template, self.variables)
+
+    @cached_property
+    def header(self) -> Spec:
+        """As written."""
+        bare = without(self.template, ())
+        bare["steps"] = []
+        return validate(_Document, _fill(bare, self.variables), bare.place, also=["cases"])
+
+    @cached_property
+    def steps(self) -> list[Written]:
+        return list(read_steps(self.document["steps"], place_of(self.document, "steps")))
 
     @cached_property
     def spec(self) -> Spec:
         """With the features that its steps need. To work those out is to check the steps."""
-        with _in_case(self.name, self._document.place):
-            return check_scenario(self.header, self.steps, self._document, hints=self._hints)
+        with _in_case(self.name, self.template.place):
+            return check_scenario(self.header, self.steps, self.document, hints=list(self.variables))
 
 
 @dataclass(frozen=True)
@@ -72,13 +85,13 @@ class Scenario:
 def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
     """Raises InputError for any mistake that can be seen without a cluster.
 
-    Unless `eager`, a built-in case's steps are checked on use: checking them all delays the first verdict.
+    Unless `eager`, a built-in case's steps are read on use: reading them all delays the first verdict.
     """
-    budget = Budget()
-    expanded = [(document, list(_expand(document, budget))) for document in read_documents(path)]
+    budget = Budget() if eager or not is_shipped(path) else None
+    expanded = [(document, _expand(document, budget)) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
     for document, cases in expanded:
-        specs = [case.spec if eager or not is_shipped(path) else case.header for case in cases]
+        specs = [case.spec if budget else case.header for case in cases]
         scenario = Scenario(specs[0].id, specs[0].title, document.place or Place(path, 1), cases)
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
@@ -98,30 +111,33 @@ def _in_case(name: str, place: Place | None) -> Iterator[None]:
         raise InputError(error.problem + f" (in case {name})" * bool(name), error.place or place) from None
 
 
-def _expand(document: Map, budget: Budget) -> Iterator[Case]:
+def _expand(document: Map, budget: Budget | None) -> list[Case]:
     place = document.place
     if document.get("kind") == "Target":
         raise InputError("this is a target; rename the file, and pass it with --schedtest-target=FILE", place)
     table = validate(_Cases, without(document, set(document) - {"cases"}), place).cases or {"": None}
     common = without(document, ["cases"])
-    size = size_of(common)
-    budget.spend_values(size * len(table), place_of(document, "cases"))
-    for name in table:
-        variables = (document["cases"][name] if name else None) or {}
-        if taken := next((key for key in variables if key in RESERVED), None):
-            raise InputError(
-                f"${{{taken}}} is built in; give this key another name", place_of(variables, taken)
-            )
-        with _in_case(name, place):
-            filled = _fill(common, variables)
-            budget.spend_values(max(size_of(filled) - size, 0), place_of(document, "cases", name))
-            spec = validate(_Document, filled, place, also=["cases"])
-            steps = list(read_steps(filled["steps"], place_of(filled, "steps")))
-            if not steps:
-                problem = "there are no steps; add one, like '- create: {node: n1}'"
-                raise InputError(problem, place_of(filled, "steps"))
-            budget.spend_counts(steps)
-        yield Case(name, spec, steps, filled, list(variables))
+    cases = [Case(name, common, (document["cases"][name] if name else None) or {}) for name in table]
+    if budget:
+        size = size_of(common)
+        budget.spend_values(size * len(cases), place_of(document, "cases"))
+        for case in cases:
+            _admit(case, budget, size, place_of(document, "cases", case.name))
+    return cases
+
+
+def _admit(case: Case, budget: Budget, paid: int, place: Place | None) -> None:
+    """Refuse one that is malformed or too large. `paid` is what the budget has been charged for it."""
+    if taken := next((key for key in case.variables if key in RESERVED), None):
+        problem = f"${{{taken}}} is built in; give this key another name"
+        raise InputError(problem, place_of(case.variables, taken))
+    with _in_case(case.name, case.template.place):
+        budget.spend_values(max(size_of(case.document) - paid, 0), place)
+        validate(_Document, case.document, case.template.place, also=["cases"])
+        if not case.steps:
+            problem = "there are no steps; add one, like '- create: {node: n1}'"
+            raise InputError(problem, place_of(case.document, "steps"))
+        budget.spend_counts(case.steps)
 
 
 def _fill(document: Map, variables: dict[str, Any]) -> Map:

@@ -10,7 +10,7 @@ from pytest_schedtest.target.loading import load_target
 
 def test_suites():
     """Every scenario loads, is named for its suite alone, and has a title and a reference."""
-    found = [(path, scenario) for path in SUITES.rglob("*.sched.y*ml") for scenario in load_scenarios(path)]
+    found = [(path, one) for path in SUITES.rglob("*.sched.y*ml") for one in load_scenarios(path, eager=True)]
     assert {path.parent.name for path, _ in found} == set(suite_names())
     for path, scenario in found:
         assert path.relative_to(SUITES).match("*/*.sched.yaml")
