@@ -2,7 +2,6 @@
 
 import asyncio
 import http.client
-import os
 import platform
 import threading
 from collections.abc import Callable, Mapping
@@ -86,15 +85,7 @@ class Daemon:
         env = {name: value for name, value in clean_environment().items() if not name.startswith("ETCD_")}
         if platform.machine() in ("aarch64", "arm64"):
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # Before 3.5, it won't start there without this.
-        return _share_of_cores() | env | {"HOME": str(self._folder), "TMPDIR": str(self._folder)}
-
-
-def _share_of_cores() -> dict[str, str]:
-    """Each xdist worker has a control plane. With a thread per core in each, time goes on spinning."""
-    workers = os.environ.get("PYTEST_XDIST_WORKER_COUNT", "")
-    if not workers.isdecimal() or int(workers) < 2:
-        return {}
-    return {"GOMAXPROCS": str(max(1, (os.cpu_count() or 1) // int(workers)))}
+        return env | {"HOME": str(self._folder), "TMPDIR": str(self._folder)}
 
 
 def probe(endpoint: Endpoint, path: str) -> bytes:

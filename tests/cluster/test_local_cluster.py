@@ -239,21 +239,6 @@ def test_never_ready(run, with_script, monkeypatch):
         run(with_script("etcd", "exec tail -f /dev/null").start())
 
 
-@pytest.mark.parametrize(
-    ("workers", "chosen", "threads"),
-    [("2", None, "4"), ("3", None, "2"), ("16", None, "1"), ("2", "7", "7"), ("1", None, ""), ("", None, "")],
-)
-def test_workers_share_the_cores(run, with_script, monkeypatch, workers, chosen, threads):
-    """Of eight cores, each control plane gets its part and at least one, unless the user has chosen."""
-    monkeypatch.setattr(os, "cpu_count", lambda: 8)
-    monkeypatch.setenv("PYTEST_XDIST_WORKER_COUNT", workers)
-    monkeypatch.delenv("GOMAXPROCS", raising=False)
-    if chosen:
-        monkeypatch.setenv("GOMAXPROCS", chosen)
-    with pytest.raises(ClusterError, match=f"threads <{threads}>"):
-        run(with_script("etcd", 'echo "threads <$GOMAXPROCS>"; exit 1').start())
-
-
 def test_missing_program(run, tmp_path):
     """It is the cluster's error, not a traceback."""
     with pytest.raises(ClusterError, match="etcd does not exist"):
