@@ -17,7 +17,7 @@ from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
 # Every descendant holds a FIFO open, so it reads as ended exactly when they have all gone.
 OWNER = """
-import asyncio, json, os, sys
+import asyncio, json, os, signal, sys
 from pytest_schedtest.process.child import Child
 from pytest_schedtest.process.scratch import make_scratch
 
@@ -36,6 +36,7 @@ async def main():
     await Child.spawn([sys.executable, "-c", FAMILY, sys.argv[1]], env=os.environ, log=folder / "log")
     print(json.dumps(str(folder)), flush=True)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts without it.
 asyncio.run(main())
 sys.stdin.read()
 """
