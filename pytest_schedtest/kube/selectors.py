@@ -8,7 +8,8 @@ from pytest_schedtest.kube.objects import Obj, dig, labels_of, name_of
 _TERMS = re.compile(r"(?:[^,(]|\([^)]*\))+")
 _SET_TERM = re.compile(r"(\S+)\s+(in|notin)\s*\((.*)\)")
 _PAIR_TERM = re.compile(r"([^=!<>\s]+)\s*(==|=|!=|<|>)\s*(.*)")
-_INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
+_INTEGER = re.compile(r"[+-]?0*[0-9]{1,19}")
+_INT64 = range(-(2**63), 2**63)
 _OPERATORS = {"in": "In", "notin": "NotIn", "=": "In", "==": "In", "!=": "NotIn", "<": "Lt", ">": "Gt"}
 
 
@@ -26,7 +27,7 @@ def has_labels(wanted: Mapping[str, str], labels: Mapping[str, str]) -> bool:
 
 
 def meets(requirements: Iterable[Obj], labels: Mapping[str, str]) -> bool:
-    """Whether labels meet every `{key, operator, values}` requirement."""
+    """Whether labels meet every `{key, operator, values}` requirement. None meets an unknown operator."""
     return all(_holds(r["operator"], labels.get(r["key"]), r.get("values") or []) for r in requirements)
 
 
@@ -40,9 +41,16 @@ def _holds(operator: str, value: str | None, values: list[str]) -> bool:
             return value is not None
         case "DoesNotExist":
             return value is None
-    if value is None or len(values) != 1 or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(values[0])):
+        case "Gt" | "Lt":
+            return value is not None and len(values) == 1 and compare_integers(value, operator, values[0])
+    return False
+
+
+def compare_integers(left: str, operator: str, right: str) -> bool:
+    """Applies `Gt` or `Lt`. The result is False unless both sides are decimal integers of 64 bits."""
+    if not all(_INTEGER.fullmatch(side) and int(side) in _INT64 for side in (left, right)):
         return False
-    return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
+    return int(left) > int(right) if operator == "Gt" else int(left) < int(right)
 
 
 def parse_selector(query: str) -> list[Obj]:

@@ -62,3 +62,17 @@ def test_query_does_not_match(query):
 def test_fields(query, obj, expected):
     """An absent field is empty, or false."""
     assert meets_fields(parse_selector(query), obj) is expected
+
+
+@pytest.mark.parametrize(
+    ("label", "operator", "bound", "expected"),
+    [
+        ("007", "Gt", "+6", True),
+        (str(2**63 - 1), "Gt", "0", True),
+        (str(2**63), "Gt", "0", False),
+        ("1", "Near", "2", False),
+    ],
+)
+def test_comparisons(label, operator, bound, expected):
+    """Numbers have 64 bits and may have leading zeros. An unknown operator is not read as `Lt`."""
+    assert meets([{"key": "rank", "operator": operator, "values": [bound]}], {"rank": label}) is expected
