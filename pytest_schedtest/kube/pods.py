@@ -25,6 +25,11 @@ def is_sidecar(init_container: Obj) -> bool:
     return init_container.get("restartPolicy") == "Always"
 
 
+def is_pod_level_resource(name: str) -> bool:
+    """Whether a pod may request the resource as a whole, in `spec.resources`."""
+    return name in ("cpu", "memory") or name.startswith("hugepages-")
+
+
 def amounts(quantities: Mapping[str, str] | None) -> Amounts:
     return {name: milli(value) for name, value in (quantities or {}).items()}
 

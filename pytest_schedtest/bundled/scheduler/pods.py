@@ -4,6 +4,7 @@ from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from pytest_schedtest.bundled.unsupported import unsupported_fields
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of, labels_of, uid_of
 from pytest_schedtest.kube.pods import Amounts, is_sidecar, node_of, requests_of
 
@@ -78,6 +79,11 @@ class Pod:
             for volume in self.spec.get("volumes") or ()
         )
         return tuple(dict.fromkeys(filter(None, names)))
+
+    @cached_property
+    def unsupported(self) -> list[str]:
+        """The fields that may affect its placement and that this scheduler does not understand."""
+        return unsupported_fields(self.obj)
 
     @property
     def tolerations(self) -> list[Obj]:
