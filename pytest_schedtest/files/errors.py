@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_schedtest.kube.process_state import working_folder
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -17,7 +19,7 @@ class Place:
         return self
 
     def __str__(self) -> str:
-        here = Path.cwd()
+        here = working_folder()
         path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
         return f"{path}:{self.line}" if self.line else str(path)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SkipValidation, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
@@ -69,7 +69,7 @@ class Condition(Reference):
 
     is_: State | None = None
     bound_to: Annotated[OneOrMore[Text], Field(min_length=1)] | None = None
-    match: SkipValidation[Any] = None
+    match: Any = None
     count: Count | None = None
     requests: Requests | None = None
     attempts: Count | None = None

@@ -44,8 +44,8 @@ def _load_plain(path: str) -> Endpoint | None:
                 "contexts": [{"name": name, "context": {"cluster": there, "user": who}}],
                 "current-context": current,
             } if (place, person, name) == (there, who, current) and not more and not others:
-                tls = ssl.create_default_context(cadata=base64.b64decode(pem).decode())
-                tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+                tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                tls.load_verify_locations(cadata=base64.b64decode(pem).decode())
                 return Endpoint(url.rstrip("/"), tls, token)
     except (OSError, ValueError, TypeError):
         return None

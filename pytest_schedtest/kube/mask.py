@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from pytest_schedtest.kube.process_state import environment
+
 HIDDEN = "[hidden]"
 
 _SHORTEST = 4
@@ -37,7 +39,7 @@ class Mask:
 
     def __init__(self) -> None:
         self._by_anchor: dict[str, set[str]] = {}
-        self.add_environment(os.environ)
+        self.add_environment(environment())
 
     def add(self, value: str) -> None:
         lines = [line.strip() for line in value.splitlines() if len(line) >= _ANCHOR]

@@ -17,6 +17,7 @@ from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.plugin.clusters import prepare
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.head_start import claim_head_start
@@ -105,6 +106,7 @@ class Engine:
         if self._plan:
             self._plan.add(items)  # The first file was collected before the plan existed.
         yield
+        self._config.add_cleanup(take_copy())  # Now it has what conftest.py files set on import.
         if self.refusal:
             refuse(self._config, items, self.refusal, pytest.ExitCode.USAGE_ERROR)
             return

@@ -10,6 +10,7 @@ from pytest_schedtest.cluster.binaries import find_binaries, is_cached
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.loop import LoopThread
+from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.plugin.options import is_only_looking, value_of
 
 _HEAD_START = pytest.StashKey[tuple[LoopThread, LocalCluster]]()
@@ -43,6 +44,7 @@ def take_head_start(config: pytest.Config) -> None:
         return
     with suppress(InputError):  # It is reported with the other options.
         if is_cached(release := str(value_of(config, "k8s") or "")):
+            config.add_cleanup(take_copy())
             cluster, loop = _EarlyCluster(find_binaries(release, None)), LoopThread()
             config.stash[_HEAD_START] = loop, cluster
             config.add_cleanup(lambda: _give_up(config))

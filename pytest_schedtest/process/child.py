@@ -4,7 +4,6 @@ import asyncio
 import errno
 import os
 import secrets
-import shutil
 import signal
 import subprocess
 import threading
@@ -12,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_schedtest.kube.process_state import environment, find_program, working_folder
 from pytest_schedtest.process.log import Log
 from pytest_schedtest.process.reaper import REAPER
 from pytest_schedtest.process.reaper_main import kill_all, kill_group
@@ -49,7 +49,7 @@ class Child:
         """Start a program from the PATH of `env`, with its output appended to `log`."""
         REAPER.start()
         token = secrets.token_hex(8)
-        process = _launch(argv, {**env, REAPER.marker: token}, log, cwd)
+        process = _launch(argv, {**env, REAPER.marker: token}, log, working_folder() / (cwd or ""))
         return cls(process, Log(log), f"{REAPER.marker}={token}")
 
     @property
@@ -98,7 +98,7 @@ def clean_environment() -> dict[str, str]:
     """Our environment, without what could lead a client to another cluster or through an HTTP proxy."""
     env = {
         name: value
-        for name, value in os.environ.items()
+        for name, value in environment().items()
         if name not in ("KUBECONFIG", "KUBERNETES_MASTER") and not name.startswith("KUBERNETES_SERVICE_")
     }
     # Programs differ on which spelling wins, so both get the same list.
@@ -108,19 +108,24 @@ def clean_environment() -> dict[str, str]:
     return env
 
 
-def _launch(
-    argv: Sequence[str], env: Mapping[str, str], log: Path, cwd: Path | None
-) -> subprocess.Popen[bytes]:
+def _launch(argv: Sequence[str], env: Mapping[str, str], log: Path, cwd: Path) -> subprocess.Popen[bytes]:
     if not argv or not argv[0]:
         raise SpawnError("the command is empty; name a program")
-    if cwd is not None and not (os.access(cwd, os.X_OK) and cwd.is_dir()):
+    if not (os.access(cwd, os.X_OK) and cwd.is_dir()):
         raise SpawnError(
             f"can't run {argv[0]} in {cwd}: no such folder can be entered; create it, or fix `cwd`"
         )
+    program = find_program(argv[0], env, cwd)
+    if program is None:
+        remedy = "install it, or give its full path"
+        if " " in argv[0]:
+            remedy = "write the program and each argument as separate list items"
+        raise SpawnError(f"can't run {argv[0]}: it is not on PATH; {remedy}")
     with log.open("ab") as output:
         try:
             return subprocess.Popen(
                 argv,
+                executable=program,
                 env=env,
                 cwd=cwd,
                 stdin=subprocess.DEVNULL,
@@ -129,19 +134,14 @@ def _launch(
                 start_new_session=True,
             )
         except OSError as error:
-            raise SpawnError(f"can't run {argv[0]}: {_explain(error, argv[0], env, cwd)}") from None
+            raise SpawnError(f"can't run {argv[0]}: {_explain(error, Path(program))}") from None
         except ValueError as error:
             raise SpawnError(f"can't run {argv[0]}: {error}; fix its arguments or environment") from None
 
 
-def _explain(error: OSError, program: str, env: Mapping[str, str], cwd: Path | None) -> str:
+def _explain(error: OSError, program: Path) -> str:
     if error.errno != errno.ENOENT:
         return _REFUSALS.get(error.errno, f"{error.strerror}; check the command")
-    path = str((cwd or Path.cwd()) / program) if os.sep in program else program
-    if shutil.which(path, path=os.pathsep.join(os.get_exec_path(env))):
+    if program.exists():
         return "the interpreter or loader that it names is missing; install that, or fix its '#!' line"
-    if os.sep in program:
-        return f"{path} does not exist; build it, or correct the path"
-    if " " in program:
-        return "it is not on PATH; write the program and each argument as separate list items"
-    return "it is not on PATH; install it, or give its full path"
+    return f"{program} does not exist; build it, or correct the path"

@@ -13,6 +13,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_schedtest.kube.process_state import environment
 from pytest_schedtest.process import reaper_main
 
 Item = int | Path | tuple[str, ...]
@@ -88,7 +89,7 @@ class Reaper:
             stderr=subprocess.DEVNULL,
             cwd="/",
             # With the marker of an enclosing run, it would be killed before it had done its work.
-            env={name: value for name, value in os.environ.items() if not name.startswith(_MARKER_PREFIX)},
+            env={name: value for name, value in environment().items() if not name.startswith(_MARKER_PREFIX)},
             start_new_session=True,
         )
         for entry in self._held:

@@ -2,16 +2,16 @@
 
 import re
 import secrets
-import tempfile
 from pathlib import Path
 
+from pytest_schedtest.kube.process_state import temporary_folder
 from pytest_schedtest.process.reaper import REAPER
 from pytest_schedtest.process.reaper_main import remove_folder
 
 
 def make_scratch(label: str) -> Path:
     safe = re.sub(r"[^A-Za-z0-9_.-]+", "-", label)[:40]
-    path = Path(tempfile.gettempdir()).resolve() / f"schedtest-{safe}-{secrets.token_hex(6)}"
+    path = temporary_folder() / f"schedtest-{safe}-{secrets.token_hex(6)}"
     REAPER.add(path)  # First, so that there is no moment at which a kill would leave the folder behind.
     try:
         path.mkdir(mode=0o700)

@@ -1,7 +1,6 @@
 """One run at a time, held by a Lease."""
 
 import asyncio
-import getpass
 import math
 import socket
 import time
@@ -13,6 +12,7 @@ from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
 from pytest_schedtest.kube.limits import back_off
 from pytest_schedtest.kube.objects import Obj, dig, labels_of, micro_time, uid_of
+from pytest_schedtest.kube.process_state import user_name
 from pytest_schedtest.kube.resources import LEASES
 
 KEY = ("kube-system", "schedtest")
@@ -86,17 +86,11 @@ class Lock:
         return {
             "metadata": {**metadata, "namespace": KEY[0], "name": KEY[1], "labels": {RUN: self._run}},
             "spec": {
-                "holderIdentity": f"{_user()}@{socket.gethostname()}, run {self._run}",
+                "holderIdentity": f"{user_name()}@{socket.gethostname()}, run {self._run}",
                 "leaseDurationSeconds": math.ceil(self._term),
                 "renewTime": micro_time(),
             },
         }
-
-
-def _user() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return "someone"
 
 
 def _busy(holder: str) -> ClusterError:

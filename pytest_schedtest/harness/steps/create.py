@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator
@@ -26,6 +25,7 @@ from pytest_schedtest.harness.steps.shorthands import (
     PodForm,
 )
 from pytest_schedtest.kube.objects import Obj, dig, key_of, merge_patch, name_of
+from pytest_schedtest.kube.process_state import working_folder
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PRIORITY_CLASSES
 
 MAX_COUNT = 10_000
@@ -158,7 +158,7 @@ class Create:
         if isinstance(form.file, Unknown):
             return []
         place = place_of(body, "file") or self._place
-        path = (place.path.parent if place else Path.cwd()) / form.file
+        path = (place.path.parent if place else working_folder()) / form.file
         return [
             _Manifest(self._resolve(manifest, i), form.namespace) for manifest in read_manifests(path, place)
         ]
