@@ -1,6 +1,6 @@
 """A pod's state, and what it takes from a node."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from pytest_schedtest.kube.objects import Obj, dig
 from pytest_schedtest.kube.quantity import milli
@@ -48,35 +48,90 @@ def raise_to(peak: Amounts, other: Amounts) -> None:
         peak[name] = max(peak.get(name, 0), amount)
 
 
-def requests_of(pod: Obj) -> Amounts:
-    """The most that a pod asks for at any moment of its life, with its overhead and its one pod slot.
+def is_resize_infeasible(pod: Obj) -> bool:
+    """Whether the kubelet has refused the size in the spec for good. Before 1.33, `status.resize` says so."""
+    for condition in dig(pod, "status", "conditions") or ():
+        if condition["type"] == "PodResizePending":
+            return bool(condition.get("reason") == "Infeasible")
+    return bool(dig(pod, "status", "resize") == "Infeasible")
 
+
+def effective_requests(pod: Obj) -> Amounts:
+    """What a pod holds, by the rule of `PodRequests` in k8s.io/component-helpers from 1.33 to 1.36.
+
+    During an in-place resize a container has three sizes: the one in its spec, the one that the kubelet has
+    allocated, and the one that it runs with. It holds the largest. An infeasible spec does not count.
+    """
+    infeasible = is_resize_infeasible(pod)
+
+    def largest(spec: Obj, status: Obj) -> Amounts:
+        allocated, actual = status.get("allocatedResources"), status.get("resources")
+        if allocated is None and actual is None:
+            return _requests(spec)
+        held = {} if infeasible else _requests(spec)
+        raise_to(held, amounts(allocated))
+        raise_to(held, _requests(status))
+        return held
+
+    return _total(pod, largest)
+
+
+def requests_of(pod: Obj) -> Amounts:
+    """What a pod takes from its node: its effective requests without the zeros, and one pod slot."""
+    return _on_node(effective_requests(pod))
+
+
+def least_requests_of(pod: Obj) -> Amounts:
+    """What every release counts for a pod. It is less than `requests_of` only in the middle of a resize.
+
+    Up to 1.31 Kubernetes does not read the size that a container runs with, and 1.32 does not read the
+    allocated size. After 1.36 it adds up each of the three sizes over the pod before it takes the largest.
+    """
+    allocated = _total(pod, lambda spec, status: amounts(status.get("allocatedResources")) or _requests(spec))
+    actual = _total(pod, lambda spec, status: _requests(status) or _requests(spec))
+    least = {name: min(amount, actual.get(name, 0)) for name, amount in allocated.items()}
+    if not is_resize_infeasible(pod):
+        raise_to(least, _total(pod, lambda spec, _: _requests(spec)))
+    return _on_node(
+        {name: min(amount, least.get(name, 0)) for name, amount in effective_requests(pod).items()}
+    )
+
+
+def _total(pod: Obj, size: Callable[[Obj, Obj], Amounts]) -> Amounts:
+    """The most that a pod needs at any moment of its life, with its overhead.
+
+    `size` is given the spec and the status of a container, or of a pod that has pod-level requests.
     Init containers run one at a time, each beside the sidecars that started before it.
     """
-    spec = pod["spec"]
-    status = pod.get("status") or {}
-    states = (*status.get("containerStatuses", ()), *status.get("initContainerStatuses", ()))
-    granted = {state["name"]: state for state in states if "resources" in state}
+    spec, status = pod["spec"], pod.get("status") or {}
+    statuses = {
+        entry["name"]: entry
+        for field in ("containerStatuses", "initContainerStatuses")
+        for entry in status.get(field) or ()
+    }
     running: Amounts = {}
     peak: Amounts = {}
     for container in spec.get("initContainers") or ():
-        own = _requests(container, granted if is_sidecar(container) else {})
         if is_sidecar(container):
-            add_to(running, own)
+            add_to(running, size(container, statuses.get(container.get("name"), {})))
         else:
-            add_to(own, running)
-            raise_to(peak, own)
+            during_init = _requests(container)
+            add_to(during_init, running)
+            raise_to(peak, during_init)
     for container in spec["containers"]:
-        add_to(running, _requests(container, granted))
+        add_to(running, size(container, statuses.get(container.get("name"), {})))
     raise_to(peak, running)
-    peak.update(amounts(dig(spec, "resources", "requests")))
+    if pod_level := dig(spec, "resources", "requests"):
+        for name, amount in size(spec, status).items():
+            if name in pod_level and is_pod_level_resource(name):
+                peak[name] = amount
     add_to(peak, amounts(spec.get("overhead")))
-    return {name: amount for name, amount in peak.items() if amount} | {"pods": 1000}
+    return peak
 
 
-def _requests(container: Obj, granted: Mapping[str, Obj]) -> Amounts:
-    """A container that is being shrunk in place keeps what it has until its node has acted."""
-    asked = amounts(dig(container, "resources", "requests"))
-    if state := granted.get(container.get("name", "")):
-        raise_to(asked, amounts(dig(state, "resources", "requests")))
-    return asked
+def _requests(owner: Obj) -> Amounts:
+    return amounts(dig(owner, "resources", "requests"))
+
+
+def _on_node(requests: Amounts) -> Amounts:
+    return {name: amount for name, amount in requests.items() if amount} | {"pods": 1000}

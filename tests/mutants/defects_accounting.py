@@ -116,8 +116,8 @@ def limits_taken_for_requests():
     """A container is charged with its limits."""
 
     @around(arithmetic, "_requests")
-    def _(original, container, granted):
-        return original(container, granted) | arithmetic.amounts(dig(container, "resources", "limits"))
+    def _(original, container):
+        return original(container) | arithmetic.amounts(dig(container, "resources", "limits"))
 
 
 @mutant(

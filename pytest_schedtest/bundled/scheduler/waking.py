@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.plugin import OWN_POD
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.pods import Pod, gives_back
 from pytest_schedtest.bundled.scheduler.profile import Profile
 from pytest_schedtest.bundled.scheduler.queue import NO_NODES, Entry, Queue, Stage
 from pytest_schedtest.kube.objects import name_of
@@ -81,7 +81,7 @@ class Waker:
         """The room that is being made for a pod may be gone, and then it must look elsewhere."""
         if resource == NODES and _terms(old) != _terms(new):
             node, subject = name_of(new or old), ""
-        elif resource is PODS and not (old and new and old.node == new.node):
+        elif resource is PODS and (old is None or gives_back(old, new)):
             node, subject = (new or old).node, (new or old).uid
         else:
             return

@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from pytest_schedtest.kube.objects import Obj, dig
-from pytest_schedtest.kube.pods import Amounts, add_to, amounts, raise_to
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.pods import Amounts, amounts, effective_requests
 from pytest_schedtest.kube.quantity import format_canonical
 
 COUNT = ""
@@ -19,16 +19,8 @@ class Verdict(StrEnum):
 
 
 def amount_of(pod: Obj) -> Amounts:
-    """As this API defines it: a sidecar is an init container like any other, and a zero is listed."""
-    spec = pod["spec"]
-    total: Amounts = {}
-    for container in spec["containers"]:
-        add_to(total, amounts(dig(container, "resources", "requests")))
-    for container in spec.get("initContainers") or ():
-        raise_to(total, amounts(dig(container, "resources", "requests")))
-    raise_to(total, amounts(dig(spec, "resources", "requests")))
-    add_to(total, amounts(spec.get("overhead")))
-    return total | {COUNT: 1}
+    """One pod, and what the scheduler counts for it. A request of zero is listed."""
+    return effective_requests(pod) | {COUNT: 1}
 
 
 def read_amount(written: Obj) -> Amounts:
