@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -27,7 +28,10 @@ class _Arguments(Model):
 
 
 class DefaultPreemption(Plugin):
-    """Every attempt decides afresh. Pods that are leaving cost nothing, so none is preempted twice."""
+    """Every attempt decides afresh. Pods that are leaving cost nothing, so none is preempted twice.
+
+    A pod with a field that this scheduler does not understand is never a victim.
+    """
 
     name = "DefaultPreemption"
     arguments = _Arguments
@@ -75,6 +79,9 @@ class DefaultPreemption(Plugin):
         candidates: list[Candidate] = []
         for node in nodes:
             lower = [other for other in node.pods.values() if self.may_preempt(pod, other)]
+            if kept := [other for other in lower if other.unsupported and not self.is_leaving(other)]:
+                lower = [other for other in lower if other not in kept]
+                diagnosis.nodes[node.name] = _mention_kept(diagnosis.nodes[node.name], kept)
             if not lower:
                 continue
             found = find_victims(
@@ -128,3 +135,10 @@ class DefaultPreemption(Plugin):
         }
         patch = {"metadata": {"uid": victim.uid}, "status": {"conditions": [condition]}}
         await self.handle.client.patch(PODS, victim.key, patch, subresource="status", kind=STRATEGIC)
+
+
+def _mention_kept(refusal: Refusal, kept: list[Pod]) -> Refusal:
+    """Adds to a node's refusal why some of its pods of lower priority are not preempted."""
+    fields = ", ".join(sorted({field for pod in kept for field in pod.unsupported}))
+    why = f"pods with {fields} are not preempted, because this scheduler does not support that"
+    return replace(refusal, reason=f"{refusal.reason} ({why})")
