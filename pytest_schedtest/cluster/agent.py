@@ -30,6 +30,7 @@ _log = logging.getLogger(__name__)
 class NodeAgent:
     """Bound pods become Running and Ready, and deleted pods go away.
 
+    It reports a pod's resources once, when it starts the pod, and does not carry out a resize.
     Starting a pod is an event that a scheduler might wake on, so starts can be put off.
     """
 
@@ -93,11 +94,7 @@ class NodeAgent:
                     left = await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
                     removed = not dig(left, "metadata", "finalizers")
                 else:
-                    patch = {
-                        "metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]},
-                        "status": running_status(pod),
-                    }
-                    await self._client.patch(PODS, key, patch, subresource="status", kind=STRATEGIC)
+                    await self._start(pod)
         except (ConflictError, NotFoundError):
             pass  # It has changed since, and that change is on its way.
         except KubeError as error:
@@ -114,13 +111,31 @@ class NodeAgent:
         self.notice(key)
         self._pulse.fire()
 
+    async def _start(self, pod: Obj) -> None:
+        status = running_status(pod)
+        if pod["spec"].get("resources"):
+            status |= _sizes(pod["spec"], pod["status"])
+        await self._client.call(
+            "PATCH",
+            PODS.path(*key_of(pod), "status"),
+            {"metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]}, "status": status},
+            content_type=STRATEGIC,
+            params={"fieldValidation": "Ignore"},  # A pod's own sizes are unknown fields before 1.35.
+        )
+
 
 def is_off(obj: Obj) -> bool:
     return annotations_of(obj).get(SWITCH) in ("off", "false")
 
 
 def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
-    now = timestamp()
+    """The status of a started pod. Before 1.33 the API server drops the containers' sizes by default."""
+    now, status = timestamp(), pod.get("status") or {}
+    earlier = {
+        entry["name"]: entry
+        for field in ("containerStatuses", "initContainerStatuses")
+        for entry in status.get(field) or ()
+    }
 
     def state(container: Obj, *, running: bool) -> Obj:
         done = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
@@ -132,12 +147,13 @@ def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
             "started": running,
             "restartCount": restarts,
             "state": {"running": {"startedAt": now}} if running else done,
+            **_sizes(container, earlier.get(container["name"], {})),
         }
 
     spec = pod["spec"]
     return {
         "phase": "Running",
-        "startTime": dig(pod, "status", "startTime") or now,
+        "startTime": status.get("startTime") or now,
         "conditions": [
             {
                 "type": kind,
@@ -149,3 +165,14 @@ def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
         "containerStatuses": [state(c, running=True) for c in spec["containers"]],
         "initContainerStatuses": [state(c, running=is_sidecar(c)) for c in spec.get("initContainers") or ()],
     }
+
+
+def _sizes(spec: Obj, earlier_status: Obj) -> Obj:
+    """The resources that a container, or a pod as a whole, was allocated and runs with.
+
+    Sizes that are already in the status are kept, so that a scenario can hold a resize half way.
+    """
+    resources, allocated = earlier_status.get("resources"), earlier_status.get("allocatedResources")
+    if resources is None:
+        resources = (spec.get("resources") or {}) | ({"requests": allocated} if allocated else {})
+    return {"resources": resources, "allocatedResources": allocated or resources.get("requests", {})}
