@@ -12,9 +12,9 @@ from pytest_schedtest.kube.pods import (
     allocatable_of,
     gates_of,
     is_finished,
+    least_requests_of,
     node_of,
     raise_to,
-    requests_of,
 )
 from pytest_schedtest.kube.quantity import format_milli
 from pytest_schedtest.kube.resources import NODES, PODS
@@ -65,7 +65,7 @@ def find_overfill(record: Record, nodes: Iterable[Obj]) -> tuple[Call, Violation
             tally.forget_node(name_of(change.old))
         if change.resource_id != PODS.id or not (pod := change.new or change.old):
             continue
-        key, node, asked = key_of(pod), node_of(pod), requests_of(pod)
+        key, node, asked = key_of(pod), node_of(pod), least_requests_of(pod)
         asked = least[uid_of(pod)] = {
             n: min(a, asked.get(n, 0)) for n, a in least.get(uid_of(pod), asked).items()
         }
