@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.selectors import compare_integers
 
-BARRING = ("NoSchedule", "NoExecute")
-
 # Tolerations are stricter than node selectors: they take no plus sign, no leading zero and no "-0".
 _CANONICAL_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 

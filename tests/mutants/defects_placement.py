@@ -150,7 +150,7 @@ def soft_taint_enforced():
     """A PreferNoSchedule taint keeps pods out."""
 
     @around(taints, "untolerated")
-    def _(original, node, tolerations, effects=(*tolerating.BARRING, "PreferNoSchedule")):
+    def _(original, node, tolerations, effects=("NoSchedule", "NoExecute", "PreferNoSchedule")):
         return original(node, tolerations, effects)
 
 

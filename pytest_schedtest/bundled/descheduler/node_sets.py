@@ -15,7 +15,7 @@ from pytest_schedtest.bundled.descheduler.snapshot import Node
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.selectors import meets
-from pytest_schedtest.kube.taints import BARRING, tolerates
+from pytest_schedtest.kube.taints import blocks_placement, tolerates
 
 NodeSet = int
 
@@ -40,7 +40,7 @@ class NodeIndex:
                 self._labelled[key][value] |= node.bit
                 self._keyed[key] |= node.bit
             for taint in node.obj["spec"].get("taints") or ():
-                if taint["effect"] in BARRING:
+                if blocks_placement(taint):
                     self._tainted[taint["key"], taint.get("value", ""), taint["effect"]] |= node.bit
 
     def labelled(self, key: str, value: str) -> NodeSet:
