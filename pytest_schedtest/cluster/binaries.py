@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import DownloadError
@@ -43,6 +44,19 @@ def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
             f"can't write to the cache {cache.root} ({error.strerror or error}); "
             f"set SCHEDTEST_CACHE_DIR to a writable folder with 1 GB free, or {_OWN_BINARIES}"
         ) from None
+
+
+def find_matching(version: Version) -> Path:
+    """Binaries for an API server of that version. Raises InputError and DownloadError.
+
+    Few patch releases are on offer, and Kubernetes' skew policy allows any of the same minor release.
+    So the order is: that patch if it is cached, another cached one, that patch by download, the newest.
+    """
+    exact, minor = format_version(version), format_version(version[:2])
+    if is_cached(exact) or not is_cached(minor):
+        with suppress(InputError):
+            return find_binaries(exact, None)
+    return find_binaries(minor, None)
 
 
 def is_cached(release: str | None) -> bool:

@@ -39,7 +39,7 @@ def prepare_cluster(choice: Choice, folder: Path) -> Callable[[], Cluster]:
         return partial(LocalCluster, find_binaries(choice.release, bin_dir))
     if choice.kubeconfig:
         try:
-            load_endpoint(str(choice.kubeconfig))
+            endpoint = load_endpoint(str(choice.kubeconfig))
         except KubeconfigError as error:
             raise InputError(f"--schedtest-kubeconfig: {error}") from None
         from pytest_schedtest.cluster.existing import ExistingCluster  # noqa: PLC0415 - seldom needed
@@ -47,6 +47,7 @@ def prepare_cluster(choice: Choice, folder: Path) -> Callable[[], Cluster]:
         return partial(
             ExistingCluster,
             choice.kubeconfig,
+            endpoint,
             release=choice.release,
             bin_dir=bin_dir,
             scale=scale,

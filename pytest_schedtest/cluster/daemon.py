@@ -91,9 +91,10 @@ class Daemon:
 def probe(endpoint: Endpoint, path: str) -> bytes:
     """The body of a successful GET, and otherwise nothing. Blocks."""
     host = endpoint.url.removeprefix("https://")
+    headers = {"Authorization": f"Bearer {endpoint.token}"} if endpoint.token else {}
     try:
         with closing(http.client.HTTPSConnection(host, timeout=_PROBE_SECONDS, context=endpoint.tls)) as link:
-            link.request("GET", path, headers=endpoint.headers())
+            link.request("GET", path, headers=headers)
             with link.getresponse() as response:
                 return response.read() if response.status == 200 else b""
     except (OSError, http.client.HTTPException):

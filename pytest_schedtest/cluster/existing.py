@@ -8,8 +8,8 @@ from pytest_schedtest.cluster.binaries import OLDEST_RELEASE
 from pytest_schedtest.cluster.shared.lock import Lock
 from pytest_schedtest.cluster.shared.sweep import Sweep
 from pytest_schedtest.cluster.shared.tenancy import Tenancy
+from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import KubeError
-from pytest_schedtest.kube.kubeconfig import load_endpoint
 from pytest_schedtest.kube.versions import format_version, parse_version
 
 CLEANUP = "schedtest cleanup --kubeconfig=FILE"
@@ -18,9 +18,10 @@ CLEANUP = "schedtest cleanup --kubeconfig=FILE"
 class ExistingCluster(Tenancy):
     """`release` is the one that the user takes it for, if any."""
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         kubeconfig: Path,
+        endpoint: Endpoint,
         *,
         release: str | None,
         bin_dir: Path | None,
@@ -29,6 +30,7 @@ class ExistingCluster(Tenancy):
     ) -> None:
         super().__init__(bin_dir)
         self.kubeconfig = kubeconfig
+        self.endpoint = endpoint
         self._release = parse_version(release) if release else ()
         self._scale = scale
         self._say = say
@@ -36,7 +38,7 @@ class ExistingCluster(Tenancy):
 
     async def start(self) -> None:
         try:
-            client = await self._connect(load_endpoint(str(self.kubeconfig)))
+            client = await self._connect(self.endpoint)
             self._check_release()
             lock = Lock(client, self.run, self._scale)
             await lock.acquire()

@@ -1,17 +1,20 @@
 """An asynchronous JSON client for the API server."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import aiohttp
 import orjson
+from multidict import CIMultiDict
 from yarl import URL
 
+from pytest_schedtest.kube.credentials import Login
 from pytest_schedtest.kube.endpoint import Endpoint
-from pytest_schedtest.kube.errors import UnreachableError, error_for
-from pytest_schedtest.kube.limits import RateLimit
-from pytest_schedtest.kube.objects import Key, Obj
+from pytest_schedtest.kube.errors import ApiError, UnreachableError, error_for
+from pytest_schedtest.kube.limits import RateLimit, back_off
+from pytest_schedtest.kube.objects import Key, Obj, dig
 from pytest_schedtest.kube.resources import Resource
 
 MERGE = "application/merge-patch+json"
@@ -20,12 +23,16 @@ JSON_PATCH = "application/json-patch+json"
 APPLY = "application/apply-patch+yaml"
 
 _PAGE = "500"
+_MOST_RETRIES = 10
+_LONGEST_WAIT = 60
+"""In seconds, for all the retries of one request."""
 _WATCH_SECONDS = 300
 _CALL = aiohttp.ClientTimeout(total=60)
 # The server ends a watch by itself, so a longer silence means that the connection is dead.
 _STREAM = aiohttp.ClientTimeout(sock_connect=30, sock_read=_WATCH_SECONDS + 30)
 
 Params = Mapping[str, str] | None
+T = TypeVar("T")
 
 
 class Client:
@@ -37,10 +44,9 @@ class Client:
         self._endpoint = endpoint
         self._limit = limit or RateLimit()
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=endpoint.tls, limit=0),
+            connector=aiohttp.TCPConnector(limit=0),
             headers={"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": agent},
             cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=endpoint.proxy,
         )
 
     async def close(self) -> None:
@@ -55,25 +61,21 @@ class Client:
         params: Params = None,
         content_type: str = "application/json",
     ) -> Obj:
+        options = {
+            "params": params,
+            "data": None if body is None else orjson.dumps(body),
+            "headers": {"Content-Type": content_type},
+            "timeout": _CALL,
+        }
+
+        async def attempt() -> Obj:
+            async with self._limit, await self._open(method, path, **options) as response:
+                return _decode(await response.read())
+
         try:
-            async with (
-                self._limit,
-                self._session.request(
-                    method,
-                    URL(self._endpoint.url + path, encoded=True),
-                    params=params,
-                    data=None if body is None else orjson.dumps(body),
-                    headers={"Content-Type": content_type, **self._endpoint.headers()},
-                    timeout=_CALL,
-                    server_hostname=self._endpoint.server_name,
-                ) as response,
-            ):
-                reply = _decode(await response.read())
+            return await _with_retries(method, path, attempt)
         except (aiohttp.ClientError, OSError) as error:
             raise UnreachableError(f"{method} {path}: {_reason(error)}") from error
-        if response.status >= 400:
-            raise error_for(response.status, reply)
-        return reply
 
     async def get(self, resource: Resource, key: Key) -> Obj:
         return await self.call("GET", resource.path(*key))
@@ -124,25 +126,88 @@ class Client:
                 for line in lines.splitlines():
                     event = orjson.loads(line)
                     if event["type"] == "ERROR":
-                        raise error_for(event["object"].get("code", 500), event["object"])
+                        status = event["object"]
+                        retry_after = dig(status, "details", "retryAfterSeconds")
+                        raise error_for(status.get("code", 500), status, retry_after)
                     yield event
 
     async def stream(self, path: str, params: Params) -> AsyncGenerator[bytes]:
         """A reply that comes bit by bit, in whole lines."""
+        attempt = partial(self._open, "GET", path, params=params, headers={}, timeout=_STREAM)
         try:
-            async with self._session.get(
-                URL(self._endpoint.url + path, encoded=True),
-                params=params,
-                headers=self._endpoint.headers(),
-                timeout=_STREAM,
-                server_hostname=self._endpoint.server_name,
-            ) as response:
-                if response.status >= 400:
-                    raise error_for(response.status, _decode(await response.read()))
+            async with await _with_retries("GET", path, attempt) as response:
                 async for lines in whole_lines(response.content):
                     yield lines
         except (aiohttp.ClientError, OSError) as error:
             raise UnreachableError(f"watch {path.rpartition('/')[2]}: {_reason(error)}") from error
+
+    async def _open(self, method: str, path: str, **options: Any) -> aiohttp.ClientResponse:
+        response = await send(self._session, self._endpoint, method, path, **options)
+        if response.status < 400:
+            return response
+        async with response:
+            seconds = response.headers.get("Retry-After", "")
+            retry_after = int(seconds) if seconds.isdecimal() else None
+            raise error_for(response.status, _decode(await response.read()), retry_after)
+
+
+async def send(
+    session: aiohttp.ClientSession,
+    endpoint: Endpoint,
+    method: str,
+    path: str,
+    *,
+    headers: Mapping[str, str],
+    **options: Any,
+) -> aiohttp.ClientResponse:
+    """One request with the endpoint's identity. After a 401 it is sent once more if the credential is new.
+
+    Raises CredentialError, aiohttp.ClientError or OSError.
+    """
+
+    async def send_as(login: Login) -> aiohttp.ClientResponse:
+        identity = [*endpoint.impersonation]
+        if login.authorization:
+            identity.append(("Authorization", login.authorization))
+        return await session.request(
+            method,
+            URL(endpoint.url + path, encoded=True),
+            headers=CIMultiDict([*headers.items(), *identity]),
+            ssl=login.tls,
+            server_hostname=endpoint.server_name,
+            proxy=endpoint.proxy,
+            **options,
+        )
+
+    login = await endpoint.login()
+    response = await send_as(login)
+    if response.status != 401 or endpoint.credentials is None:
+        return response
+    await response.read()  # This frees its connection.
+    renewed = await endpoint.credentials.replace(login)
+    return response if renewed == login else await send_as(renewed)
+
+
+async def _with_retries(method: str, path: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Repeats a request after the pause that the server's Retry-After asks for, within limits."""
+    waited = 0
+    for _ in range(_MOST_RETRIES):
+        try:
+            return await attempt()
+        except ApiError as error:
+            if error.retry_after is None or not _may_repeat(method, path, error.status):
+                raise
+            waited += error.retry_after
+            if waited > _LONGEST_WAIT:
+                raise
+            await back_off(error.retry_after)
+    return await attempt()
+
+
+def _may_repeat(method: str, path: str, status: int) -> bool:
+    if method == "POST" and path.endswith("/eviction"):
+        return False  # Its 429 is a disruption budget's answer, and the choice of pod may be stale later.
+    return status == 429 or (status >= 500 and method == "GET")  # After a 5xx, a write may have taken effect.
 
 
 async def whole_lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:

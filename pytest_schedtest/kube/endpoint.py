@@ -1,8 +1,9 @@
 """The way to an API server. Apart from the client, which is slow to import."""
 
 import ssl
-from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from pytest_schedtest.kube.credentials import Credentials, Login, bearer
 
 
 @dataclass(frozen=True)
@@ -11,15 +12,19 @@ class Endpoint:
 
     url: str
     tls: ssl.SSLContext
+    """It has no client certificate of `credentials`, which the server would prefer to another's token."""
     token: str = field(default="", repr=False)
-    credential: Callable[[], str | None] | None = None
-    """Gives the Authorization header, where it is renewed from time to time."""
+    credentials: Credentials | None = None
+    """Used in place of `token`, where the credential can change."""
+    impersonation: tuple[tuple[str, str], ...] = ()
+    """The Impersonate headers that go with every use of the credential."""
     server_name: str | None = None
-    proxy: str | None = None
-    bare_tls: ssl.SSLContext | None = None
-    """Without the client certificate of `tls`, which the server would prefer to another's token."""
+    proxy: str | None = field(default=None, repr=False)
 
-    def headers(self) -> dict[str, str]:
-        if self.credential and (header := self.credential()):
-            return {"Authorization": header}
-        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+    async def login(self) -> Login:
+        """Raises CredentialError."""
+        return await self.credentials.login() if self.credentials else Login(bearer(self.token), self.tls)
+
+    def with_token(self, token: str) -> "Endpoint":
+        """The same server, for somebody else. Nothing of our own identity goes with the token."""
+        return Endpoint(self.url, self.tls, token, server_name=self.server_name, proxy=self.proxy)

@@ -51,7 +51,7 @@ class Informer:
         pause = _FIRST_PAUSE
         clock = asyncio.get_running_loop().time
         while True:
-            began = clock()
+            began, retry_after = clock(), 0
             try:
                 if not self._since:
                     await self.load()
@@ -59,9 +59,11 @@ class Informer:
             except KubeError as error:
                 self._report(error)
                 if isinstance(error, ApiError):
-                    self._since = ""
+                    retry_after = error.retry_after or 0
+                    if error.status != 429:  # A list would cost a busy server far more than the watch did.
+                        self._since = ""
             pause = _FIRST_PAUSE if clock() - began > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
-            await back_off(pause)
+            await back_off(max(pause, retry_after))
 
     async def load(self) -> None:
         """List the resource, and report how it differs from the copy."""

@@ -1,20 +1,19 @@
-"""Finding the API server as any Kubernetes client would, through the official client's loaders."""
+"""Finding the API server and our credential as client-go does."""
 
 import base64
 import os
-import ssl
-import tempfile
-import time
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import orjson
 
+from pytest_schedtest.kube.credentials import Trust, bearer
 from pytest_schedtest.kube.endpoint import Endpoint
-from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.kube.errors import CredentialError, KubeError
+from pytest_schedtest.kube.http_proxy import is_http_url, proxy_for
+from pytest_schedtest.kube.process_state import environment, working_folder
 
-_RENEW_SECONDS = 10
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
 class KubeconfigError(KubeError):
@@ -22,74 +21,65 @@ class KubeconfigError(KubeError):
 
 
 def load_endpoint(path: str = "") -> Endpoint:
-    """From that file, or else from $KUBECONFIG, or else the pod's own service account."""
-    path = path or os.environ.get("KUBECONFIG", "")
-    if not path and "KUBERNETES_SERVICE_HOST" not in os.environ:
+    """From that file, or else from $KUBECONFIG, or else the pod's own service account.
+
+    It runs the kubeconfig's credential plugin, if there is one.
+    """
+    env = environment()
+    source = path or env.get("KUBECONFIG", "")
+    if not source and "KUBERNETES_SERVICE_HOST" not in env:
         raise KubeconfigError("no cluster is named; give --kubeconfig, or set KUBECONFIG")
-    return _load_plain(path) or _load_any(path)
-
-
-def _load_plain(path: str) -> Endpoint | None:
-    """A JSON file with one server, its authority and a token. The official loaders are slow to import."""
+    names = [path] if path else filter(None, source.split(os.pathsep))
     try:
-        match orjson.loads(Path(path).read_bytes()):
+        files = [working_folder() / os.path.expanduser(name) for name in names]  # noqa: PTH111 - never raises
+        return _load_plain(files) or _load_any(files)
+    except (CredentialError, OSError, ValueError) as error:
+        raise KubeconfigError(
+            f"can't use {source or 'the service account'}: {error}; check it with kubectl"
+        ) from None
+
+
+def _load_plain(files: list[Path]) -> Endpoint | None:
+    """A JSON file with one server, its authority and a token. The full reader is slow to import."""
+    with suppress(OSError, ValueError):
+        (file,) = files
+        match orjson.loads(file.read_bytes()):
             case {
                 "clusters": [
                     {
                         "name": place,
-                        "cluster": {"server": str(url), "certificate-authority-data": pem, **more},
+                        "cluster": {"server": str(url), "certificate-authority-data": str(pem), **more},
                     }
                 ],
                 "users": [{"name": person, "user": {"token": str(token), **others}}],
                 "contexts": [{"name": name, "context": {"cluster": there, "user": who}}],
                 "current-context": current,
             } if (place, person, name) == (there, who, current) and not more and not others:
-                tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-                tls.load_verify_locations(cadata=base64.b64decode(pem).decode())
-                return Endpoint(url.rstrip("/"), tls, token)
-    except (OSError, ValueError, TypeError):
-        return None
+                if url.startswith("https://") and is_http_url(url) and bearer(token):
+                    tls = Trust(base64.b64decode(pem, validate=True)).context()
+                    return Endpoint(url.rstrip("/"), tls, token, proxy=proxy_for(url, "", environment()))
     return None
 
 
-def _load_any(path: str) -> Endpoint:
-    from kubernetes import client, config  # noqa: PLC0415 - slow to import
+def _load_any(files: list[Path]) -> Endpoint:
+    from pytest_schedtest.kube import kubeconfig_file, kubeconfig_user  # noqa: PLC0415 - slow to import
 
-    settings: Any = client.Configuration()
-    settings.proxy = None
+    if files:
+        cluster, user = kubeconfig_file.read_current_context(files)
+    else:
+        cluster, user = kubeconfig_file.in_cluster_context(SERVICE_ACCOUNT, environment())
+    proxy = proxy_for(cluster.server, cluster.proxy_url, environment())
+    trust = Trust(cluster.authority(), cluster.insecure_skip_tls_verify)
     try:
-        # The loader writes embedded certificates to files, which a killed process would leave behind.
-        with tempfile.TemporaryDirectory() as folder:
-            if path:
-                config.load_kube_config(path, None, settings, persist_config=False, temp_file_path=folder)  # type: ignore[no-untyped-call]
-            else:
-                config.load_incluster_config(settings)  # type: ignore[no-untyped-call]
-            tls, bare_tls = _context(settings), _context(settings)
-            if settings.cert_file:
-                tls.load_cert_chain(settings.cert_file, settings.key_file)
-    except Exception as error:  # noqa: BLE001 - the loaders raise whatever the file leads them to
-        reason = " ".join(str(error).split())
-        raise KubeconfigError(
-            f"can't use {path or 'the service account'}: {reason}; check it with kubectl"
-        ) from None
-
-    @lru_cache(maxsize=1)
-    def header_in(_period: float) -> str | None:
-        """Near a token's end the loader runs its plugin on every call, and that blocks."""
-        header: str | None = settings.get_api_key_with_prefix("BearerToken", alias="authorization")
-        return header
-
-    def credential() -> str | None:
-        return header_in(time.monotonic() // _RENEW_SECONDS)
-
+        tls = trust.context()
+    except (OSError, ValueError) as error:
+        raise ValueError(f"its certificate authority is not a certificate in PEM ({error})") from None
     return Endpoint(
-        settings.host.rstrip("/"), tls, "", credential, settings.tls_server_name, settings.proxy, bare_tls
+        cluster.server.rstrip("/"),
+        tls,
+        user.token,
+        kubeconfig_user.credentials_of(user, cluster, trust),
+        kubeconfig_user.impersonation_of(user),
+        cluster.tls_server_name or None,
+        proxy,
     )
-
-
-def _context(settings: Any) -> ssl.SSLContext:
-    tls = ssl.create_default_context(cafile=settings.ssl_ca_cert)
-    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # kubeadm's older authorities lack a key identifier.
-    if not settings.verify_ssl:
-        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-    return tls

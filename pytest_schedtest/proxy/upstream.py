@@ -10,10 +10,12 @@ import orjson
 from multidict import CIMultiDict
 from yarl import URL
 
-from pytest_schedtest.kube.client import APPLY, JSON_PATCH
+from pytest_schedtest.kube.client import APPLY, JSON_PATCH, send
 from pytest_schedtest.kube.endpoint import Endpoint
+from pytest_schedtest.kube.errors import CredentialError
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import status_object
+from pytest_schedtest.proxy.refusals import refusal
 
 _OWN_HEADERS = frozenset(
     {
@@ -90,7 +92,7 @@ class Upstream:
         self._writing = asyncio.Semaphore(_MOST_WRITES)
         self._noting = asyncio.Semaphore(_MOST_EVENTS)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=endpoint.tls, limit=0),
+            connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=30),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=["Content-Type", "User-Agent"],
@@ -111,21 +113,27 @@ class Upstream:
             return await self._send(request, call, identity)
 
     async def _send(self, request: Outgoing, call: Call, identity: str) -> Reply:
-        endpoint, headers = self._endpoint, _passed_on(request.headers)
-        headers.update({"Authorization": f"Bearer {identity}"} if identity else endpoint.headers())
+        endpoint = self._endpoint.with_token(identity) if identity else self._endpoint
+        headers = _passed_on(request.headers)
+        if endpoint.impersonation and any(name.lower().startswith("impersonate-") for name in headers):
+            # The server would check these headers against the rights of the kubeconfig's real user.
+            refused = refusal(call, "it impersonates somebody, and so does the cluster's kubeconfig")
+            return Reply(refused.status, {"Content-Type": "application/json"}, orjson.dumps(refused.body))
         headers["Accept-Encoding"] = "identity"
         if call.resource:
             headers["Accept"] = as_json(headers.get("Accept", ""))
-        response = await self._session.request(
-            request.method,
-            URL(endpoint.url + request.url.raw_path_qs, encoded=True),
-            headers=headers,
-            data=request.body or None,
-            allow_redirects=False,
-            ssl=(identity and endpoint.bare_tls) or endpoint.tls,
-            server_hostname=endpoint.server_name,
-            proxy=endpoint.proxy,
-        )
+        try:
+            response = await send(
+                self._session,
+                endpoint,
+                request.method,
+                request.url.raw_path_qs,
+                headers=headers,
+                data=request.body or None,
+                allow_redirects=False,
+            )
+        except CredentialError as error:
+            raise ConnectionError(str(error)) from None
         if call.verb == "watch" and response.status == 200:
             return Reply(200, _passed_on(response.headers), stream=response)
         async with response:

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from pytest_schedtest.cluster.base import ClusterError, PodHost
-from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.matching import fetch_matching
 from pytest_schedtest.cluster.shared.disguise import Disguise, zero_class
 from pytest_schedtest.cluster.shared.fence import Fence
 from pytest_schedtest.cluster.shared.heartbeat import beat
-from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import PRIORITY_CLASSES
-from pytest_schedtest.kube.versions import Version, format_version, parse_version
+from pytest_schedtest.kube.versions import Version, parse_version
 
 
 class Tenancy:
@@ -46,17 +45,8 @@ class Tenancy:
 
     async def provide_binaries(self) -> None:
         if not self._has_binaries:
-            try:
-                self.bin_dir = await asyncio.to_thread(self._find_binaries)
-            except InputError as error:
-                raise ClusterError(str(error)) from None
+            self.bin_dir = await fetch_matching(self.version)
             self._has_binaries = True
-
-    def _find_binaries(self) -> Path:
-        try:
-            return find_binaries(format_version(self.version), None)
-        except InputError:  # Few patch releases are on offer.
-            return find_binaries(format_version(self.version[:2]), None)
 
     async def _connect(self, endpoint: Endpoint) -> Client:
         """Raises KubeError."""
