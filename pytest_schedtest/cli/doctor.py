@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pytest_schedtest.cli.checkup import check_target
 from pytest_schedtest.cli.console import ERROR, Parser, counted, say
-from pytest_schedtest.cli.machine import Check, check_machine
+from pytest_schedtest.cli.machine import Check, check_binaries, check_machine
 from pytest_schedtest.cli.where import add_local_options, local_choice, path_of
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
+from pytest_schedtest.cluster.envtest import choose_binaries
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.scenario import checks
@@ -70,9 +70,11 @@ class _Sheet:
 
 def _start(choice: Choice, targets: list[Target], sheet: _Sheet) -> None:
     try:
-        rig = Rig(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
         if choice.cluster == "local":
-            sheet.show(Check("ok", "binaries", str(find_binaries(choice.release, choice.bin_dir))))
+            binaries = choose_binaries(choice.release, choice.bin_dir, choice.assets)
+            sheet.show(check_binaries(binaries))
+            choice = replace(choice, bin_dir=binaries.folder)
+        rig = Rig(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
     except ClusterError as error:
         sheet.show(Check("failed", "binaries", str(error)))
         return

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from pytest_schedtest.cluster.binaries import TESTED_PLATFORM
 from pytest_schedtest.cluster.cache import Cache
+from pytest_schedtest.cluster.envtest import Binaries, missing_programs
 from pytest_schedtest.cluster.kind.tools import find_engine
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import format_version
@@ -43,6 +44,13 @@ def check_machine(bin_dir: Path | None) -> Iterator[Check]:
         yield Check("info", "containers", f"{find_engine(1)} works, so kind can be used")
     except InputError:
         yield Check("info", "containers", "no container engine works; only kind needs one")
+
+
+def check_binaries(binaries: Binaries) -> Check:
+    if missing := " and ".join(missing_programs(binaries.folder)):
+        text = f"{binaries.folder} lacks {missing}, so some tests can't run"
+        return Check("warning", "binaries", binaries.note or text)
+    return Check("ok", "binaries", binaries.note or str(binaries.folder))
 
 
 def _cache(cache: Cache) -> Check:

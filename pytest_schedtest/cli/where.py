@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_schedtest.cli.console import Parser
 from pytest_schedtest.cluster.choice import Choice
+from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import format_version, parse_version
 
@@ -24,8 +25,8 @@ def local_choice(options: argparse.Namespace) -> Choice:
         release = format_version(parse_version(options.k8s)) if options.k8s else None
     except ValueError as error:
         raise InputError(f"--k8s: {error}") from None
-    bin_dir = path_of(options.bin_dir or os.environ.get("KUBEBUILDER_ASSETS"))
-    return Choice(release=release, bin_dir=bin_dir, scale=_scale(options.timeout_scale or "1"))
+    scale = _scale(options.timeout_scale or "1")
+    return Choice(release=release, bin_dir=path_of(options.bin_dir), assets=assets_folder(), scale=scale)
 
 
 def path_of(text: str | None) -> Path | None:

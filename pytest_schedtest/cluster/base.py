@@ -19,6 +19,10 @@ class DownloadError(ClusterError):
     """The control plane's binaries could not be fetched."""
 
 
+class MissingProgramError(ClusterError):
+    """One of Kubernetes' programs is not among the binaries, and was not fetched."""
+
+
 class Route(NamedTuple):
     """The address on which to listen for pods, and the one by which they reach it."""
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_schedtest.cluster.base import DownloadError
-from pytest_schedtest.cluster.cache import Cache, is_program
+from pytest_schedtest.cluster.base import DownloadError, MissingProgramError
+from pytest_schedtest.cluster.cache import PROGRAMS, Cache, is_program
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import Version, format_version, parse_version
 
@@ -108,6 +108,18 @@ async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
     return cache.publish(release, binaries)
 
 
+def lack_of(program: str, bin_dir: Path) -> str:
+    """Why a test that needs one of Kubernetes' programs can't run. Empty if the program is there."""
+    return "" if is_program(bin_dir / program) else f"it needs {program}, which is not among the binaries"
+
+
+def require_programs(command: Sequence[str], bin_dir: Path) -> None:
+    """Raises MissingProgramError if a component's command names a control plane program that is absent."""
+    for program in PROGRAMS:
+        if f"${{bin}}/{program}" in command and (lack := lack_of(program, bin_dir)):
+            raise MissingProgramError(lack)
+
+
 def _parse(release: str) -> Version:
     try:
         return parse_version(release.strip())
@@ -125,14 +137,14 @@ def _list(releases: Iterable[Version]) -> str:
 
 
 def _check_folder(folder: Path, wanted: Version | None) -> Path:
-    remedy = "or leave --schedtest-bin-dir and KUBEBUILDER_ASSETS unset to have the binaries downloaded"
+    remedy = "or leave --schedtest-bin-dir unset to have the binaries downloaded"
     for program in (folder / "etcd", folder / "kube-apiserver"):
         if not is_program(program):
             raise InputError(
                 f"{program} is missing or not executable; put it there and `chmod +x` it, {remedy}"
             )
     if wanted:
-        actual = _release_of(folder / "kube-apiserver")
+        actual = release_of(folder / "kube-apiserver")
         if not _newest(wanted, [actual]):
             raise InputError(
                 f"{folder} holds Kubernetes {format_version(actual)}, not {format_version(wanted)}; "
@@ -141,7 +153,7 @@ def _check_folder(folder: Path, wanted: Version | None) -> Path:
     return folder
 
 
-def _release_of(program: Path) -> Version:
+def release_of(program: Path) -> Version:
     try:
         done = subprocess.run(
             [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60

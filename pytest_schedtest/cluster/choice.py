@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import Cluster
-from pytest_schedtest.cluster.binaries import find_binaries
+from pytest_schedtest.cluster.envtest import choose_binaries, missing_programs
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
@@ -23,20 +23,27 @@ class Choice:
     cluster: str = "local"
     release: str | None = None
     bin_dir: Path | None = None
+    assets: Path | None = None
+    """envtest's folder."""
     kind_image: str = ""
     kind_config: Path | None = None
     kubeconfig: Path | None = None
     scale: float = 1
 
 
-def prepare_cluster(choice: Choice, folder: Path) -> Callable[[], Cluster]:
+def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Callable[[], Cluster]:
     """Finds or fetches what the cluster needs, so call it where output isn't captured.
 
-    Raises InputError and ClusterError.
+    `quiet` leaves out the note about the binaries. Raises InputError and ClusterError.
     """
     bin_dir, scale = choice.bin_dir, choice.scale
     if choice.cluster == "local":
-        return partial(LocalCluster, find_binaries(choice.release, bin_dir))
+        binaries = choose_binaries(choice.release, bin_dir, choice.assets)
+        if binaries.note and not quiet:
+            _Voice()(binaries.note)
+        return partial(LocalCluster, binaries.folder)
+    if not bin_dir and choice.assets and not missing_programs(choice.assets):
+        bin_dir = choice.assets  # Otherwise those of the cluster's own release are fetched when needed.
     if choice.kubeconfig:
         try:
             endpoint = load_endpoint(str(choice.kubeconfig))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import aiohttp
 
 from pytest_schedtest.cluster.agent import is_off, running_status
-from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.harness.errors import HarnessError
+from pytest_schedtest.cluster.base import ClusterError, MissingProgramError
+from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
 from pytest_schedtest.kube.client import STRATEGIC
 from pytest_schedtest.kube.errors import ApiError, KubeError, NotFoundError
 from pytest_schedtest.kube.limits import pauses
@@ -41,7 +41,7 @@ class Deployed:
         """By the pod's name."""
         self.notes: dict[str, str] = {}
         """Why a pod does not run."""
-        self.trouble: HarnessError | None = None
+        self.trouble: HarnessError | UnsupportedError | None = None
         self._run = run
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
@@ -97,6 +97,9 @@ class _Attendant:
                 await self._site.pulse.until(lambda: not self._now() or is_terminating(self._now()))
                 if self._now():
                     await self._site.client.delete(PODS, self._key, grace=0, uid=uid_of(self._pod))
+        except MissingProgramError as error:
+            self._owner.trouble = UnsupportedError(str(error))
+            self._site.pulse.fire()
         except Exception as error:  # noqa: BLE001 - or the component would be blamed for a pod that never ran
             if self._now():
                 reason = error if isinstance(error, HarnessError | KubeError | ClusterError) else repr(error)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
+from pytest_schedtest.cluster.binaries import lack_of
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.aftermath import late_crashes, outlast
 from pytest_schedtest.harness.errors import HarnessError, InapplicableError, NotStartedError, UnsupportedError
@@ -53,6 +54,12 @@ class Rig:
             raise UnsupportedError(lack)
         if lack := spec.lack(target, site.cluster.version):
             raise InapplicableError(lack)
+        if (
+            spec.controllers
+            and not site.fence
+            and (lack := lack_of("kube-controller-manager", site.cluster.bin_dir))
+        ):
+            raise UnsupportedError(lack)
         stage = await self._set_stage(site, target)
         running = all(c.running or c.spec.one_shot for c in stage.components.values())
         changed = target.lasting_params(stage.params) != target.lasting_params(params)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pytest_schedtest.cluster.binaries import require_programs
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.manifests import read_manifests
@@ -94,6 +95,7 @@ class Stage:
         """Only the local cluster comes with Kubernetes' programs, and most targets need none."""
         if "${bin}" in spec.model_dump_json() + as_text(self.params):
             await self.site.cluster.provide_binaries()
+            require_programs(spec.command, self.site.cluster.bin_dir)
 
     def add_replica(self, original: Component, name: str) -> Component:
         """A second process like the first, with ports of its own. It lasts for one scenario."""

@@ -232,7 +232,7 @@ class Engine:
 
     def _prepare_maker(self) -> None:
         try:
-            self._maker = prepare(self._settings, self._config.invocation_params.dir)
+            self._maker = prepare(self._settings, self._config)
         except (ClusterError, InputError) as error:
             self._maker = error
 

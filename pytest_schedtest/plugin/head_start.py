@@ -1,12 +1,12 @@
 """A local control plane that starts while the rest of schedtest is imported and the suites are read."""
 
 import asyncio
-import os
 from contextlib import suppress
 
 import pytest
 
 from pytest_schedtest.cluster.binaries import find_binaries, is_cached
+from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.loop import LoopThread
@@ -39,7 +39,7 @@ def take_head_start(config: pytest.Config) -> None:
     is_controller = config.getoption("tx", default=None) and not hasattr(config, "workerinput")
     if is_controller or is_only_looking(config) or config.args_source is pytest.Config.ArgsSource.ARGS:
         return
-    has_own = value_of(config, "bin-dir") or os.environ.get("KUBEBUILDER_ASSETS")
+    has_own = value_of(config, "bin-dir") or assets_folder()
     if has_own or value_of(config, "cluster") not in (None, "local"):
         return
     with suppress(InputError):  # It is reported with the other options.

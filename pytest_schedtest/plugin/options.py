@@ -12,7 +12,7 @@ OPTIONS: dict[str, tuple[_Kind, str, str]] = {
     "suite": ("linelist", "NAME", "a built-in suite to run; repeatable (default: all)"),
     "cluster": ("string", "local|kind|existing", "where to run (default: local)"),
     "k8s": ("string", "VERSION", "the Kubernetes release, like 1.32 or 1.32.2"),
-    "bin-dir": ("string", "DIR", "use these binaries and download nothing (default: $KUBEBUILDER_ASSETS)"),
+    "bin-dir": ("string", "DIR", "use these binaries and download nothing"),
     "kind-image": ("string", "IMAGE", "kind's node image (default: that of --schedtest-k8s, or kind's own)"),
     "kind-config": ("string", "FILE", "a kind configuration to merge in"),
     "kubeconfig": ("string", "FILE", "the existing cluster; the ambient kubeconfig is never used"),

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import pytest
 
+from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import target_names
 from pytest_schedtest.kube.versions import format_version, parse_version
@@ -41,6 +42,7 @@ class Settings:
     kubeconfig: Path | None
     release: str | None
     bin_dir: Path | None
+    assets: Path | None
     required: list[str]
     strict: bool
     scale: float
@@ -95,7 +97,8 @@ def read_settings(config: pytest.Config) -> Settings:
         kind_config=_file(config, "kind-config") if cluster == "kind" else None,
         kubeconfig=_file(config, "kubeconfig") if cluster == "existing" else None,
         release=_parse(config, "k8s", _release, "") or None,
-        bin_dir=_bin_dir(config),
+        bin_dir=_path(config, "bin-dir"),
+        assets=assets_folder(),
         required=_parse(config, "require", _features, []),
         strict=bool(value_of(config, "strict")),
         scale=_parse(config, "timeout-scale", _scale, 1.0),
@@ -166,13 +169,6 @@ def _file(config: pytest.Config, name: str) -> Path | None:
     if (path := _path(config, name)) and not os.path.isfile(path):  # noqa: PTH113 - never raises
         raise InputError(f"--schedtest-{name}: {path} is not a file; check the path")
     return path
-
-
-def _bin_dir(config: pytest.Config) -> Path | None:
-    if named := _path(config, "bin-dir"):
-        return named
-    assets = os.environ.get("KUBEBUILDER_ASSETS")
-    return Path(assets) if assets else None
 
 
 def _cluster(text: str) -> str:

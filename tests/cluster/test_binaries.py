@@ -16,9 +16,11 @@ from pathlib import Path
 
 import pytest
 
+from pytest_schedtest.cli import fetch
 from pytest_schedtest.cluster import cache, download
 from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE, DownloadError, find_binaries
 from pytest_schedtest.cluster.cache import PROGRAMS, this_platform
+from pytest_schedtest.cluster.envtest import Binaries, assets_folder, choose_binaries
 from pytest_schedtest.files.errors import InputError
 
 FIND = """
@@ -256,6 +258,90 @@ def test_own_folder(channel, tmp_path):
     (folder / "etcd").chmod(0o644)
     with pytest.raises(InputError, match="etcd is missing or not executable"):
         find_binaries(None, folder)
-    with pytest.raises(InputError, match="KUBEBUILDER_ASSETS"):
+    with pytest.raises(InputError, match="leave --schedtest-bin-dir unset"):
         find_binaries(None, tmp_path / "absent")
     assert channel.downloads == 1
+
+
+def envtest_folder(tmp_path, version, programs=("etcd", "kube-apiserver", "kubectl")):
+    folder = tmp_path / "envtest"
+    folder.mkdir()
+    for name in programs:
+        (folder / name).write_text(f"#!/bin/sh\necho envtest v{version}\n")
+        (folder / name).chmod(0o755)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("version", "in_cache", "asked", "fetched"),
+    [
+        ("1.32.2", [], None, "1.32.2"),
+        ("1.32.0", [], "1.32.0", "1.32.10"),
+        ("1.32.2", ["1.32.10"], "1.32", "1.32.10"),
+        ("1.32.2", ["1.32.2", "1.32.10"], None, "1.32.2"),
+    ],
+)
+def test_envtest_folder_is_completed(channel, tmp_path, version, in_cache, asked, fetched):
+    """Its programs are kept, the rest are of its minor release, and a cached one spares the download."""
+    for release in in_cache:
+        find_binaries(release, None)
+    assets = envtest_folder(tmp_path, version)
+    folder, note = choose_binaries(asked, None, assets)
+    assert {path.name: subprocess.check_output([path], text=True).strip() for path in folder.iterdir()} == {
+        **dict.fromkeys(["etcd", "kube-apiserver", "kubectl"], f"envtest v{version}"),
+        **dict.fromkeys(["kube-controller-manager", "kube-scheduler"], f"Kubernetes v{fetched}"),
+    }
+    assert note.endswith(f"kube-controller-manager and kube-scheduler of {fetched}")
+    assert (len(list(assets.iterdir())), channel.downloads) == (3, len(in_cache) or 1)
+
+
+@pytest.mark.parametrize("is_offline", [False, True])
+def test_envtest_folder_that_cannot_be_completed(channel, tmp_path, is_offline):
+    """It is used as it is, unless it lacks etcd too. Another minor release is no substitute."""
+    find_binaries("1.32", None)
+    if is_offline:
+        channel.shutdown()
+        channel.server_close()
+    assets = envtest_folder(tmp_path, "1.33.0")
+    folder, note = choose_binaries(None, None, assets)
+    assert folder == assets
+    assert "lacks kube-controller-manager and kube-scheduler, and none of 1.33 can be had" in note
+    (assets / "etcd").unlink()
+    with pytest.raises(DownloadError, match="lacks etcd"):
+        choose_binaries(None, None, assets)
+
+
+@pytest.mark.parametrize(
+    ("version", "asked", "used", "reason"),
+    [
+        (None, None, DEFAULT_RELEASE, "there is no kube-apiserver in"),
+        ("1.28.3", None, DEFAULT_RELEASE, "older than 1.29"),
+        ("unknown", None, DEFAULT_RELEASE, "can't tell the release"),
+        ("1.34.1", "1.32", "1.32.10", "holds 1.34.1, not 1.32"),
+    ],
+)
+def test_envtest_folder_is_ignored(tmp_path, version, asked, used, reason):
+    """The note says why, and what is used."""
+    assets = envtest_folder(tmp_path, version) if version else tmp_path / "absent"
+    folder, note = choose_binaries(asked, None, assets)
+    assert folder == find_binaries(used, None)
+    assert note.startswith(f"KUBEBUILDER_ASSETS is ignored, and Kubernetes {used} is used")
+    assert reason in note
+
+
+def test_folders_that_need_no_download(channel, tmp_path):
+    """One that is complete, and one that --schedtest-bin-dir names."""
+    assets = envtest_folder(tmp_path, "1.32.0", PROGRAMS)
+    assert choose_binaries(None, None, assets) == Binaries(assets)
+    (assets / "kube-scheduler").unlink()
+    assert choose_binaries(None, assets, tmp_path / "absent") == Binaries(assets)
+    assert channel.downloads == 0
+
+
+def test_fetch_follows_envtest(tmp_path, monkeypatch):
+    """An empty variable counts as unset."""
+    monkeypatch.setenv("KUBEBUILDER_ASSETS", str(envtest_folder(tmp_path, "1.32.0")))
+    assert (fetch.main([]), cached(tmp_path)) == (0, ["1.32.10"])
+    monkeypatch.setenv("KUBEBUILDER_ASSETS", "")
+    assert assets_folder() is None
+    assert (fetch.main([]), cached(tmp_path)) == (0, ["1.32.10", DEFAULT_RELEASE])

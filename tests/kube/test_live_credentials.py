@@ -342,12 +342,14 @@ def test_a_whole_run(world, tunnel, judge, monkeypatch):
             review = client.AuthenticationV1Api(schedtest.api_client).create_self_subject_review({})
             assert review.status.user_info.username == "ann"
     """
+    # No namespace controller runs here, so the clean-up need not wait for one.
+    hurry = "from pytest_schedtest.cluster.shared import sweep\nsweep._FOR_THE_CONTROLLER = 0\n"
     report = judge(
         "--schedtest-target=kube-scheduler",
         "--schedtest-cluster=existing",
         f"--schedtest-kubeconfig={path}",
         "test_user.py",
-        files={"conftest.py": SPY.read_text(encoding="utf-8"), "test_user.py": test},
+        files={"conftest.py": SPY.read_text(encoding="utf-8") + hurry, "test_user.py": test},
     )
     assert report.status == 0, report.output
     assert (report.folder / "shared.txt").read_text() == ""
