@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_schedtest.cli import framework
+from pytest_schedtest.cli.config_search import holds_configuration
 from pytest_schedtest.cli.console import Parser, complain, say
 from pytest_schedtest.cli.draft import Draft
 from pytest_schedtest.cli.program import CLUSTER_FLAGS, Help, find_command, read_help, take_flag, title_of
@@ -20,6 +21,7 @@ from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.scalars import parse_duration
 from pytest_schedtest.files.shipped import target_names
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.target.configuration import KIND
 from pytest_schedtest.target.loading import load_target
 
 _DESCRIPTION = """\
@@ -81,7 +83,7 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
         add("--name", help="the target's name (default: from the program's)"),
         add("--scheduler-name", metavar="NAME", help="the spec.schedulerName that it serves"),
         add("--style", choices=_STYLES, help="if its --help does not tell"),
-        add("--config", metavar="FILE", help="start from your own KubeSchedulerConfiguration"),
+        add("--config", metavar="FILE", help="your KubeSchedulerConfiguration, or manifests that hold it"),
         add("--plugin", action="append", metavar="NAME", help="a framework plugin to enable; repeatable"),
         add("--disable-plugin", action="append", metavar="NAME", help="one to disable; repeatable"),
         add("--install", action="append", metavar="PATH", help="manifests that it needs, such as CRDs"),
@@ -149,8 +151,8 @@ def _output(options: argparse.Namespace, name: str, command: list[str]) -> Path 
 def _style(options: argparse.Namespace, command: list[str], shown: Help) -> str:
     own_config = take_flag(list(command), "config")
     if (
-        (shown.flag("config") and (shown.flag("write-config-to") or framework.KIND in shown.text))
-        or (own_config and framework.is_configuration(Path(own_config)))
+        (shown.flag("config") and (shown.flag("write-config-to") or KIND in shown.text))
+        or (own_config and holds_configuration(Path(own_config)))
         or options.config
     ):
         return "framework"
@@ -169,7 +171,11 @@ def _draft(  # noqa: PLR0913
     usual = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "scheduler"
     draft = Draft(name, literal(served or usual), [])
     if style == "framework":
-        added = _configure(draft, options, words, shown, served)
+        config = _configuration(options, words, served)
+        notes += config.notes()
+        if not served and config.own_name():
+            draft.scheduler_name = literal(config.own_name())
+        added = _configure(draft, config, words, shown)
     elif options.plugin or options.disable_plugin or options.config:
         raise InputError(
             f"plugins and --config are for a scheduler built on kube-scheduler, and {words[0]} does not "
@@ -187,18 +193,22 @@ def _draft(  # noqa: PLR0913
     return draft, notes
 
 
-def _configure(
-    draft: Draft, options: argparse.Namespace, words: list[str], shown: Help, served: str | None
-) -> list[str]:
-    """Fills in what is known of kube-scheduler's kin, and returns their flags."""
+def _configuration(
+    options: argparse.Namespace, words: list[str], served: str | None
+) -> framework.Configuration:
     source = take_flag(words, "config") or options.config
-    config = framework.read_configuration(Path(source), served) if source else framework.Configuration({}, {})
+    config = (
+        framework.read_configuration(Path(source), served) if source else framework.Configuration({}, [{}])
+    )
     enabled, disabled = (
         ",".join(names or ()).replace(",", " ").split() for names in (options.plugin, options.disable_plugin)
     )
     config.switch(on=enabled, off=disabled)
-    if not served and (own := config.profile.get("schedulerName")) and own != framework.DEFAULT_NAME:
-        draft.scheduler_name = literal(own)
+    return config
+
+
+def _configure(draft: Draft, config: framework.Configuration, words: list[str], shown: Help) -> list[str]:
+    """Fills in what is known of a scheduler that is built on kube-scheduler, and returns its flags."""
     draft.config, draft.features, draft.max_backoff = config.lines(), config.features(), "1s"
     take_flag(words, "scheduler-name")
     words[1:] = [word for word in words[1:] if word.partition("=")[0] != "--leader-elect"]

@@ -1,15 +1,17 @@
 """Files of ordinary Kubernetes manifests."""
 
-import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from pytest_schedtest.files.dumps import forget_old_cluster, owners_first
 from pytest_schedtest.files.errors import InputError, Place
-from pytest_schedtest.files.located import Map, place_of
-from pytest_schedtest.files.reader import MAX_MANIFEST_BYTES, read_documents
+from pytest_schedtest.files.kubectl import parse_as_kubectl
+from pytest_schedtest.files.located import Map, Seq, place_of
+from pytest_schedtest.files.reader import MAX_MANIFEST_BYTES, read_text
 from pytest_schedtest.files.scalars import check_quantity
 from pytest_schedtest.files.variables import Unknown
+from pytest_schedtest.kube.objects import dig
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _QUANTITY_MAPS = frozenset({"requests", "limits", "overhead", "podFixed", "capacity", "allocatable"})
@@ -21,7 +23,9 @@ _KINDS_WITH_QUANTITIES = frozenset(
 def read_manifests(path: Path, place: Place | None) -> list[Map]:
     """The objects of a file, or of a folder's files in name order. `place` is where the path was written."""
     try:
-        files = sorted(p for p in path.iterdir() if p.suffix in _SUFFIXES) if path.is_dir() else [path]
+        files = [path]
+        if path.is_dir():
+            files = sorted(file for file in path.iterdir() if file.suffix in _SUFFIXES and not file.is_dir())
         stamps = {file: (file.stat().st_mtime_ns, file.stat().st_size) for file in files}
     except (FileNotFoundError, ValueError):
         problem = f"{path} does not exist; paths are relative to the file that names them"
@@ -30,20 +34,52 @@ def read_manifests(path: Path, place: Place | None) -> list[Map]:
         raise InputError(f"can't read {path} ({error.strerror}); check the path", place) from None
     manifests: list[Map] = []
     for file, stamp in stamps.items():
-        for document in copy.deepcopy(_parse(file, stamp)):
-            items = document.get("items") if document.get("kind") == "List" else None
-            manifests += items if isinstance(items, list) else [document]
+        for document in _parse(file, stamp):
+            manifests += objects_in(_without_nulls(document))
     if not manifests:
         raise InputError(f"{path} holds no manifests; add one, or remove this entry", place)
     for manifest in manifests:
         check_manifest(manifest, place)
-    return manifests
+        forget_old_cluster(manifest)
+    return owners_first(manifests)
+
+
+def objects_in(document: Any) -> list[Any]:
+    """The items of a `List`, a `PodList` or the like, however nested. Anything else stands for itself."""
+    if not isinstance(document, dict):
+        return [document]
+    kind, items = str(document.get("kind")), document.get("items")
+    is_empty_list = kind.endswith("List") and items is None and not dig(document, "metadata", "name")
+    if not isinstance(items, list) and not is_empty_list:
+        return [document]
+    for item in items or ():
+        if isinstance(item, dict) and kind != "List" and kind.endswith("List"):
+            # The API server leaves these two out of the items of a typed list.
+            item.setdefault("kind", kind.removesuffix("List"))
+            item.setdefault("apiVersion", document.get("apiVersion"))
+    return [obj for item in items or () for obj in objects_in(item)]
 
 
 @lru_cache(maxsize=64)
 def _parse(file: Path, _stamp: tuple[int, int]) -> list[Map]:
     """Parsing is slow, and a file is read again for each case and each of a `count`."""
-    return read_documents(file, limit=MAX_MANIFEST_BYTES)
+    return parse_as_kubectl(read_text(file, MAX_MANIFEST_BYTES), file)
+
+
+def _without_nulls(value: Any) -> Any:
+    """A deep copy without the keys that have no value, which kubectl leaves out too."""
+    if isinstance(value, dict):
+        mapping = Map(place_of(value))
+        for key, member in value.items():
+            if member is not None:
+                mapping.put(key, _without_nulls(member), place_of(value, key))
+        return mapping
+    if isinstance(value, list):
+        items = Seq(place_of(value))
+        for index, item in enumerate(value):
+            items.put(_without_nulls(item), place_of(value, index))
+        return items
+    return value
 
 
 def check_manifest(manifest: Any, place: Place | None) -> None:

@@ -35,9 +35,13 @@ _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|s
 
 def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
     """The documents of a file, each a mapping. Empty ones are left out."""
-    text = _read_text(path, limit)
+    return parse_documents(read_text(path, limit), path, Builder)
+
+
+def parse_documents(text: str, path: Path, builder: type["Builder"]) -> list[Map]:
+    """The documents in a text that `path` holds."""
     try:
-        return _parse(path, text)
+        return _parse(path, text, builder)
     except InputError:
         if found := _NO_BREAK_SPACE.search(text):
             place = Place(path, text.count("\n", 0, found.end()) + 1)
@@ -45,11 +49,11 @@ def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
         raise
 
 
-def _parse(path: Path, text: str) -> list[Map]:
+def _parse(path: Path, text: str, builder: type["Builder"]) -> list[Map]:
     try:
         # The C parser is several times as fast, but differs in corners, which our own files avoid.
         parser = YAML(typ="safe", pure=not is_shipped(path))
-        return list(_Builder(path, parser.parse(text)).documents())
+        return list(builder(path, parser.parse(text)).documents())
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         start = f" (from line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -64,7 +68,7 @@ def _parse(path: Path, text: str) -> list[Map]:
         raise InputError(f"this is not valid YAML: {problem}; remove it", Place(path, line)) from None
 
 
-def _read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int) -> str:
     try:
         if path.exists() and not path.is_file():
             raise InputError("this is not a file; name a YAML file", Place(path))
@@ -87,7 +91,7 @@ class _Anchor(NamedTuple):
     height: int
 
 
-class _Builder:
+class Builder:
     """Builds values from parser events, so that a limit is met before the work is done."""
 
     def __init__(self, path: Path, stream: Iterator[Any]) -> None:
@@ -122,8 +126,7 @@ class _Builder:
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, events.AliasEvent):
             return self._alias(event, depth)
-        if event.tag and not _STANDARD_TAG.fullmatch(str(event.tag)):
-            raise InputError(f"the tag {event.tag} is not supported; remove it", self._place(event))
+        self._check_tag(event)
         size, deepest, self._deepest = self._size, self._deepest, 0
         self._reach(depth, event)
         self._size += 1
@@ -136,11 +139,18 @@ class _Builder:
                 value.put(self._value(item, depth + 1), self._place(item))
         else:
             self._size += len(event.value) // _CHARACTERS_PER_VALUE
-            value = _scalar(event)
+            value = self._scalar(event)
         if event.anchor:
             self._anchors[event.anchor] = _Anchor(value, self._size - size, self._deepest - depth)
         self._deepest = max(deepest, self._deepest)
         return value
+
+    def _check_tag(self, event: Any) -> None:
+        if event.tag and not _STANDARD_TAG.fullmatch(str(event.tag)):
+            raise InputError(f"the tag {event.tag} is not supported; remove it", self._place(event))
+
+    def _scalar(self, event: Any) -> Any:
+        return _core_scalar(event)
 
     def _alias(self, event: Any, depth: int) -> Any:
         anchor = self._anchors.get(event.anchor)
@@ -164,7 +174,7 @@ class _Builder:
             place = self._place(event)
             if not isinstance(event, events.ScalarEvent):
                 raise InputError('a key must be text; quote it, as in "${variable}"', place)
-            key, value = _text(event), self._value(next(self._stream), depth)
+            key, value = text_of(event), self._value(next(self._stream), depth)
             if key == "<<" and not event.style:
                 inherited += value if isinstance(value, list) else [value]
             elif key in mapping:
@@ -182,14 +192,14 @@ class _Builder:
         return mapping
 
 
-def _text(event: Any) -> str:
+def text_of(event: Any) -> str:
     """JSON escapes a character beyond the first plane as two halves, which the parser leaves apart."""
     return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _scalar(event: Any) -> Any:
+def _core_scalar(event: Any) -> Any:
     """A value by the YAML 1.2 core schema, under which dates and `no` stay text."""
-    text = _text(event)
+    text = text_of(event)
     tag = str(event.tag or "")
     if tag.endswith(("str", "!")) or (event.style and not tag):
         return text

@@ -43,7 +43,7 @@ def look_up(name: str, variables: Mapping[str, Any]) -> Any:
 def substitute(value: Any, lookup: Lookup, *, final: bool = True, place: Place | None = None) -> Any:
     """A copy with its variables replaced, in keys too. A whole-value variable keeps its type.
 
-    A pass that is not `final` leaves `$${` escaped for the next one.
+    A pass that is not `final` leaves `$${` and an unclosed `${` for the next one.
     """
     return _Pass(lookup, final=final).value(value, place)
 
@@ -89,6 +89,8 @@ class _Pass:
         def replace(token: re.Match[str]) -> str:
             if token[0] == "$${":
                 return "${" if self._final else token[0]
+            if token[1] is None and not self._final:
+                return token[0]
             if token[1] is None:
                 raise InputError("'${' has no closing '}'; close it, or write '$${' for a literal one")
             parts.append(self._find(token[1]))

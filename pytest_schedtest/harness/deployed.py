@@ -124,7 +124,7 @@ class _Attendant:
         self._owner.notes[self._key[1]] = "it has no node"
         if (
             name == "default-scheduler"
-            and not (self._run.stage.schedulers() and name == self._run.target.scheduler_name)
+            and not (self._run.stage.schedulers() and name in self._run.profiles.names)
             and await self._wait(lambda: nodes and not gates_of(self._now()))
             and not node_of(self._now())
         ):

@@ -19,10 +19,11 @@ from pytest_schedtest.kube.pods import (
 from pytest_schedtest.kube.quantity import format_milli
 from pytest_schedtest.kube.resources import NODES, PODS
 from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.target.profiles import Profiles
 
 
 def judge_bind(
-    call: Call, pod: Obj, scheduler_name: str, *, name_reused: bool
+    call: Call, pod: Obj, profiles: Profiles, *, name_reused: bool
 ) -> Iterator[tuple[str, Violation]]:
     """The invariants that a bind breaks. `pod` is its pod as it was after the request had arrived.
 
@@ -39,20 +40,22 @@ def judge_bind(
             about=[call.key],
         )
         yield "no-gated-bind", violation
-    if (owner := pod["spec"].get("schedulerName")) != scheduler_name:
+    if not profiles.serves(pod):
+        owner, served = pod["spec"].get("schedulerName"), " or ".join(profiles.names)
         violation = Violation(
             f"{attempt}, though it is another scheduler's",
             expected="no bind attempt for another scheduler's pod (invariant no-foreign-bind)",
-            happened=f"{attempt}; its schedulerName is {owner}, and the target's is {scheduler_name}",
+            happened=f"{attempt}; its schedulerName is {owner}, and the target's is {served}",
             about=[call.key],
         )
         yield "no-foreign-bind", violation
 
 
-def find_overfill(record: Record, nodes: Iterable[Obj]) -> tuple[Call, Violation] | None:
+def find_overfill(record: Record, nodes: Iterable[Obj], profiles: Profiles) -> tuple[Call, Violation] | None:
     """The first bind that filled a node past the most that it ever offered.
 
     Only binds that the component was told succeeded count: it knows of those without any watch.
+    A resource that a pod's profile ignores is not counted for that pod.
     """
     room: defaultdict[str, Amounts] = defaultdict(dict)
     earlier = (node for c in record.changes if c.resource_id == NODES.id for node in (c.old, c.new) if node)
@@ -66,6 +69,7 @@ def find_overfill(record: Record, nodes: Iterable[Obj]) -> tuple[Call, Violation
         if change.resource_id != PODS.id or not (pod := change.new or change.old):
             continue
         key, node, asked = key_of(pod), node_of(pod), least_requests_of(pod)
+        asked = {name: amount for name, amount in asked.items() if not profiles.ignores(pod, name)}
         asked = least[uid_of(pod)] = {
             n: min(a, asked.get(n, 0)) for n, a in least.get(uid_of(pod), asked).items()
         }

@@ -113,7 +113,7 @@ async def find_failures(trial: Trial, ending: Exception | None) -> list[tuple[fl
         component.look()
     found: list[tuple[float | None, Failure]] = [*run.failures, *((None, crash) for crash in run.crashes())]
     nodes = run.site.mirror.objects(NODES).values()
-    if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record, nodes)):
+    if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record, nodes, run.profiles)):
         found.append((overfill[0].began, overfill[1]))
     if isinstance(ending, AssertionError):
         own = ending if isinstance(ending, Failure) else OwnAssertion(ending)

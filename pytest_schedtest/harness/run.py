@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import cast
 
 from pytest_schedtest.files.errors import InputError, suggest
+from pytest_schedtest.harness.applying import Applier
 from pytest_schedtest.harness.deployed import Deployed
 from pytest_schedtest.harness.errors import (
     Failure,
@@ -33,6 +34,7 @@ from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import Fault
 from pytest_schedtest.proxy.patterns import Pattern
 from pytest_schedtest.target.model import DEPLOYED
+from pytest_schedtest.target.profiles import profiles_of
 
 
 class Run:
@@ -53,11 +55,13 @@ class Run:
                 "param": stage.params,
             }
         )
+        self.profiles = profiles_of(self.target, stage.params)
         self.templates = Templates(
-            self.target.scheduler_name,
+            self.profiles.names,
             *self.scope.resolve([self.target.pod_template, self.target.node_template]),
         )
         self.writer = Writer(self.site, controllers=spec.controllers)
+        self.applier = Applier(self.site, self.writer)
         self.record = Record(self.is_foreign)
         self.history = self.record.history
         self.history.inspector = self._inspect
@@ -111,9 +115,7 @@ class Run:
 
     def is_ours(self, pod: Obj) -> bool:
         """Whether it is this scenario's, and the target's to schedule."""
-        return pod["spec"].get("schedulerName") == self.target.scheduler_name and not self.is_foreign(
-            key_of(pod)[0]
-        )
+        return self.profiles.serves(pod) and not self.is_foreign(key_of(pod)[0])
 
     def fail(self, failure: Failure, moment: float | None = None) -> None:
         """Note a failure that no step is waiting for. The next wait raises it."""
@@ -196,7 +198,7 @@ class Run:
                 pod = self.site.shown(PODS, await self.site.client.get(PODS, call.key))
         if pod is not None and not call.dry_run:
             reused = not call.uid and self._is_reused(call.key, uid_of(pod))
-            for name, violation in judge_bind(call, pod, self.target.scheduler_name, name_reused=reused):
+            for name, violation in judge_bind(call, pod, self.profiles, name_reused=reused):
                 is_its_own = name == "no-foreign-bind" and call.by not in self.stage.components
                 if name not in self.spec.waive and not is_its_own:  # A deployed scheduler has its own name.
                     self.fail(violation, call.began)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.foreign_variables import escape_foreign
 from pytest_schedtest.files.scalars import parse_duration
-from pytest_schedtest.files.variables import Unknown, look_up, substitute
+from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
 from pytest_schedtest.kube.objects import timestamp
 
 RESERVED = ("namespace", "namespaces", "schedulerName", "param", "now", "i")
@@ -21,6 +22,8 @@ class Scope:
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.values: dict[str, Any] = {"now": "", **values}
+        self.case: Mapping[str, Any] = {}
+        """The keys of the scenario's case. Its steps have them filled in already, but its files don't."""
         self.read_clock = False
 
     @classmethod
@@ -32,6 +35,18 @@ class Scope:
     def resolve(self, value: Any, place: Place | None = None, **more: Any) -> Any:
         values = {**self.values, **more}
         return substitute(value, lambda name: self._look_up(name, values), place=place)
+
+    def resolve_object(self, value: Any, place: Place | None, *, in_file: bool, **more: Any) -> Any:
+        """Like `resolve`, for an object that may hold the variables of a shell or another program."""
+        known = {*self.values, *self.case, *more}
+        value = escape_foreign(value, known, in_file=in_file)
+        if in_file and self.case:
+            value = substitute(value, self._look_up_in_case, final=False, place=place)
+        return self.resolve(value, place, **more)
+
+    def _look_up_in_case(self, name: str) -> Any:
+        roots = {name, name.partition(".")[0]}
+        return look_up(name, self.case) if roots & (self.case.keys() - self.values.keys()) else KEEP
 
     def _look_up(self, name: str, values: Mapping[str, Any]) -> Any:
         found = _NOW.fullmatch(name)

@@ -11,6 +11,7 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.variables import as_text
+from pytest_schedtest.harness.applying import Applier
 from pytest_schedtest.harness.canary import Canary
 from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
 from pytest_schedtest.harness.harbour import Harbour
@@ -24,6 +25,7 @@ from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.process.child import SpawnError
 from pytest_schedtest.target.component import Component, Variables
 from pytest_schedtest.target.model import ComponentSpec, Target
+from pytest_schedtest.target.profiles import profiles_of
 
 _TOKEN_SECONDS = 24 * 3600
 
@@ -58,16 +60,16 @@ class Stage:
         self.writer.ledger.thorough = True
         await self.canary.install(self.writer)
         if fence := self.site.fence:
-            fence.disguise = replace(
-                fence.disguise, installed="" if self.target.components else self.target.scheduler_name
-            )
+            names = () if self.target.components else profiles_of(self.target, {}).names
+            fence.disguise = replace(fence.disguise, installed=frozenset(names))
             if fence.disguise.installed:
                 await post_sentry(self.site, fence, self.writer.ledger, self.canary.namespace)
+        applier = Applier(self.site, self.writer)
         for path in self.target.install:
             for manifest in read_manifests(Path(path), None):
                 await self._harbour.supply_for(manifest)
                 try:
-                    await self.writer.create(manifest, "default")
+                    await applier.apply(manifest, "default")
                 except (ApiError, InputError) as error:
                     if not isinstance(error, ApiError) or error.body.get("reason") != "AlreadyExists":
                         raise HarnessError(f"{place_of(manifest)}: can't install this: {error}") from None

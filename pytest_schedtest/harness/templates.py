@@ -1,5 +1,6 @@
 """The target's say in every pod and node."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pytest_schedtest.kube.objects import Obj, dig, merge_patch
@@ -14,11 +15,14 @@ _WORKLOADS = frozenset(
 
 
 class Templates:
-    """What a manifest sets itself wins. Tolerations and taints add up."""
+    """What a manifest sets itself wins. Tolerations and taints add up.
 
-    def __init__(self, scheduler_name: str, pod: Obj, node: Obj) -> None:
-        self._scheduler_name = scheduler_name
-        self._pod = merge_patch({"spec": {"schedulerName": scheduler_name}}, pod)
+    A pod that names no scheduler gets the first of `scheduler_names`. Other schedulers' pods are left alone.
+    """
+
+    def __init__(self, scheduler_names: Sequence[str], pod: Obj, node: Obj) -> None:
+        self._scheduler_names = scheduler_names
+        self._pod = merge_patch({"spec": {"schedulerName": scheduler_names[0]}}, pod)
         self.node = node
 
     def apply(self, manifest: Obj) -> Obj:
@@ -32,7 +36,7 @@ class Templates:
         return manifest
 
     def _for_pod(self, pod: Obj) -> Obj:
-        if dig(pod, "spec", "schedulerName") not in (None, self._scheduler_name):
+        if dig(pod, "spec", "schedulerName") not in (None, *self._scheduler_names):
             return pod
         return _over(self._pod, pod, "tolerations")
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text, listed
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.kube.versions import Version, format_version
+from pytest_schedtest.target.configuration import is_extended_resource
 from pytest_schedtest.target.features import Feature
 from pytest_schedtest.target.gangs import GANG_STEPS
 
@@ -17,6 +18,7 @@ DEPLOYED = "deployed"
 """What the processes of pods are called, where requests are named by their sender."""
 
 _PARTS = ("metadata", "spec", "status")
+_RESOURCE_OR_GROUP = re.compile(r"[-a-z0-9.]+/([-\w.]+|\*)")
 _PARAM = re.compile(r"\$\{\s*param(\.[^{}]*?)?\s*\}")
 
 
@@ -102,6 +104,15 @@ def _issues(value: Any) -> Any:
     return [{"reason": entry} if isinstance(entry, str | int) else entry for entry in listed(value)]
 
 
+def _ignorable(name: str) -> str:
+    if not is_extended_resource(name) or not _RESOURCE_OR_GROUP.fullmatch(name):
+        raise ValueError(
+            f"{name!r} is not an extended resource; write it like example.com/gpu, or example.com/* for a "
+            "group. Kubernetes' own resources, such as cpu and memory, are always counted"
+        )
+    return name
+
+
 def _steps(value: Any) -> Any:
     if not isinstance(value, list):
         raise ValueError("write a list of steps, each like '- create: {node: n1}'")  # noqa: TRY004
@@ -137,6 +148,8 @@ class Target(Model):
     name: Identifier
     extends: Text = ""
     scheduler_name: ObjectName = "default-scheduler"
+    other_scheduler_names: OneOrMore[ObjectName] = Field(default_factory=list)
+    ignored_resources: OneOrMore[Annotated[Text, AfterValidator(_ignorable)]] = Field(default_factory=list)
     install: OneOrMore[Text] = Field(default_factory=list)
     components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
     images: dict[str, ImageSpec] = Field(default_factory=dict)

@@ -1,6 +1,9 @@
 """What `init` writes, read back as a run would read it."""
 
+import base64
+import json
 import os
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,7 @@ from ruamel.yaml import YAML
 from pytest_schedtest.cli import program
 from pytest_schedtest.files.variables import substitute
 from pytest_schedtest.target.loading import load_target
+from pytest_schedtest.target.profiles import profiles_of
 
 FRAMEWORK = "  --config string\n  --write-config-to string\n  --secure-port int\n  --bind-address ip"
 CONFIG = """\
@@ -93,13 +97,96 @@ def test_starts_from_your_configuration(command):
         "--secure-port=<port.metrics>",
     ]
     assert (config["clientConnection"]["kubeconfig"], config["parallelism"]) == ("<kubeconfig>", 4)
-    [profile] = config["profiles"]
+    first, profile = config["profiles"]
+    assert (first["schedulerName"], profile["schedulerName"]) == ("first", "<schedulerName>")
+    assert first["plugins"]["multiPoint"] == profile["plugins"]["multiPoint"]
     assert profile["pluginConfig"] == YAML(typ="safe").load(CONFIG)["profiles"][1]["pluginConfig"]
     assert profile["plugins"]["multiPoint"] == {
         "enabled": [{"name": "Coscheduling"}],
         "disabled": [{"name": "PrioritySort"}],
     }
     assert {"preemption", "volumes", "permit"} & target.offers() == {"volumes", "permit"}
+
+
+def config_map(text, name="acme"):
+    head = f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n"
+    return f"{head}data:\n  config.yaml: |\n{textwrap.indent(text, '    ')}"
+
+
+def secret(field, text):
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "acme"}, field: {"config": text}}
+
+
+EXTENDED = CONFIG + textwrap.dedent("""\
+    extenders:
+      - urlPrefix: http://127.0.0.1:8888
+        managedResources: [{name: a.test/gpu, ignoredByScheduler: yes}]
+      - {urlPrefix: "http://127.0.0.1:9999", bindVerb: bind}
+""")
+OTHER = CONFIG.replace("first", "third").replace("second", "fourth")
+CHART = "---\n# Source: acme/empty.yaml\n---\n" + config_map("a: 1\n", "other") + "---\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EXTENDED,
+        CHART + config_map(EXTENDED),
+        CHART + config_map(EXTENDED) + "---\n" + config_map(EXTENDED, "copy"),
+        json.dumps(secret("stringData", EXTENDED)),
+        json.dumps({"kind": "List", "items": [secret("data", base64.b64encode(EXTENDED.encode()).decode())]}),
+    ],
+    ids=["plain", "chart", "copies", "secret", "list"],
+)
+def test_keeps_every_profile_and_extender(command, text):
+    Path("config.yaml").write_text(text)
+    ran = command("init", script(""), "--config=config.yaml")
+    assert (ran.status, "extender at http://127.0.0.1:9999" in ran.out) == (0, True), ran
+    target, _ = written()
+    config = YAML(typ="safe").load(rendered(target.components["scheduler"].files["config.yaml"]))
+    assert [extender["urlPrefix"][-4:] for extender in config["extenders"]] == ["8888", "9999"]
+    assert profiles_of(target, target.params).ignored == {"first": {"a.test/gpu"}, "second": {"a.test/gpu"}}
+
+
+def test_default_profile_keeps_its_name_beside_others(command):
+    Path("config.yaml").write_text(CONFIG.replace("first", "default-scheduler"))
+    assert command("init", "--config=config.yaml", script("")).status == 0
+    target, _ = written()
+    assert profiles_of(target, target.params).names == ["default-scheduler", "second"]
+
+
+def test_profile_name_chooses_among_configurations(command):
+    Path("config.yaml").write_text(config_map(CONFIG) + "---\n" + config_map(OTHER, "other"))
+    assert command("init", "--config=config.yaml", "--scheduler-name=fourth", script("")).status == 0
+    target, _ = written()
+    assert profiles_of(target, target.params).names == ["fourth", "third"]
+
+
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        (CHART, ["there is no KubeSchedulerConfiguration", "leave out --config"]),
+        (
+            config_map(CONFIG) + "---\n" + OTHER,
+            [
+                "has 2 Kube",
+                "--scheduler-name=",
+                "config.yaml:5: config.yaml of ConfigMap acme",
+                "third, fourth",
+            ],
+        ),
+        (
+            config_map(CONFIG + "extenders: 1\n"),
+            ["config.yaml:5: in line 10 of config.yaml of ConfigMap acme"],
+        ),
+        ("{{- if .Values.on }}\n" + config_map(CONFIG), ["`helm template`"]),
+    ],
+    ids=["none", "several", "malformed", "template"],
+)
+def test_no_single_configuration(command, text, messages):
+    Path("config.yaml").write_text(text)
+    ran = command("init", "--config=config.yaml", script(""))
+    assert (ran.status, [message for message in messages if message not in ran.err]) == (4, []), ran
 
 
 def test_a_program_that_ignores_help_is_stopped(command, monkeypatch):

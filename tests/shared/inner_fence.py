@@ -152,3 +152,20 @@ def test_step_on_anothers_object(schedtest):
 def test_pod_on_a_real_node(schedtest):
     """Unsupported."""
     schedtest.create(pod="p", node_name="real")
+
+
+def test_file_with_anothers_object(schedtest, tmp_path):
+    """An object that already is as the file says is left alone. The run's own objects are updated."""
+    (tmp_path / "m.yaml").write_text(
+        "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n---\n"
+        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, labels: {a: b}}}"
+    )
+    schedtest.create(file=tmp_path / "m.yaml")
+    schedtest.expect(kind="ServiceAccount", name="default", match={"metadata": {"labels": {"a": "b"}}})
+
+
+def test_file_that_would_change_anothers_object(schedtest, tmp_path):
+    (tmp_path / "m.yaml").write_text(
+        "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {a: b}}}"
+    )
+    schedtest.create(file=tmp_path / "m.yaml")

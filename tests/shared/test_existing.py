@@ -123,7 +123,10 @@ def test_fence(judge, options):
         "test_taken_name": "error",
         "test_step_on_anothers_object": "skipped",
         "test_pod_on_a_real_node": "skipped",
+        "test_file_with_anothers_object": "passed",
+        "test_file_that_would_change_anothers_object": "error",
     }, report.output
+    assert "Namespace shop is already taken" in report["test_file_that_would_change_anothers_object"].text
     assert f"the name of the Node {REAL_NODE} is already taken" in report["test_taken_name"].text
 
 

@@ -82,7 +82,9 @@ MEANINGS = {
     # Targets.
     "Target.name": "Names it in test ids and reports.",
     "extends": "A built-in target or a file. Mappings merge, null removes, and anything else replaces.",
-    "schedulerName": "Given to every pod.",
+    "schedulerName": "Given to every pod that names no scheduler.",
+    "otherSchedulerNames": "More names that it serves. A KubeSchedulerConfiguration's profiles are added.",
+    "ignoredResources": "Extended resources that it does not count, like example.com/gpu or example.com/*.",
     "install": "Manifest files and folders, applied in order. CRDs are awaited.",
     "components": "The processes, by name.",
     "images": "Programs that stand for the images of pods.",

@@ -38,10 +38,10 @@ _NODE_EXTRAS = {
 
 @dataclass(frozen=True)
 class Disguise:
-    """`installed` names the scheduler that is judged with no proxy, and so sees what is stored."""
+    """`installed` has the names of the scheduler that is judged with no proxy, and so sees what is stored."""
 
     run: str
-    installed: str = ""
+    installed: frozenset[str] = frozenset()
     has_default_class: bool = False
 
     def label(self, obj: Obj) -> Obj:
@@ -89,13 +89,13 @@ class Disguise:
         name = spec.get("schedulerName") or "default-scheduler"
         spec["schedulerName"] = self._stored_name(name)
         spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), SCENERY: self.run}
-        if name == self.installed:
+        if name in self.installed:
             spec["tolerations"] = [*(spec.get("tolerations") or ()), *_TOLERATIONS]
         if self.has_default_class and not spec.get("priorityClassName"):
             spec["priorityClassName"] = zero_class(self.run)
 
     def _stored_name(self, scheduler: str) -> str:
-        return scheduler if scheduler == self.installed else scheduler + _UNHEARD
+        return scheduler if scheduler in self.installed else scheduler + _UNHEARD
 
 
 def zero_class(run: str) -> str:

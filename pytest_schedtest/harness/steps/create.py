@@ -6,13 +6,16 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator
 
+from pytest_schedtest.files.dumps import without_server_fields
 from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import place_of, without
 from pytest_schedtest.files.manifests import check_manifest, check_quantities, read_manifests
 from pytest_schedtest.files.scalars import Identifier
+from pytest_schedtest.files.shipped import is_shipped
 from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import Unknown
 from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.harness.errors import InapplicableError
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
@@ -25,6 +28,7 @@ from pytest_schedtest.harness.steps.shorthands import (
     PodForm,
 )
 from pytest_schedtest.kube.objects import Obj, dig, key_of, merge_patch, name_of
+from pytest_schedtest.kube.pods import requests_of
 from pytest_schedtest.kube.process_state import working_folder
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PRIORITY_CLASSES
 
@@ -54,6 +58,7 @@ class _Extras(Model):
 class _Manifest(NamedTuple):
     body: Obj
     namespace: str | None
+    in_file: bool = False
 
 
 Item = PodForm | NodeForm | NamespaceForm | _Manifest
@@ -106,12 +111,18 @@ class Create:
         return Write.NEW_POD if isinstance(first, _Manifest) and _is_pending(first.body) else Write.OTHER
 
     async def perform(self, run: Run, pacer: Pacer) -> Any:
-        manifests = [await _build(item, run, pacer) for item in self._all()]
+        items = list(self._all())
+        manifests = [await _build(item, run, pacer) for item in items]
+        if self._place and is_shipped(self._place.path):
+            for manifest in manifests:
+                _require_usual_treatment(manifest, run)
         made: list[Obj] = [{}] * len(manifests)
 
         async def create(index: int) -> None:
             began = time.monotonic()
-            made[index] = await run.writer.create(manifests[index], run.namespace)
+            item = items[index]
+            write = run.applier.apply if isinstance(item, _Manifest) and item.in_file else run.writer.create
+            made[index] = await write(manifests[index], run.namespace)
             if made[index]["kind"] == "Pod":
                 run.record.created[key_of(made[index])] = began
 
@@ -128,8 +139,9 @@ class Create:
             run.scope.values[self._extras.as_] = result
         return result
 
-    def _resolve(self, value: Any, i: int) -> Any:
-        return self._scope.resolve(value, self._place, **({} if self._count is None else {"i": i}))
+    def _resolve(self, value: Any, i: int, *, in_file: bool = False) -> Any:
+        index = {} if self._count is None else {"i": i}
+        return self._scope.resolve_object(value, self._place, in_file=in_file, **index)
 
     def _all(self) -> Iterator[Item]:
         if self._count is None:
@@ -141,7 +153,7 @@ class Create:
         body = self._resolve(self._body, i)
         if "apiVersion" in body or "kind" in body:
             check_manifest(body, self._place)
-            return [_Manifest(body, None)]
+            return [_Manifest(without_server_fields(body), None)]
         key = next((key for key in _FORMS if key in body), None)
         if key is None:
             first = next(iter(body), "")
@@ -160,7 +172,8 @@ class Create:
         place = place_of(body, "file") or self._place
         path = (place.path.parent if place else working_folder()) / form.file
         return [
-            _Manifest(self._resolve(manifest, i), form.namespace) for manifest in read_manifests(path, place)
+            _Manifest(self._resolve(manifest, i, in_file=True), form.namespace, in_file=True)
+            for manifest in read_manifests(path, place)
         ]
 
 
@@ -188,6 +201,17 @@ def _note(item: Item, facts: Facts) -> None:
         group = item.body["apiVersion"].rpartition("/")[0]
         is_custom = "." in group and not group.endswith(".k8s.io")
         facts.makes_anything |= is_custom or item.body["kind"] == "Pod"
+
+
+def _require_usual_treatment(manifest: Obj, run: Run) -> None:
+    """Built-in scenarios expect a target to count every resource, and to leave other names' pods alone."""
+    if not _is_pending(manifest) or not run.profiles.serves(manifest):
+        return
+    if (name := manifest["spec"]["schedulerName"]) in run.profiles.names[1:]:
+        raise InapplicableError(f"it needs a pod of another scheduler, and the target also serves {name}")
+    for resource in requests_of(manifest):
+        if run.profiles.ignores(manifest, resource):
+            raise InapplicableError(f"its pods ask for {resource}, which the target ignores")
 
 
 async def _build(item: Item, run: Run, pacer: Pacer) -> Obj:
