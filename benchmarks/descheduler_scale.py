@@ -18,10 +18,11 @@ import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, redirect_stdout
 from dataclasses import replace
+from typing import get_args
 
 import orjson
 
-from pytest_schedtest.bundled.descheduler.config import settings_of
+from pytest_schedtest.bundled.descheduler.config import StrategyName, settings_of
 from pytest_schedtest.bundled.descheduler.plan import Plan
 from pytest_schedtest.bundled.descheduler.rounds import Round
 from pytest_schedtest.bundled.descheduler.snapshot import Listing, Snapshot
@@ -42,7 +43,7 @@ REPLICAS = 6
 READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 SETTINGS = settings_of(
     {
-        "strategies": ["node-affinity", "node-taints", "duplicates", "busy-nodes"],
+        "strategies": list(get_args(StrategyName)),
         "limits": {"perRound": 10**9},
     }
 )
@@ -61,9 +62,15 @@ def shunning(app: str, key: str) -> Obj:
     return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
 
 
+def spreading(app: str, key: str) -> Obj:
+    constraint = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}, "maxSkew": 1}
+    return {"topologySpreadConstraints": [{**constraint, "whenUnsatisfiable": "DoNotSchedule"}]}
+
+
 SHAPES: dict[str, Shape] = {
     "movable": lambda *_: {},
     "anti-affinity": lambda number, _: shunning(f"w{number // REPLICAS}", "host"),
+    "spread over hosts": lambda number, _: spreading(f"w{number // REPLICAS}", "host"),
     # In the rest no pod fits elsewhere, so every one is a candidate to the end.
     "too big, all different": lambda number, _: asking(500, 2**31 + number),
     "pinned to its node": lambda _, home: {"nodeSelector": {"host": home}},

@@ -1,5 +1,6 @@
 """A component's health and metrics endpoints."""
 
+import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -9,9 +10,14 @@ from prometheus_client import CollectorRegistry, generate_latest
 
 @asynccontextmanager
 async def serve(
-    address: str, port: int, registry: CollectorRegistry, ready: Callable[[], bool]
+    address: str,
+    port: int,
+    registry: CollectorRegistry,
+    ready: Callable[[], bool],
+    *,
+    tls: ssl.SSLContext | None = None,
 ) -> AsyncIterator[None]:
-    """/healthz, /livez, /readyz and /metrics, over plain HTTP. Raises OSError if the port can't be had."""
+    """/healthz, /livez, /readyz and /metrics, over HTTPS with `tls`. Raises OSError if the port is taken."""
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.path == "/metrics":
@@ -25,7 +31,7 @@ async def serve(
     runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=1)
     await runner.setup()
     try:
-        await web.TCPSite(runner, address, port).start()
+        await web.TCPSite(runner, address, port, ssl_context=tls).start()
         yield
     finally:
         await runner.cleanup()

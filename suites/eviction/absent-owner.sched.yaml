@@ -4,6 +4,8 @@ id: eviction-absent-owner
 title: A pod whose ReplicaSet does not exist does not stop the pass
 requires: [eviction]
 reference: https://github.com/kubernetes-sigs/descheduler#pod-evictions
+# No document says what a missing owner means for the other pods.
+level: should
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

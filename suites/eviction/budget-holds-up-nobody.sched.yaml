@@ -6,6 +6,8 @@ requires: [eviction]
 reference:
   - https://kubernetes.io/docs/concepts/workloads/pods/disruptions/
   - https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
+# A descheduler that ends its pass at a refusal is safe, though one guarded pod can then block every pass.
+level: should
 controllers: [disruption]
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]

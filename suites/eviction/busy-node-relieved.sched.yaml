@@ -4,7 +4,8 @@ id: eviction-busy-node-relieved
 title: Pods leave a busy node through the Eviction API, and are never deleted
 requires: [eviction]
 reference:
-  - https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
+  - docs/descheduler.md#taking-the-suite
+  - https://kubernetes.io/docs/concepts/workloads/pods/disruptions/
   - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
 cases:
   cpu: {size: {cpu: 10}}

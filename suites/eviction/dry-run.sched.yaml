@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-dry-run
 title: A dry run removes no pod, where a real run does
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler/blob/master/docs/cli/descheduler.md
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler/blob/master/docs/cli/descheduler.md
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

@@ -4,6 +4,7 @@ id: eviction-duplicates-need-a-node
 title: Duplicates stay until another node can take one
 requires: [eviction]
 reference:
+  - docs/descheduler.md#taking-the-suite
   - https://github.com/kubernetes-sigs/descheduler/issues/566
   - https://github.com/kubernetes-sigs/descheduler/issues/1237
 cases:

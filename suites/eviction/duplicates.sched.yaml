@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-duplicates
 title: Of two replicas on one node, one goes
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#removeduplicates
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#removeduplicates
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

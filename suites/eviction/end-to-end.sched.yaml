@@ -4,6 +4,7 @@ id: eviction-end-to-end
 title: Evicted pods are replaced on the spare node, and then the cluster is left alone
 requires: [eviction, preferences]
 reference:
+  - docs/descheduler.md#taking-the-suite
   - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
   - https://kubernetes.io/docs/concepts/workloads/controllers/replicaset/
 controllers: [replicaset]

@@ -4,6 +4,8 @@ id: eviction-finished-pods
 title: Finished pods make no node busy
 requires: [eviction]
 reference: https://github.com/kubernetes-sigs/descheduler#lownodeutilization
+# The reference counts requests, and does not say that those of finished pods are left out.
+level: should
 cases:
   succeeded: {phase: Succeeded}
   failed: {phase: Failed}

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-fits-nowhere-else
 title: A pod stays on a busy node until it fits on another
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#node-fit-filtering
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#node-fit-filtering
 level: ${level}
 cases:
   resources:

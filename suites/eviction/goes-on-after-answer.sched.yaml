@@ -4,6 +4,8 @@ id: eviction-goes-on-after-answer
 title: The pass goes on when its first eviction is refused, or finds no pod
 requires: [eviction]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
+# The API allows a client to stop and to try again later.
+level: should
 cases:
   too-many-requests: {status: 429}
   not-found: {status: 404}

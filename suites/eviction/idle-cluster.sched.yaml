@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-idle-cluster
 title: Nothing is evicted while every node is spare
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#lownodeutilization
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

@@ -4,6 +4,8 @@ id: eviction-least-disruptive-first
 title: The pod whose loss hurts least goes first, whatever its priority
 requires: [eviction]
 reference: https://github.com/lentil1016/descheduler
+# The reference names these kinds of pod, but gives them no order.
+level: should
 params: {evictionLimit: 1}
 cases:
   misfit:

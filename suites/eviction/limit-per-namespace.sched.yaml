@@ -1,17 +1,16 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: eviction-limit-per-namespace
-title: Each namespace loses as many pods as the limit per namespace allows
+title: A namespace loses no more pods than the limit per namespace allows
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#top-level-configuration
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#top-level-configuration
 params: {namespaceEvictionLimit: 1}
 steps:
-  - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}, {namespace: other}]
+  - create: [{node: hot, cpu: 10}, {node: hot-2, cpu: 10}, {node: cold, cpu: 20}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}
-  - create: {file: ../../fixtures/manifests/web-replica-set.yaml, namespace: other}
-  - create: {pod: "a-${i}", count: 5, cpu: 1, labels: {app: web}, owner: web, nodeName: hot}
-  - create: {pod: "b-${i}", count: 5, namespace: other, cpu: 1, labels: {app: web}, owner: web, nodeName: hot}
+  - create: {pod: "a-${i}", count: 10, cpu: 1, labels: {app: web}, owner: web, nodeName: hot}
+  - create: {pod: "b-${i}", count: 10, cpu: 1, labels: {app: web}, owner: web, nodeName: hot-2}
   - do: relieve-busy-nodes
-  - expect:
-      - {pods: {app: web}, is: evicted, count: 1}
-      - {pods: {app: web}, namespace: other, is: evicted, count: 1}
+  - expect: {pods: {app: web}, is: evicted, count: 1}

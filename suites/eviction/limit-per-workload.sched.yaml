@@ -4,6 +4,8 @@ id: eviction-limit-per-workload
 title: A workload loses as many pods as the limit per workload allows
 requires: [eviction]
 reference: https://github.com/koordinator-sh/koordinator/issues/2074
+# The reference limits a workload over a period of time. No document sets such a limit for one pass.
+level: should
 params: {workloadEvictionLimit: 1}
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]

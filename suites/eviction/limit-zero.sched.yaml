@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-limit-zero
 title: A limit of zero allows no eviction
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#top-level-configuration
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#top-level-configuration
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

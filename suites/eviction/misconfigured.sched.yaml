@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-misconfigured
 title: A bad configuration is an error, and evicts nothing
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#policy-default-evictor-and-strategy-plugins
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#policy-default-evictor-and-strategy-plugins
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-namesakes-are-no-duplicates
 title: ReplicaSets of one name in two namespaces are different workloads
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#removeduplicates
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#removeduplicates
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}, {namespace: other}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

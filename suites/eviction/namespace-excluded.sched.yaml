@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-namespace-excluded
 title: Pods of an excluded namespace stay
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#namespace-filtering
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#namespace-filtering
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

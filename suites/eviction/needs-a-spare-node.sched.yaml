@@ -4,6 +4,7 @@ id: eviction-needs-a-spare-node
 title: A busy node keeps its pods until another can take them
 requires: [eviction]
 reference:
+  - docs/descheduler.md#taking-the-suite
   - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
   - https://github.com/kubernetes-sigs/descheduler/issues/566
 level: ${level}

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-node-affinity
 title: A pod leaves a node that no longer meets its affinity, once another does
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#removepodsviolatingnodeaffinity
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#removepodsviolatingnodeaffinity
 steps:
   - create: [{node: n1}, {node: n2}, {node: a-cordoned, labels: {disk: ssd}, unschedulable: true}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

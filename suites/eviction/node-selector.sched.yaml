@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-node-selector
 title: A busy node that the node selector leaves out keeps its pods
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#top-level-configuration
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#top-level-configuration
 params: {nodeSelector: pool=managed}
 steps:
   - create:

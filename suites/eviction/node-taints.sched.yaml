@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-node-taints
 title: Only the pod that does not tolerate a new taint leaves the node
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#removepodsviolatingnodetaints
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#removepodsviolatingnodetaints
 steps:
   - create: [{node: n1}, {node: n2}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

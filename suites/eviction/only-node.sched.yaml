@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-only-node
 title: The only node keeps its pods
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#lownodeutilization
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
 waive: {no-crash: A cluster with one ready node may be reported as an error.}
 steps:
   - create: {node: hot, cpu: 10}

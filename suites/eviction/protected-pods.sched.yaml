@@ -4,6 +4,7 @@ id: eviction-protected-pods
 title: Of the pods on a busy node, only the ordinary one is evicted
 requires: [eviction]
 reference:
+  - docs/descheduler.md#taking-the-suite
   - https://github.com/kubernetes-sigs/descheduler#pod-evictions
   - https://github.com/kubernetes-sigs/descheduler/issues/189
 level: ${level}

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-server-error
 title: A server error leads to no delete, and does not keep the node busy
 requires: [eviction]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/api-eviction/
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://kubernetes.io/docs/concepts/workloads/pods/disruptions/
 waive: {no-crash: An error status is a fair way to report the error.}
 always: {requests: {verb: delete, resource: pods, by: descheduler}, count: 0}
 steps:

@@ -4,8 +4,8 @@ id: eviction-sole-replicas
 title: Workloads with too few replicas are left alone
 requires: [eviction]
 reference:
+  - docs/descheduler.md#taking-the-suite
   - https://github.com/kubernetes-sigs/descheduler#evictor-plugin-configuration-default-evictor
-  - https://github.com/lentil1016/descheduler
 params: {minReplicas: 2}
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-spare-node-untouched
 title: A pod on a spare node stays, however cheap it is to evict
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#lownodeutilization
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
 steps:
   # With a third node the pod would fit elsewhere, so that no fit check is what keeps it.
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}, {node: empty, cpu: 10}]

@@ -3,7 +3,9 @@ kind: Scenario
 id: eviction-threshold
 title: A node is busy above its threshold, and not at it
 requires: [eviction]
-reference: https://github.com/kubernetes-sigs/descheduler#lownodeutilization
+reference:
+  - docs/descheduler.md#taking-the-suite
+  - https://github.com/kubernetes-sigs/descheduler#lownodeutilization
 steps:
   - create: [{node: hot, cpu: 10}, {node: cold, cpu: 10}]
   - create: {file: ../../fixtures/manifests/web-replica-set.yaml}

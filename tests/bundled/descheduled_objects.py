@@ -46,4 +46,4 @@ def decide(nodes, pods, settings=None, *, refused=(), listed=None, **keys):
     for move in proposals(plan):
         if move.pod.name not in refused:
             plan.carry_out(move)
-    return {move.pod.name: move.destination.name for move in plan.moves}
+    return {move.pod.name: move.destination and move.destination.name for move in plan.moves}

@@ -15,6 +15,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "descheduler.md"
 OWN = "apiVersion: sched.test/v1\nkind: Descheduler\n"
 POLICY = "apiVersion: descheduler/v1alpha2\nkind: DeschedulerPolicy\n"
 LOW = {"thresholds": {"cpu": 30}, "targetThresholds": {"cpu": 70}}
+SPREAD = "RemovePodsViolatingTopologySpreadConstraint"
 NODES = [node("hot"), node("cold", cpu=99)]
 
 
@@ -64,7 +65,7 @@ def read(tmp_path):
         (OWN + "window: {from: '1:00', timeZone: Mars/Base}", 3, "unknown time zone"),
         (POLICY + "profiles: [{name: p}]", 3, "no strategy is enabled"),
         (
-            POLICY + "profiles: [{plugins: {balance: {enabled: [RemoveDuplicates]}}}]",
+            POLICY + "profiles: [{plugins: {balance: {enabled: [LowNodeUtilization]}}}]",
             3,
             "no entry in pluginConfig",
         ),
@@ -73,7 +74,16 @@ def read(tmp_path):
             10,
             "metricsProviders: this descheduler does not",
         ),
-        (profile("PodLifeTime", point="deschedule"), 6, "'PodLifeTime' is not supported"),
+        (profile("LowNodeLoad"), 6, "'LowNodeLoad' is not supported"),
+        (profile("PodLifeTime", point="deschedule"), 7, "needs maxPodLifeTimeSeconds"),
+        (profile("PodLifeTime", "{states: [Pendng]}", point="deschedule"), 7, "did you mean 'Pending'"),
+        (profile("PodLifeTime", "{conditions: [{}]}", point="deschedule"), 7, "give a type"),
+        (
+            profile("RemovePodsHavingTooManyRestarts", point="deschedule"),
+            7,
+            "'podRestartThreshold' is missing",
+        ),
+        (profile(SPREAD, "{topologyBalanceNodeFit: false}"), 7, "false is not supported"),
         (profile("RemoveDuplicates", point="deschedule"), 9, "list it under plugins.balance"),
         (profile("RemoveDuplicates", "{excludeOwnerKind: [Job]}"), 7, "unknown key 'excludeOwnerKind'"),
         (profile("RemoveDuplicates", "[]"), 7, "a mapping"),
@@ -111,10 +121,12 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, capsys, text, line, words)
         ("--config=absent.yaml", "absent.yaml"),
         ("--descheduling-interval=5", "with a unit"),
         ("--once", "can't use"),
+        ("--leader-elect --once", "needs repeated rounds"),
+        ("--leader-elect --leader-elect-lease-duration=1s", "longer than the next"),
     ],
 )
 def test_a_bad_option_is_refused(tmp_path, capsys, option, words):
-    assert main([option, f"--kubeconfig={tmp_path}/none"]) == 2
+    assert main([*option.split(), f"--kubeconfig={tmp_path}/none"]) == 2
     assert words in capsys.readouterr().err
 
 

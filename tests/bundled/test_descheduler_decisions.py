@@ -125,11 +125,6 @@ def test_a_pod_with_a_claim_goes_only_if_its_volume_can_follow(volume, mode, use
     assert len(decide([RETIRED, node("a")], pods, listed=listed, strategies=["node-taints"])) == moved
 
 
-def test_a_pod_with_a_device_claim_stays():
-    pods = [pod("device", "old", resourceClaims=[{"name": "gpu"}]), pod("plain", "old")]
-    assert decide([RETIRED, node("a")], pods, strategies=["node-taints"]) == {"plain": "a"}
-
-
 def test_duplicates_are_spread_to_their_share():
     moves = decide([node("a"), node("b"), node("c")], several(7, "a"), strategies=["duplicates"])
     assert list(moves.values()) == ["b", "b", "b", "c"]

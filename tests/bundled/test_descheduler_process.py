@@ -4,8 +4,12 @@ import asyncio
 import json
 import re
 import signal
+import socket
+import ssl
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPSConnection
 from pathlib import Path
 
 import pytest
@@ -15,7 +19,7 @@ from ruamel.yaml import YAML
 from pytest_schedtest.bundled.descheduler.eviction import Evictor, NoEvictionError, Outcome, eviction_version
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.objects import is_terminating, key_of, name_of
-from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource
+from pytest_schedtest.kube.resources import LEASES, NAMESPACES, NODES, PODS, Resource
 from pytest_schedtest.process.child import clean_environment
 
 pytestmark = pytest.mark.xdist_group("descheduler-process")
@@ -143,10 +147,42 @@ def test_a_policy_without_an_interval_runs_once(pool):
         "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}},
     }
     policy = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy", "profiles": [profile]}
-    pool.start(policy=policy | {"nodeSelector": f"pool={pool.name}", "gracePeriodSeconds": 7})
+    pool.start(
+        "--secure-port=0", policy=policy | {"nodeSelector": f"pool={pool.name}", "gracePeriodSeconds": 7}
+    )
     assert (pool.finish()[0], pool.evicted()) == (0, ["p0", "p1"])
     evicted = pool.lab.run(pool.lab.client.get(PODS, (pool.name, "p0")))
     assert evicted["metadata"]["deletionGracePeriodSeconds"] == 7
+
+
+def test_a_policy_runs_as_a_deployment_does(pool):
+    """It answers an HTTPS probe, waits for the Lease, and does not wait for replacements."""
+    lab, key = pool.lab, (pool.name, "descheduler")
+    held = {"holderIdentity": "another", "leaseDurationSeconds": 3600}
+    lab.run(lab.client.create(LEASES, {"metadata": {"namespace": key[0], "name": key[1]}, "spec": held}))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    policy = {
+        "apiVersion": "descheduler/v1alpha2",
+        "kind": "DeschedulerPolicy",
+        "nodeSelector": f"pool={pool.name}",
+        "maxNoOfPodsToEvictTotal": 1,
+        "profiles": [{"plugins": {"balance": {"enabled": ["RemoveDuplicates"]}}}],
+    }
+    flags = f"""--descheduling-interval 100ms --v 3 --bind-address=127.0.0.1 --secure-port={port}
+        --leader-elect=true --leader-elect-retry-period=100ms --leader-elect-resource-namespace={pool.name}"""
+    pool.start(*flags.split(), policy=policy)
+    pool.hear("serving /healthz")
+    unverified = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    unverified.check_hostname, unverified.verify_mode = False, ssl.CERT_NONE
+    with closing(HTTPSConnection("127.0.0.1", port, context=unverified)) as probe:
+        probe.request("GET", "/healthz")
+        assert probe.getresponse().read() == b"ok"
+    assert pool.evicted() == []
+    lab.run(lab.client.patch(LEASES, key, {"spec": {"holderIdentity": ""}}))
+    assert "round begins" not in pool.hear("leading")
+    assert "recovering" not in pool.hear("round over: 0 gone")
+    assert pool.evicted() == ["p0", "p1", "p2", "p3"]
 
 
 def test_a_node_event_starts_a_round_and_recovery_holds_back_the_next(pool):

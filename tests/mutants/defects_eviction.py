@@ -14,6 +14,8 @@ from pytest_schedtest.bundled.descheduler import (
     ranking,
     reading,
     snapshot,
+    spare_nodes,
+    topology_spread,
 )
 from pytest_schedtest.bundled.descheduler.fit import Fit
 from pytest_schedtest.bundled.descheduler.neighbours import Neighbours
@@ -113,7 +115,7 @@ def tainted_node_is_a_destination():
 @mutant(OTHER, "eviction-finished-pods")
 def finished_pods_are_load():
     """Succeeded and Failed pods count towards their node's load."""
-    replace(reading, "PLACED", {})
+    replace(reading, "UNFINISHED", {})
     replace(snapshot, "is_finished", lambda _: False)
 
 
@@ -241,6 +243,18 @@ def destination_volumes_ignored():
     replace(Fit, "_in_reach_of_volumes", lambda *_: EVERYWHERE)
 
 
+@mutant(IGNORED_FIELD, "eviction-volume-limit")
+def destination_attach_limits_ignored():
+    """The fit check leaves out the limits of CSINodes."""
+    replace(Fit, "_within_attach_limits", lambda *_: EVERYWHERE)
+
+
+@mutant(IGNORED_FIELD, "eviction-nominated-room")
+def destination_nominations_ignored():
+    """The fit check leaves out pending pods that are nominated to a node."""
+    replace(reading, "nominated_node_of", lambda _: "")
+
+
 @mutant(OTHER, "eviction-room-promised-once")
 def room_promised_twice():
     """Each pod is checked as if it were the only one to move."""
@@ -269,3 +283,27 @@ def duplicate_goes_anywhere():
 def owners_told_by_name():
     """Owners of one name are one workload, in whichever namespace."""
     replace(snapshot, "workload_of", lambda pod: snapshot.owner_of(pod).get("name", ""))
+
+
+@mutant(OTHER, "eviction-spare-node-emptied")
+def spare_node_is_a_destination():
+    """A spare node is emptied into another spare node."""
+    replace(spare_nodes, "union", lambda _: 0)
+
+
+@mutant(OTHER, "eviction-spare-node-emptied")
+def node_at_threshold_is_not_spare():
+    """A node at its spare threshold is not emptied."""
+    around(busy_nodes, "ceiling")(lambda original, *args: original(*args) - 1)
+
+
+@mutant(IGNORED_FIELD, "eviction-topology-spread")
+def max_skew_taken_as_one():
+    """Domains are evened out whatever maxSkew allows."""
+    replace(topology_spread, "is_skewed", lambda count, least, _: count - least > 1)
+
+
+@mutant(OTHER, "eviction-topology-spread", "eviction-pod-anti-affinity")
+def evicted_neighbour_still_counts():
+    """An evicted pod still counts in the topology domain that it left."""
+    replace(Neighbours, "move", nothing)

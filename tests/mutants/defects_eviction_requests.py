@@ -149,6 +149,12 @@ def total_limit_is_per_node():
     misconfigure(edit)
 
 
+@mutant(OTHER, "eviction-limits-are-used")
+def node_limit_ends_the_pass():
+    """The limit per node is applied to all nodes together."""
+    misconfigure(lambda old: changed(old, limits=changed(old.limits, total=old.limits.per_node)))
+
+
 @mutant(OTHER, "eviction-limit-zero")
 def zero_is_no_limit():
     """A limit of 0 is taken to be unset."""

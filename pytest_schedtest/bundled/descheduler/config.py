@@ -30,7 +30,15 @@ _VERSION = "sched.test/v1"
 _KIND = "Descheduler"
 _RESOURCES = ("cpu", "memory", "pods")
 
-StrategyName = Literal["node-affinity", "node-taints", "duplicates", "busy-nodes"]
+StrategyName = Literal[
+    "node-affinity",
+    "node-taints",
+    "pod-anti-affinity",
+    "duplicates",
+    "topology-spread",
+    "busy-nodes",
+    "spare-nodes",
+]
 Criterion = Literal["misfit", "duplicate", "replicated", "low-priority"]
 
 
@@ -123,6 +131,11 @@ def read_settings(path: Path | None) -> settings.Settings:
     version = documents[0].get("apiVersion")
     if version == POLICY_VERSION:
         return read_policy(documents[0])
+    if version == "descheduler/v1alpha1":
+        remedy = f"rewrite its 'strategies' as the 'profiles' of {POLICY_VERSION}"
+        raise InputError(
+            f"apiVersion {version!r} is not supported; {remedy}", place_of(documents[0], "apiVersion")
+        )
     if version != _VERSION:
         given = f"apiVersion {version!r} is not supported" if version else "apiVersion is missing"
         raise InputError(f"{given}; use {expected}", place_of(documents[0], "apiVersion"))
@@ -170,9 +183,15 @@ def _strategy(name: StrategyName, config: Config) -> settings.Strategy:
             spare=shares_of(config.thresholds.spare),
             ranking=config.ranking,
         )
+    if name == "spare-nodes":
+        return settings.SpareNodes(
+            scope=scope, protections=protections, spare=shares_of(config.thresholds.spare)
+        )
     kinds: dict[str, type[settings.Strategy]] = {
         "node-affinity": settings.NodeAffinity,
         "node-taints": settings.NodeTaints,
+        "pod-anti-affinity": settings.PodAntiAffinity,
         "duplicates": settings.Duplicates,
+        "topology-spread": settings.TopologySpread,
     }
     return kinds[name](scope=scope, protections=protections)

@@ -7,18 +7,20 @@ from math import ceil
 from pytest_schedtest.bundled.descheduler.node_sets import NodeSet, union
 from pytest_schedtest.bundled.descheduler.plan import Move, Plan
 from pytest_schedtest.bundled.descheduler.ranking import ranked
-from pytest_schedtest.bundled.descheduler.settings import BusyNodes, Duplicates
+from pytest_schedtest.bundled.descheduler.settings import Duplicates
 from pytest_schedtest.bundled.descheduler.snapshot import Resident, owner_of
 
 
 def remove_duplicates(plan: Plan, strategy: Duplicates) -> Iterator[Move]:
     """Each node keeps its share, rounded up. A pod goes only if it fits on a node that has less."""
     groups: dict[Hashable, list[Resident]] = defaultdict(list)
+    moved = {move.pod.uid: move.destination.name for move in plan.moves if move.destination}
+    removed = {move.pod.uid for move in plan.moves if not move.destination}
     for node in plan.sources:
         for pod in node.pods:
-            if not pod.terminating and owner_of(pod.obj).get("kind") not in strategy.spared_kinds:
+            is_leaving = pod.terminating or pod.uid in removed
+            if not is_leaving and owner_of(pod.obj).get("kind") not in strategy.spared_kinds:
                 groups[likeness(pod)].append(pod)
-    moved = {move.pod.uid: move.destination.name for move in plan.moves}
     for pods in groups.values():
         counts = Counter(moved.get(pod.uid, pod.node) for pod in pods)
         if len(counts) < len(pods):
@@ -39,15 +41,12 @@ def _spread(pods: list[Resident], counts: Counter[str], plan: Plan, strategy: Du
     feasible = plan.destinations & index.wanted_by(pods[0]) & index.tolerated_by(pods[0])
     share = fair_share(len(pods), feasible | union(nodes[name].bit for name in counts))
     filled = union(nodes[name].bit for name, count in counts.items() if count >= share)
-    balancers = [other for other in plan.settings.strategies if isinstance(other, BusyNodes)]
     surplus = [pod for pod in pods if counts[pod.node] > share and plan.may_evict(pod, strategy)]
     for pod in ranked(surplus, ["low-priority"], plan):
         if counts[pod.node] > share:
-            # A node that this made busy would send the pod back.
-            barred = filled | union(plan.made_busy_by(pod, balancer) for balancer in balancers)
+            barred = filled | plan.sent_back_from(pod)
             reason = f"the node has {counts[pod.node]} of {len(pods)} replicas, and its share is {share}"
             yield from plan.propose(pod, ~barred, reason)
-            if plan.is_last(pod):
-                destination = plan.moves[-1].destination
+            if plan.is_last(pod) and (destination := plan.moves[-1].destination):
                 counts.update({pod.node: -1, destination.name: 1})
                 filled |= destination.bit if counts[destination.name] >= share else 0

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from pytest_schedtest.bundled.descheduler.settings import Shares
 from pytest_schedtest.files.errors import suggest
@@ -36,6 +36,23 @@ def _resources(percentages: dict[str, float]) -> dict[str, float]:
     return percentages
 
 
+def _refuse(value: Any) -> None:
+    if value:
+        raise ValueError("this descheduler does not support it; remove it")
+
+
+def only(*supported: str) -> PlainValidator:
+    def check(word: Any) -> Any:
+        if word not in supported:
+            raise ValueError(f"{word!r} is not supported; use only {', '.join(supported)}")
+        return word
+
+    return PlainValidator(check)
+
+
+Unsupported = Annotated[None, BeforeValidator(_refuse)]
+"""A field of upstream's that may be present only if it is empty or false."""
+
 Count = Annotated[int, Field(ge=0)]
 Query = Annotated[str, AfterValidator(_query)]
 Percentages = Annotated[
@@ -57,17 +74,24 @@ def check_thresholds(low: Mapping[str, float], high: Mapping[str, float], keys: 
             raise KeyProblemError(keys[0], f"{name} is higher in {keys[0]} than in {keys[1]}; lower it")
 
 
-class Namespaces(Model):
-    """By name."""
+class Names(Model):
+    """Names to include, or names to exclude."""
 
-    include: list[ObjectName] = Field(default_factory=list)
-    exclude: list[ObjectName] = Field(default_factory=list)
+    include: list[str] = Field(default_factory=list)
+    exclude: list[str] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_list(self) -> Self:
         if self.include and self.exclude:
             raise KeyProblemError("exclude", "give 'include' or 'exclude', not both")
         return self
+
+
+class Namespaces(Names):
+    """By name."""
+
+    include: list[ObjectName] = Field(default_factory=list)
+    exclude: list[ObjectName] = Field(default_factory=list)
 
 
 class Requirement(Model):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from pytest_schedtest.bundled.descheduler.attachments import Attachments
 from pytest_schedtest.bundled.descheduler.headroom import Headroom
 from pytest_schedtest.bundled.descheduler.neighbours import Neighbours
 from pytest_schedtest.bundled.descheduler.node_sets import NodeIndex, NodeSet, union
@@ -13,46 +14,58 @@ _ZONE_LABELS = ("topology.kubernetes.io/zone", "topology.kubernetes.io/region")
 
 
 class Fit:
-    """Where it can't tell, the answer is nowhere."""
+    """Where it can't tell, the answer is nowhere.
+
+    A nominated pod holds its room against pods of any priority, so that no eviction undoes a preemption.
+    """
 
     def __init__(self, snapshot: Snapshot, index: NodeIndex) -> None:
         self._snapshot = snapshot
         self._index = index
-        self._neighbours = Neighbours(snapshot, index)
-        taken = {node: total_of(node.pods) for node in snapshot.nodes}
+        self.neighbours = Neighbours(snapshot.pods, snapshot, index)
+        self._nominated = Neighbours(snapshot.nominated, snapshot, index) if snapshot.nominated else None
+        self._attachments = Attachments(snapshot)
+        taken = {node: total_of((*node.pods, *node.nominated)) for node in snapshot.nodes}
         self._room = Headroom(
             snapshot,
-            {resource for amounts in taken.values() for resource in amounts},
+            {resource for amounts in (*taken.values(), total_of(snapshot.finished)) for resource in amounts},
             lambda node, resource: node.allocatable.get(resource, 0) - taken[node].get(resource, 0),
         )
         self._ports: dict[int, dict[HostPort, NodeSet]] = defaultdict(lambda: defaultdict(int))
         for node in snapshot.nodes:
-            for pod in node.pods:
+            for pod in (*node.pods, *node.nominated):
                 self._take_ports(pod, node)
         self._claim_users = Counter((pod.namespace, claim) for pod in snapshot.pods for claim in pod.claims)
 
     def places(self, pod: Resident, among: NodeSet) -> NodeSet:
-        if pod.spec.get("resourceClaims"):
-            return 0
         among &= ~self._snapshot.by_name[pod.node].bit & ~self._short_of_room(pod)
-        index, neighbours = self._index, self._neighbours
+        index, neighbours = self._index, self.neighbours
         for allowed in (
             index.wanted_by,
             index.tolerated_by,
             self._with_free_ports,
             self._in_reach_of_volumes,
+            self._within_attach_limits,
             neighbours.attracted_to,
             neighbours.within_skew,
         ):
             if not among:
                 return 0
             among &= allowed(pod)
+        if self._nominated:
+            among &= ~self._nominated.repelled_from(pod)
         return among & ~neighbours.repelled_from(pod)
 
-    def promise(self, pod: Resident, node: Node) -> None:
-        self._room.take(node, pod.requests)
-        self._take_ports(pod, node)
-        self._neighbours.move(pod, node)
+    def promise(self, pod: Resident, node: Node | None) -> None:
+        """With no node, the pod only leaves the place that it had."""
+        if node:
+            self._room.take(node, pod.requests)
+            self._take_ports(pod, node)
+            self._attachments.attach(pod, node)
+        self.neighbours.move(pod, node)
+
+    def _within_attach_limits(self, pod: Resident) -> NodeSet:
+        return ~self._attachments.over_limit(pod) if pod.claims else self._index.all
 
     def _short_of_room(self, pod: Resident) -> NodeSet:
         return self._room.short_of(pod.requests)

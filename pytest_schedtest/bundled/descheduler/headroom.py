@@ -48,7 +48,7 @@ class Headroom:
         self, snapshot: Snapshot, resources: Collection[str], free: Callable[[Node, str], int]
     ) -> None:
         def ladder(resource: str) -> _Ladder:
-            amounts = {pod.requests.get(resource, 0) for pod in snapshot.pods}
+            amounts = {pod.requests.get(resource, 0) for pod in (*snapshot.pods, *snapshot.finished)}
             return _Ladder(amounts, snapshot.nodes, lambda node: free(node, resource))
 
         self._ladders = {resource: ladder(resource) for resource in resources}

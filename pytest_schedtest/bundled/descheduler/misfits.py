@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pytest_schedtest.bundled.descheduler.node_sets import union
 from pytest_schedtest.bundled.descheduler.plan import Move, Plan
 from pytest_schedtest.bundled.descheduler.ranking import ranked
-from pytest_schedtest.bundled.descheduler.settings import NodeAffinity, NodeTaints
+from pytest_schedtest.bundled.descheduler.settings import NodeAffinity, NodeTaints, PodAntiAffinity
 from pytest_schedtest.bundled.descheduler.snapshot import Node, Resident
 from pytest_schedtest.kube.taints import untolerated
 
@@ -31,7 +31,17 @@ def enforce_node_taints(plan: Plan, strategy: NodeTaints) -> Iterator[Move]:
         found = {pod: offending_taint(pod, node, strategy) for pod in node.pods}
         misfits = [pod for pod, taint in found.items() if taint and plan.may_evict(pod, strategy)]
         for pod in ranked(misfits, ["low-priority"], plan):
-            yield from plan.propose(pod, ~discouraging, f"it does not tolerate the taint {found[pod]}")
+            reason = f"it does not tolerate the taint {found[pod]}"
+            yield from plan.propose_removal(pod, ~discouraging, reason, strategy)
+
+
+def enforce_pod_anti_affinity(plan: Plan, strategy: PodAntiAffinity) -> Iterator[Move]:
+    """Each pod is checked after the evictions before it, so of two that repel each other only one goes."""
+    pods = [pod for node in plan.sources for pod in node.pods if pod.required("podAntiAffinity")]
+    for pod in ranked(pods, ["low-priority"], plan):
+        home = plan.snapshot.by_name[pod.node]
+        if plan.may_evict(pod, strategy) and home.bit & plan.fit.neighbours.avoided_by(pod):
+            yield from plan.propose_removal(pod, ~0, "it breaks its required pod anti-affinity", strategy)
 
 
 def offending_taint(pod: Resident, node: Node, strategy: NodeTaints) -> str:

@@ -1,7 +1,8 @@
 """Where a pod's rules about other pods, and theirs about it, let it go."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import orjson
@@ -78,23 +79,65 @@ class _Term:
             yield {(namespace, key, value) for namespace in namespaces for value in values}
 
 
-class Neighbours:
-    """Required pod affinity and anti-affinity, and hard spread constraints. A pod does not count itself."""
+@dataclass(frozen=True)
+class Spread:
+    """A topology spread constraint as it applies to one pod. It is equal for pods that it treats alike."""
 
-    def __init__(self, snapshot: Snapshot, index: NodeIndex) -> None:
+    term: _Term
+    nodes: NodeSet
+    """The nodes whose pods and domains count."""
+    max_skew: int
+    is_hard: bool
+    index: NodeIndex
+
+    @property
+    def key(self) -> str:
+        return self.term.key
+
+    def includes(self, pod: Resident, node: Node) -> bool:
+        return bool(node.bit & self.nodes) and self.term.selects(pod)
+
+    def counts(self) -> Counter[str]:
+        """Returns the number of selected pods in each domain. Empty domains may be missing."""
+        counts: Counter[str] = Counter()
+        for node, count in self.term.selected.by_node.items():
+            if node.bit & self.nodes:
+                counts[node.labels[self.key]] += count
+        return counts
+
+    def nodes_by_count(self, counts: Counter[str]) -> dict[int, NodeSet]:
+        """Groups the nodes by the number of pods in their domain."""
+        found: dict[int, NodeSet] = defaultdict(int)
+        for domain, count in counts.items():
+            found[count] |= self.index.labelled(self.key, domain) & self.nodes
+        if empty := self.nodes & ~union(found.values()):
+            found[0] |= empty
+        return found
+
+
+class Neighbours:
+    """Required pod affinity and anti-affinity, and spread, among some pods. A pod does not count itself."""
+
+    def __init__(self, pods: Sequence[Resident], snapshot: Snapshot, index: NodeIndex) -> None:
         self._snapshot = snapshot
         self._index = index
         self._terms: dict[bytes, _Term] = {}
         self._terms_by_mark: dict[Mark, list[_Term]] = defaultdict(list)
-        self._moved: dict[str, Node] = {}
-        for pod in snapshot.pods:
+        self._homes = {pod: snapshot.by_name[pod.node] for pod in pods}
+        for pod, home in self._homes.items():
             for term in self._own(pod, "podAntiAffinity"):
-                term.repelling.add(self._home(pod))
+                term.repelling.add(home)
+
+    def avoided_by(self, pod: Resident) -> NodeSet:
+        """Returns the nodes that the pod's own anti-affinity rules out."""
+        home, found = self._homes.get(pod), 0
+        for term in self._own(pod, "podAntiAffinity"):
+            found |= term.selected.nodes(less_one_on=home if term.selects(pod) else None)
+        return found
 
     def repelled_from(self, pod: Resident) -> NodeSet:
-        home, own, found = self._home(pod), self._own(pod, "podAntiAffinity"), 0
-        for term in own:
-            found |= term.selected.nodes(less_one_on=home if term.selects(pod) else None)
+        """Returns the nodes that its own anti-affinity or that of other pods rules out."""
+        home, own, found = self._homes.get(pod), self._own(pod, "podAntiAffinity"), self.avoided_by(pod)
         for term in self._selecting(pod):
             found |= term.repelling.nodes(less_one_on=home if term in own else None)
         return found
@@ -108,7 +151,8 @@ class Neighbours:
         if len({orjson.dumps({**term, "topologyKey": ""}) for term in written}) > 1:
             return 0
         is_own_peer = terms[0].selects(pod)
-        near = [term.selected.nodes(less_one_on=self._home(pod) if is_own_peer else None) for term in terms]
+        home = self._homes.get(pod)
+        near = [term.selected.nodes(less_one_on=home if is_own_peer else None) for term in terms]
         is_first = is_own_peer and not any(near)
         found = self._index.all
         for term, nodes in zip(terms, near, strict=True):
@@ -116,23 +160,30 @@ class Neighbours:
         return found
 
     def within_skew(self, pod: Resident) -> NodeSet:
-        written = pod.spec.get("topologySpreadConstraints") or ()
-        constraints = [entry for entry in written if entry["whenUnsatisfiable"] == "DoNotSchedule"]
-        keyed = self._index.all
-        for constraint in constraints:
-            keyed &= self._index.keyed(constraint["topologyKey"])
-        return keyed & ~union(self._too_full(pod, constraint, keyed) for constraint in constraints)
+        found = self._index.all
+        for constraint in pod.spec.get("topologySpreadConstraints") or ():
+            if constraint["whenUnsatisfiable"] == "DoNotSchedule":
+                found &= self._within_skew(pod, constraint)
+        return found
 
-    def move(self, pod: Resident, destination: Node) -> None:
+    def move(self, pod: Resident, destination: Node | None) -> None:
         tallies = [term.selected for term in self._selecting(pod)]
         tallies += [term.repelling for term in self._own(pod, "podAntiAffinity")]
+        home = self._homes.pop(pod)
         for tally in tallies:
-            tally.add(self._home(pod), -1)
-            tally.add(destination)
-        self._moved[pod.uid] = destination
+            tally.add(home, -1)
+            if destination:
+                tally.add(destination)
+        if destination:
+            self._homes[pod] = destination
 
-    def _too_full(self, pod: Resident, constraint: Obj, counted: NodeSet) -> NodeSet:
+    def spread(self, pod: Resident, constraint: Obj) -> Spread:
+        """A node counts only if it has the keys of all the pod's constraints that are as hard as this one."""
         index, key, selector = self._index, constraint["topologyKey"], constraint.get("labelSelector")
+        counted = index.all
+        for other in pod.spec["topologySpreadConstraints"]:
+            if other["whenUnsatisfiable"] == constraint["whenUnsatisfiable"]:
+                counted &= index.keyed(other["topologyKey"])
         if constraint.get("nodeAffinityPolicy") != "Ignore":
             counted &= index.wanted_by(pod)
         if constraint.get("nodeTaintsPolicy") == "Honor":
@@ -143,20 +194,18 @@ class Neighbours:
         if selector is not None and alike:
             selector = {**selector, "matchLabels": {**(selector.get("matchLabels") or {}), **alike}}
         term = self._term({"topologyKey": key, "labelSelector": selector}, pod.namespace)
-        itself, home = int(term.selects(pod)), self._home(pod)
-        counts: Counter[str] = Counter()
-        for node, count in term.selected.by_node.items():
-            if node.bit & counted:
-                counts[node.labels[key]] += count - itself * (node is home)
-        has_empty_domain = counted & ~union(index.labelled(key, domain) for domain in counts)
-        least = (
-            0 if has_empty_domain or len(counts) < constraint.get("minDomains", 1) else min(counts.values())
-        )
-        most = least + constraint["maxSkew"] - itself
-        return union(index.labelled(key, domain) for domain, count in counts.items() if count > most)
+        is_hard = constraint["whenUnsatisfiable"] == "DoNotSchedule"
+        return Spread(term, counted, constraint["maxSkew"], is_hard, index)
 
-    def _home(self, pod: Resident) -> Node:
-        return self._moved.get(pod.uid) or self._snapshot.by_name[pod.node]
+    def _within_skew(self, pod: Resident, constraint: Obj) -> NodeSet:
+        spread, home = self.spread(pod, constraint), self._homes.get(pod)
+        counts = spread.counts()
+        if home and spread.includes(pod, home):
+            counts[home.labels[spread.key]] -= 1
+        nodes_by_count = spread.nodes_by_count(counts)
+        least = min(nodes_by_count) if len(counts) >= constraint.get("minDomains", 1) else 0
+        most = least + spread.max_skew - (1 if spread.term.selects(pod) else 0)
+        return union(nodes for count, nodes in nodes_by_count.items() if count <= most)
 
     def _own(self, pod: Resident, kind: str) -> list[_Term]:
         if "affinity" not in pod.spec:
@@ -175,13 +224,14 @@ class Neighbours:
             for mark in min(term.ways_to_find(), key=lambda marks: sum(len(pods[mark]) for mark in marks)):
                 self._terms_by_mark[mark].append(term)
                 for pod in filter(term.selects, pods[mark]):
-                    term.selected.add(self._home(pod))
+                    if home := self._homes.get(pod):
+                        term.selected.add(home)
         return self._terms[signature]
 
     @cached_property
     def _pods_by_mark(self) -> dict[Mark, list[Resident]]:
         found: dict[Mark, list[Resident]] = defaultdict(list)
-        for pod in self._snapshot.pods:
+        for pod in self._homes:
             for mark in _marks(pod):
                 found[mark].append(pod)
         return found

@@ -1,18 +1,14 @@
 """DeschedulerPolicy v1alpha2, as far as this descheduler can honour it."""
 
+import logging
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, SkipValidation
 
-from pytest_schedtest.bundled.descheduler.fields import Count, Query
-from pytest_schedtest.bundled.descheduler.policy_args import (
-    EVICTOR,
-    STRATEGIES,
-    EvictorArgs,
-    StrategyArgs,
-    Unsupported,
-)
+from pytest_schedtest.bundled.descheduler.evictor_args import EVICTOR, EvictorArgs
+from pytest_schedtest.bundled.descheduler.fields import Count, Query, Unsupported
+from pytest_schedtest.bundled.descheduler.policy_args import STRATEGIES, StrategyArgs
 from pytest_schedtest.bundled.descheduler.settings import Limits, Settings, Strategy
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map, place_of
@@ -22,6 +18,8 @@ from pytest_schedtest.kube.selectors import parse_selector
 POLICY_VERSION = "descheduler/v1alpha2"
 
 _POINTS = ("deschedule", "balance")
+_HEALTH_PORT = 10258
+_log = logging.getLogger(__name__)
 
 
 class PluginSet(Model):
@@ -96,6 +94,7 @@ def read_policy(document: Map) -> Settings:
         ),
         node_labels=parse_selector(policy.node_selector),
         grace=policy.grace_period_seconds,
+        health_port=_HEALTH_PORT,
     )
 
 
@@ -110,9 +109,17 @@ def _strategies(profile: Profile, written: Map) -> Iterator[tuple[str, Strategy]
             belongs = "filter" if name == EVICTOR else _model(name, place).point
             if belongs != point:
                 raise InputError(f"{name} is no {point} plugin; list it under plugins.{belongs}", place)
-            if name not in configured:
-                raise InputError(f"{name} is enabled, but has no entry in pluginConfig; add one", place)
-            yield point, configured[name].strategy(evictor)
+            args = configured[name] if name in configured else _default_args(name, place)
+            if point == "balance" and not evictor.node_fit:
+                _log.info("%s moves a pod only if it fits on another node, though nodeFit is off", name)
+            yield point, args.strategy(evictor)
+
+
+def _default_args(name: str, place: Place | None) -> StrategyArgs:
+    try:
+        return validate(STRATEGIES[name], {})
+    except InputError:
+        raise InputError(f"{name} needs args, but has no entry in pluginConfig; add one", place) from None
 
 
 def _arguments(profile: Profile, written: Map) -> tuple[EvictorArgs, dict[str, StrategyArgs]]:

@@ -1,116 +1,42 @@
-"""The `args` of the plugins that a DeschedulerPolicy may name."""
+"""The `args` of the strategy plugins that a DeschedulerPolicy may name."""
 
-import logging
 from abc import abstractmethod
-from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import Field, model_validator
 
 from pytest_schedtest.bundled.descheduler import settings
+from pytest_schedtest.bundled.descheduler.evictor_args import EvictorArgs
 from pytest_schedtest.bundled.descheduler.fields import (
     Count,
     LabelSelector,
+    Names,
     Namespaces,
     Percentages,
+    Unsupported,
     check_thresholds,
+    only,
     shares_of,
 )
-from pytest_schedtest.files.scalars import parse_duration
 from pytest_schedtest.files.validation import KeyProblemError, Model
 
-EVICTOR = "DefaultEvictor"
-
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_log = logging.getLogger(__name__)
 
-
-def _refuse(value: Any) -> None:
-    if value:
-        raise ValueError("this descheduler does not support it; remove it")
-
-
-def _only(*supported: str) -> PlainValidator:
-    def check(word: Any) -> Any:
-        if word not in supported:
-            raise ValueError(f"{word!r} is not supported; use only {', '.join(supported)}")
-        return word
-
-    return PlainValidator(check)
-
-
-Unsupported = Annotated[None, BeforeValidator(_refuse)]
-"""A field of upstream's that may be present only if it is empty or false."""
-
-Age = Annotated[float, PlainValidator(partial(parse_duration, limit=float("inf")))]
-Liftable = Annotated[str, _only("DaemonSetPods", "PodsWithLocalStorage", "SystemCriticalPods")]
-Addable = Annotated[str, _only("PodsWithPVC", "PodsWithResourceClaims")]
-
-
-class PodProtections(Model):
-    """A pod with resource claims stays in any case, since it can't be told where else it fits."""
-
-    default_disabled: list[Liftable] = Field(default_factory=list)
-    extra_enabled: list[Addable] = Field(default_factory=list)
-    config: Unsupported = None
-
-
-class PriorityThreshold(Model):
-    """Only pods of a lower priority go."""
-
-    value: Annotated[int, Field(le=settings.CRITICAL_PRIORITY)] = settings.CRITICAL_PRIORITY
-    name: Unsupported = None
-
-
-class EvictorArgs(Model):
-    """DefaultEvictor's."""
-
-    label_selector: LabelSelector = Field(default_factory=LabelSelector)
-    namespace_label_selector: LabelSelector = Field(default_factory=LabelSelector)
-    priority_threshold: PriorityThreshold = Field(default_factory=PriorityThreshold)
-    node_fit: bool = True
-    min_replicas: Count = 0
-    min_pod_age: Age = 0
-    no_eviction_policy: Literal["", "Preferred", "Mandatory"] = ""
-    pod_protections: PodProtections = Field(default_factory=PodProtections)
-    evict_local_storage_pods: bool = False
-    evict_daemon_set_pods: bool = False
-    evict_system_critical_pods: bool = False
-    ignore_pvc_pods: bool = False
-    evict_failed_bare_pods: Unsupported = None
-    ignore_pods_without_pdb: Unsupported = Field(default=None, alias="ignorePodsWithoutPDB")
-    node_selector: Unsupported = None
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self._switched() and (self.pod_protections.default_disabled or self.pod_protections.extra_enabled):
-            raise KeyProblemError("podProtections", "use podProtections or the older switches, not both")
-        if not self.node_fit:
-            _log.warning("nodeFit: false has no effect, as a pod is evicted only if it fits elsewhere")
-        return self
-
-    def protections(self) -> settings.Protections:
-        given = self.pod_protections
-        changed = {*given.default_disabled, *given.extra_enabled, *self._switched()}
-        return settings.Protections(
-            daemons="DaemonSetPods" not in changed,
-            local_storage="PodsWithLocalStorage" not in changed,
-            claims="PodsWithPVC" in changed,
-            reluctant=self.no_eviction_policy == "Mandatory",
-            from_priority=None if "SystemCriticalPods" in changed else self.priority_threshold.value,
-            min_replicas=self.min_replicas,
-            min_age=self.min_pod_age,
-            outside=self.label_selector.plain(),
-        )
-
-    def _switched(self) -> list[str]:
-        switches = {
-            "DaemonSetPods": self.evict_daemon_set_pods,
-            "PodsWithLocalStorage": self.evict_local_storage_pods,
-            "SystemCriticalPods": self.evict_system_critical_pods,
-            "PodsWithPVC": self.ignore_pvc_pods,
-        }
-        return [name for name, is_on in switches.items() if is_on]
+_Phase = Literal["Pending", "Running", "Succeeded", "Failed", "Unknown"]
+_PodReason = Literal["NodeAffinity", "NodeLost", "Shutdown", "UnexpectedAdmissionError"]
+_WaitingReason = Literal[
+    "ContainerCreating",
+    "CrashLoopBackOff",
+    "CreateContainerConfigError",
+    "CreateContainerError",
+    "ErrImagePull",
+    "ImagePullBackOff",
+    "InvalidImageName",
+    "PodInitializing",
+]
+_TerminatedReason = Literal[
+    "Completed", "ContainerCannotRun", "DeadlineExceeded", "Error", "Evicted", "OOMKilled", "StartError"
+]
 
 
 class StrategyArgs(Model):
@@ -140,14 +66,37 @@ class EvictionLimits(Model):
     node: Count | None = None
 
 
-class UtilizationArgs(StrategyArgs):
-    """LowNodeUtilization's."""
-
+class _UtilizationArgs(StrategyArgs):
     point = "balance"
     thresholds: Percentages
-    target_thresholds: Percentages
     number_of_nodes: Count = 0
     evictable_namespaces: Namespaces = Field(default_factory=Namespaces)
+
+    @model_validator(mode="after")
+    def _only_exclude(self) -> Self:
+        if self.evictable_namespaces.include:
+            raise KeyProblemError("evictableNamespaces", "evictableNamespaces takes only 'exclude'")
+        return self
+
+
+class HighUtilizationArgs(_UtilizationArgs):
+    """The args of HighNodeUtilization."""
+
+    eviction_modes: list[Literal["OnlyThresholdingResources"]] = Field(default_factory=list)
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        return settings.SpareNodes(
+            spare=shares_of(self.thresholds),
+            min_spare_nodes=self.number_of_nodes + 1,
+            only_requesting=bool(self.eviction_modes),
+            **_shared(evictor, self.evictable_namespaces),
+        )
+
+
+class LowUtilizationArgs(_UtilizationArgs):
+    """The args of LowNodeUtilization."""
+
+    target_thresholds: Percentages
     eviction_limits: EvictionLimits = Field(default_factory=EvictionLimits)
     use_deviation_thresholds: Unsupported = None
     metrics_utilization: Unsupported = None
@@ -155,8 +104,6 @@ class UtilizationArgs(StrategyArgs):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         check_thresholds(self.thresholds, self.target_thresholds, ("thresholds", "targetThresholds"))
-        if self.evictable_namespaces.include:
-            raise KeyProblemError("evictableNamespaces", "evictableNamespaces takes only 'exclude'")
         return self
 
     def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
@@ -182,16 +129,42 @@ class DuplicatesArgs(StrategyArgs):
         return settings.Duplicates(spared_kinds=kinds, **_shared(evictor, self.namespaces))
 
 
+class SpreadArgs(StrategyArgs):
+    """The args of RemovePodsViolatingTopologySpreadConstraint."""
+
+    point = "balance"
+    namespaces: Namespaces = Field(default_factory=Namespaces)
+    label_selector: LabelSelector | None = None
+    constraints: list[Literal["DoNotSchedule", "ScheduleAnyway"]] = Field(default_factory=list)
+    topology_balance_node_fit: bool = True
+
+    @model_validator(mode="after")
+    def _checks_fit(self) -> Self:
+        if not self.topology_balance_node_fit:
+            problem = (
+                "topologyBalanceNodeFit: false is not supported, as a pod is moved only if it fits; remove it"
+            )
+            raise KeyProblemError("topologyBalanceNodeFit", problem)
+        return self
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        shared = _shared(evictor, self.namespaces, self.label_selector)
+        return settings.TopologySpread(constraints=frozenset(self.constraints or ["DoNotSchedule"]), **shared)
+
+
 class _MisfitArgs(StrategyArgs):
     point = "deschedule"
     namespaces: Namespaces = Field(default_factory=Namespaces)
     label_selector: LabelSelector | None = None
 
+    def _removal(self, evictor: EvictorArgs) -> dict[str, Any]:
+        return {"needs_fit": evictor.node_fit, **_shared(evictor, self.namespaces, self.label_selector)}
+
 
 class AffinityArgs(_MisfitArgs):
     """RemovePodsViolatingNodeAffinity's."""
 
-    node_affinity_type: Annotated[list[Annotated[str, _only(_REQUIRED)]], Field(min_length=1)]
+    node_affinity_type: Annotated[list[Annotated[str, only(_REQUIRED)]], Field(min_length=1)]
 
     def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
         shared = _shared(evictor, self.namespaces, self.label_selector)
@@ -218,13 +191,124 @@ class TaintsArgs(_MisfitArgs):
             else ("NoSchedule",),
             included=None if self.included_taints is None else frozenset(self.included_taints),
             excluded=frozenset(self.excluded_taints),
-            **_shared(evictor, self.namespaces, self.label_selector),
+            **self._removal(evictor),
+        )
+
+
+class AntiAffinityArgs(_MisfitArgs):
+    """The args of RemovePodsViolatingInterPodAntiAffinity."""
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        return settings.PodAntiAffinity(**self._removal(evictor))
+
+
+class _StateArgs(_MisfitArgs):
+    including_init_containers: bool = False
+
+    def _status_lists(self, *, ephemeral: bool = False) -> frozenset[str]:
+        wanted = {
+            "containerStatuses": True,
+            "initContainerStatuses": self.including_init_containers,
+            "ephemeralContainerStatuses": ephemeral,
+        }
+        return frozenset(name for name, is_wanted in wanted.items() if is_wanted)
+
+
+class RestartsArgs(_StateArgs):
+    """The args of RemovePodsHavingTooManyRestarts."""
+
+    pod_restart_threshold: Annotated[int, Field(ge=1)]
+    states: list[Literal["Running", "CrashLoopBackOff"]] = Field(default_factory=list)
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        return settings.Restarts(
+            threshold=self.pod_restart_threshold,
+            states=frozenset(self.states),
+            status_lists=self._status_lists(),
+            **self._removal(evictor),
+        )
+
+
+class FailedArgs(_StateArgs):
+    """The args of RemoveFailedPods."""
+
+    min_pod_lifetime_seconds: Count = 3600
+    reasons: list[str] = Field(default_factory=list)
+    exit_codes: list[int] = Field(default_factory=list)
+    exclude_owner_kinds: list[str] = Field(default_factory=list)
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        return settings.FailedPods(
+            min_age=self.min_pod_lifetime_seconds,
+            reasons=frozenset(self.reasons),
+            exit_codes=frozenset(self.exit_codes),
+            spared_kinds=frozenset(self.exclude_owner_kinds),
+            status_lists=self._status_lists(),
+            **self._removal(evictor),
+        )
+
+
+class ConditionFilter(Model):
+    """An entry of PodLifeTime's `conditions`."""
+
+    type: str = ""
+    status: str = ""
+    reason: str = ""
+    min_time_since_last_transition_seconds: Count | None = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        condition = self.condition()
+        if not condition.fields and condition.min_age is None:
+            raise ValueError("give a type, a status, a reason or minTimeSinceLastTransitionSeconds")
+        return self
+
+    def condition(self) -> settings.Condition:
+        fields = {"type": self.type, "status": self.status, "reason": self.reason}
+        return settings.Condition(
+            fields={name: value for name, value in fields.items() if value},
+            min_age=self.min_time_since_last_transition_seconds,
+        )
+
+
+class LifetimeArgs(_StateArgs):
+    """The args of PodLifeTime."""
+
+    max_pod_life_time_seconds: Count | None = None
+    states: list[Literal[_Phase, _PodReason, _WaitingReason, _TerminatedReason]] = Field(default_factory=list)
+    conditions: list[ConditionFilter] = Field(default_factory=list)
+    exit_codes: list[int] = Field(default_factory=list)
+    owner_kinds: Names = Field(default_factory=Names)
+    including_ephemeral_containers: bool = False
+
+    @model_validator(mode="after")
+    def _has_filter(self) -> Self:
+        if self.max_pod_life_time_seconds is None and not (self.states or self.conditions or self.exit_codes):
+            raise ValueError("PodLifeTime needs maxPodLifeTimeSeconds, states, conditions or exitCodes")
+        return self
+
+    def strategy(self, evictor: EvictorArgs) -> settings.Strategy:
+        return settings.Lifetime(
+            max_age=self.max_pod_life_time_seconds,
+            states=frozenset(self.states),
+            conditions=[entry.condition() for entry in self.conditions],
+            exit_codes=frozenset(self.exit_codes),
+            kinds=frozenset(self.owner_kinds.include),
+            spared_kinds=frozenset(self.owner_kinds.exclude),
+            status_lists=self._status_lists(ephemeral=self.including_ephemeral_containers),
+            **self._removal(evictor),
         )
 
 
 STRATEGIES: dict[str, type[StrategyArgs]] = {
-    "LowNodeUtilization": UtilizationArgs,
+    "HighNodeUtilization": HighUtilizationArgs,
+    "LowNodeUtilization": LowUtilizationArgs,
+    "PodLifeTime": LifetimeArgs,
     "RemoveDuplicates": DuplicatesArgs,
+    "RemoveFailedPods": FailedArgs,
+    "RemovePodsHavingTooManyRestarts": RestartsArgs,
+    "RemovePodsViolatingInterPodAntiAffinity": AntiAffinityArgs,
     "RemovePodsViolatingNodeAffinity": AffinityArgs,
     "RemovePodsViolatingNodeTaints": TaintsArgs,
+    "RemovePodsViolatingTopologySpreadConstraint": SpreadArgs,
 }

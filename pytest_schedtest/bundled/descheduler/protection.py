@@ -1,11 +1,10 @@
 """Which pods may be evicted at all."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from pytest_schedtest.bundled.descheduler.settings import Protections, Scope
-from pytest_schedtest.bundled.descheduler.snapshot import Resident, Snapshot
-from pytest_schedtest.kube.objects import Obj, annotations_of, dig
+from pytest_schedtest.bundled.descheduler.snapshot import Resident, Snapshot, owner_kinds_of, seconds_since
+from pytest_schedtest.kube.objects import annotations_of, dig
 from pytest_schedtest.kube.selectors import selects
 
 WILLING = "descheduler.alpha.kubernetes.io/evict"
@@ -14,8 +13,9 @@ RELUCTANT = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
 Rule = Callable[[Resident, Protections, Snapshot], object]
 
 
-def _owners(pod: Resident) -> list[Obj]:
-    return pod.obj["metadata"].get("ownerReferences") or []
+def _is_protected_as_ownerless(pod: Resident, protections: Protections) -> bool:
+    has_failed = dig(pod.obj, "status", "phase") == "Failed"
+    return not owner_kinds_of(pod.obj) and (protections.failed_ownerless or not has_failed)
 
 
 def _has_volume(pod: Resident, source: str) -> bool:
@@ -24,7 +24,7 @@ def _has_volume(pod: Resident, source: str) -> bool:
 
 def _age(pod: Resident, now: float) -> float:
     started = dig(pod.obj, "status", "startTime")
-    return now - datetime.fromisoformat(started).timestamp() if started else 0
+    return seconds_since(started, now) if started else 0
 
 
 FIRM: dict[str, Rule] = {
@@ -35,14 +35,14 @@ FIRM: dict[str, Rule] = {
 """An eviction would not move these, whatever they are annotated with."""
 
 WAIVABLE: dict[str, Rule] = {
-    "ownerless": lambda pod, *_: not _owners(pod),
-    "daemon": lambda pod, on, _: on.daemons and any(owner["kind"] == "DaemonSet" for owner in _owners(pod)),
+    "ownerless": lambda pod, on, _: _is_protected_as_ownerless(pod, on),
+    "daemon": lambda pod, on, _: on.daemons and "DaemonSet" in owner_kinds_of(pod.obj),
     "priority": lambda pod, on, _: on.from_priority is not None and pod.priority >= on.from_priority,
     "emptyDir": lambda pod, on, _: on.local_storage and _has_volume(pod, "emptyDir"),
     "hostPath": lambda pod, on, _: on.local_storage and _has_volume(pod, "hostPath"),
     "claim": lambda pod, on, _: on.claims and _has_volume(pod, "persistentVolumeClaim"),
     "reluctant": lambda pod, on, _: on.reluctant and RELUCTANT in annotations_of(pod.obj),
-    "few replicas": lambda pod, on, cluster: cluster.replicas[pod.workload] < on.min_replicas,
+    "few replicas": lambda pod, on, cluster: max(cluster.replicas[pod.workload], 1) < on.min_replicas,
     "young": lambda pod, on, cluster: on.min_age and _age(pod, cluster.now) < on.min_age,
     "unselected": lambda pod, on, _: on.outside and not selects(on.outside, pod.labels),
 }

@@ -67,8 +67,9 @@ class Service:
                 await self._wait_for_window()
                 _log.info("round begins: %s", self._trigger)
                 self._trigger, began, opening = "", time.monotonic(), self._next_opening()
-                if recovery := await self._round():
-                    await self._recover(recovery)
+                recovery = await self._round()
+                if recovery and self._settings.recovery_timeout is not None:
+                    await self._recover(recovery, self._settings.recovery_timeout)
                 await self._wait_for_trigger(began, opening)
 
     def _on_node(self, old: Obj | None, new: Obj | None) -> None:
@@ -115,7 +116,7 @@ class Service:
             self._retries = pauses(1, 60)
         return current.recovery()
 
-    async def _recover(self, recovery: Recovery) -> None:
+    async def _recover(self, recovery: Recovery, patience: float) -> None:
         def observe(old: Obj | None, new: Obj | None) -> None:
             for obj, sign in ((old, -1), (new, 1)):
                 if obj:
@@ -123,9 +124,9 @@ class Service:
             self._pulse.fire()
 
         settings, began = self._settings, time.monotonic()
-        _log.info("recovering: waiting up to %gs for replacements", settings.recovery_timeout)
+        _log.info("recovering: waiting up to %gs for replacements", patience)
         async with _following(Informer(self._client, PODS, observe, params=PLACED)):
-            recovered = await self._pulse.until(lambda: recovery.is_complete, settings.recovery_timeout)
+            recovered = await self._pulse.until(lambda: recovery.is_complete, patience)
         if not recovered:
             _log.warning("gave up waiting for replacements")
         elif not recovery.has_helped:

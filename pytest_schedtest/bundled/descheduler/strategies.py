@@ -3,23 +3,24 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pytest_schedtest.bundled.descheduler import misfits, pod_states, settings
 from pytest_schedtest.bundled.descheduler.busy_nodes import relieve_busy_nodes
 from pytest_schedtest.bundled.descheduler.duplicates import remove_duplicates
-from pytest_schedtest.bundled.descheduler.misfits import enforce_node_affinity, enforce_node_taints
 from pytest_schedtest.bundled.descheduler.plan import Move, Plan
-from pytest_schedtest.bundled.descheduler.settings import (
-    BusyNodes,
-    Duplicates,
-    NodeAffinity,
-    NodeTaints,
-    Strategy,
-)
+from pytest_schedtest.bundled.descheduler.spare_nodes import empty_spare_nodes
+from pytest_schedtest.bundled.descheduler.topology_spread import enforce_topology_spread
 
-_PROPOSERS: dict[type[Strategy], Callable[[Plan, Any], Iterator[Move]]] = {
-    BusyNodes: relieve_busy_nodes,
-    Duplicates: remove_duplicates,
-    NodeAffinity: enforce_node_affinity,
-    NodeTaints: enforce_node_taints,
+_PROPOSERS: dict[type[settings.Strategy], Callable[[Plan, Any], Iterator[Move]]] = {
+    settings.BusyNodes: relieve_busy_nodes,
+    settings.SpareNodes: empty_spare_nodes,
+    settings.Duplicates: remove_duplicates,
+    settings.TopologySpread: enforce_topology_spread,
+    settings.NodeAffinity: misfits.enforce_node_affinity,
+    settings.NodeTaints: misfits.enforce_node_taints,
+    settings.PodAntiAffinity: misfits.enforce_pod_anti_affinity,
+    settings.Restarts: pod_states.remove_restarting_pods,
+    settings.Lifetime: pod_states.remove_old_pods,
+    settings.FailedPods: pod_states.remove_failed_pods,
 }
 
 

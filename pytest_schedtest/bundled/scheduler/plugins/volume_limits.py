@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pytest_schedtest.bundled.attach_limits import Disk, disk_of_claim, disk_of_volume, limits_of
 from pytest_schedtest.bundled.scheduler.handle import Handle
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
 from pytest_schedtest.bundled.scheduler.plugins.storage import Storage, differs
 from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.kube.objects import Obj, dig, name_of, uid_of
 from pytest_schedtest.kube.resources import (
     ATTACHMENTS,
     CLAIMS,
@@ -18,20 +18,6 @@ from pytest_schedtest.kube.resources import (
     STORAGE_CLASSES,
     VOLUMES,
 )
-
-Disk = tuple[str, str]
-"""A driver, and what tells the volume from the driver's others."""
-
-# The drivers that now serve volumes and provisioners of the kinds that were once built in.
-_MIGRATED = {
-    ("awsElasticBlockStore", "kubernetes.io/aws-ebs"): "ebs.csi.aws.com",
-    ("azureDisk", "kubernetes.io/azure-disk"): "disk.csi.azure.com",
-    ("cinder", "kubernetes.io/cinder"): "cinder.csi.openstack.org",
-    ("gcePersistentDisk", "kubernetes.io/gce-pd"): "pd.csi.storage.gke.io",
-    ("portworxVolume", "kubernetes.io/portworx-volume"): "pxd.portworx.com",
-    ("vsphereVolume", "kubernetes.io/vsphere-volume"): "csi.vsphere.vmware.com",
-}
-_DRIVERS = {old: driver for names, driver in _MIGRATED.items() for old in names}
 
 
 class NodeVolumeLimits(Plugin):
@@ -67,15 +53,14 @@ class NodeVolumeLimits(Plugin):
         attached: dict[str, set[Disk]] = {}
         for spec in (attachment["spec"] for attachment in self._attachments.values()):
             volume = self._storage.volumes.get(("", spec["source"].get("persistentVolumeName", "")))
-            if volume and (disk := _disk(volume)):
+            if volume and (disk := disk_of_volume(volume)):
                 attached.setdefault(spec["nodeName"], set()).add(disk)
         state[self.name] = wanted, attached
         return None
 
     def filter(self, pod: Pod, state: State, node: Node) -> Refusal | None:
         wanted, attached = state[self.name]
-        drivers = dig(self._csi_nodes.get(("", node.name)), "spec", "drivers") or ()
-        limits = {d["name"]: count for d in drivers if (count := dig(d, "allocatable", "count")) is not None}
+        limits = limits_of(self._csi_nodes.get(("", node.name)))
         if not limits:
             return None
         present = {disk for other in node.pods.values() for disk in self._disks_of(other)}
@@ -89,16 +74,5 @@ class NodeVolumeLimits(Plugin):
 
     def _disks_of(self, pod: Pod) -> Iterator[Disk]:
         for claim in self._storage.claims_of(pod):
-            if volume := self._storage.volume_of(claim):
-                yield from filter(None, [_disk(volume)])
-            elif storage_class := self._storage.class_of(claim):
-                provisioner: str = storage_class["provisioner"]
-                yield _DRIVERS.get(provisioner, provisioner), uid_of(claim)
-
-
-def _disk(volume: Obj) -> Disk | None:
-    if csi := volume["spec"].get("csi"):
-        return csi["driver"], csi["volumeHandle"]
-    return next(
-        ((_DRIVERS[source], name_of(volume)) for source in volume["spec"] if source in _DRIVERS), None
-    )
+            if disk := disk_of_claim(claim, self._storage.volume_of(claim), self._storage.class_of(claim)):
+                yield disk

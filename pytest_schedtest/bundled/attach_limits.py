@@ -1,0 +1,41 @@
+"""Which volumes count against a node's attach limits, for the scheduler and the descheduler."""
+
+from pytest_schedtest.kube.objects import Obj, dig, name_of, uid_of
+
+Disk = tuple[str, str]
+"""A driver, and what tells the volume from the driver's others."""
+
+# The drivers that now serve volumes and provisioners of the kinds that were once built in.
+_MIGRATED = {
+    ("awsElasticBlockStore", "kubernetes.io/aws-ebs"): "ebs.csi.aws.com",
+    ("azureDisk", "kubernetes.io/azure-disk"): "disk.csi.azure.com",
+    ("cinder", "kubernetes.io/cinder"): "cinder.csi.openstack.org",
+    ("gcePersistentDisk", "kubernetes.io/gce-pd"): "pd.csi.storage.gke.io",
+    ("portworxVolume", "kubernetes.io/portworx-volume"): "pxd.portworx.com",
+    ("vsphereVolume", "kubernetes.io/vsphere-volume"): "csi.vsphere.vmware.com",
+}
+_DRIVERS = {old: driver for names, driver in _MIGRATED.items() for old in names}
+
+
+def limits_of(csi_node: Obj | None) -> dict[str, int]:
+    """Returns how many volumes each driver can attach to the node. Drivers with no limit are left out."""
+    drivers = dig(csi_node, "spec", "drivers") or ()
+    return {d["name"]: count for d in drivers if (count := dig(d, "allocatable", "count")) is not None}
+
+
+def disk_of_volume(volume: Obj) -> Disk | None:
+    """Returns None for a volume that no CSI driver serves."""
+    spec = volume.get("spec") or {}
+    if csi := spec.get("csi"):
+        return csi["driver"], csi["volumeHandle"]
+    return next(((_DRIVERS[source], name_of(volume)) for source in spec if source in _DRIVERS), None)
+
+
+def disk_of_claim(claim: Obj, volume: Obj | None, storage_class: Obj | None) -> Disk | None:
+    """A claim that has no volume yet counts as one volume of its class's driver."""
+    if volume:
+        return disk_of_volume(volume)
+    if storage_class:
+        provisioner: str = storage_class["provisioner"]
+        return _DRIVERS.get(provisioner, provisioner), uid_of(claim)
+    return None
