@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-counted-before-it-is-seen
 title: A pod that was bound keeps its room though the watch has yet to report it
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 steps:
   - create: {node: n1, cpu: 1}
   - fault: {request: bind, pod: p, do: hold, as: slow}

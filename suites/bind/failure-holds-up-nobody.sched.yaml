@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-failure-holds-up-nobody
 title: Other pods are bound while one pod's binds keep failing
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - create: {node: n1}
   - fault: {request: bind, pod: p, do: fail, as: broken}

@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-failure-leaks-nothing
 title: A pod whose binds failed leaves nothing reserved when it is deleted
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   cpu: {node: {cpu: 1}, spec: {containers: [{resources: {requests: {cpu: 1}}}]}}
   pod-count: {node: {pods: 1}, spec: {}}

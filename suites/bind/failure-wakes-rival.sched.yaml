@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-failure-wakes-rival
 title: A rival that was waiting for a pod's room is bound when that pod's bind fails
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - create: {node: n1, cpu: 1}
   - fault: {request: bind, pod: p, do: hold, as: slow}

@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-node-deleted-mid-bind
 title: A pod whose node went while its bind was failing ends up on another
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+# A scheduler may send a failed bind again as it was, and the API server accepts a bind to a deleted node.
+level: should
+reference: https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - create: {node: n1}
   - fault: {request: bind, pod: p, do: hold, as: slow}

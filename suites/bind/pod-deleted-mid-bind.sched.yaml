@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-pod-deleted-mid-bind
 title: A pod that is deleted while its bind is under way leaves nothing reserved
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   # The API server answers 404.
   before-it-lands: {hold: hold}

@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-pod-recreated-mid-bind
 title: A bind meant for a deleted pod does not place the pod that took its name
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/
+reference: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-fault-recovery
 steps:
   - create: {node: n1, cpu: 1}
   - fault: {request: bind, pod: p, do: hold, times: 1, as: slow}

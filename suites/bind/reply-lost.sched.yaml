@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-reply-lost
 title: A pod whose bind took effect unannounced is counted on its node, and only until it is deleted
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   connection-dropped: {status: null}
   gateway-timeout: {status: 504}

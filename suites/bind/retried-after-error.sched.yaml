@@ -3,7 +3,9 @@ kind: Scenario
 id: bind-retried-after-error
 title: A pod whose first bind fails is bound without outside help
 level: ${level}
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   server-error: {status: 500, level: must}
   unavailable: {status: 503, level: must}

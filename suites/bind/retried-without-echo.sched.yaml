@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-retried-without-echo
 title: A failed bind is retried though the scheduler's own status update never comes back to it
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   # Optional, since a scheduler need not watch pods, nor write a status after a failed bind.
   watch-paused: {withhold: {watch: pods, do: pause, optional: true}}

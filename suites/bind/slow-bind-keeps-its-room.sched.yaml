@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: bind-slow-bind-keeps-its-room
 title: A pod whose bind is under way keeps its room from a rival
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 steps:
   - create: {node: n1, cpu: 1}
   - fault: {request: bind, pod: p, do: hold, as: slow}

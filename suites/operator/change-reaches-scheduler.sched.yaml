@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-change-reaches-scheduler
 title: After a change to the resource, the scheduler that runs is the new one
 requires: [operator, images]
-reference: https://kubernetes.io/docs/concepts/workloads/controllers/deployment/#updating-a-deployment
+reference: docs/operator.md#rules-of-the-suite
 controllers: [deployment, replicaset]
 cases:
   renamed: {change: {set-scheduler-name: {name: renamed}}, name: renamed}

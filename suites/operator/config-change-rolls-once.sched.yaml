@@ -2,6 +2,8 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: operator-config-change-rolls-once
 title: A change to the configuration rolls the Deployment, once
+# An operator may restart its scheduler in another way. operator-change-reaches-scheduler checks the result.
+level: should
 requires: [operator]
 reference: https://kubernetes.io/docs/concepts/configuration/configmap/
 controllers: [deployment]

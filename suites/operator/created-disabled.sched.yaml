@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-created-disabled
 title: A resource that is created disabled gets no objects, and counts as ready
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/extend-kubernetes/operator/
+reference: docs/operator.md#rules-of-the-suite
 steps:
   - do: deploy-disabled-scheduler
   - expect:

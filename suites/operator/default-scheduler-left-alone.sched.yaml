@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-default-scheduler-left-alone
 title: The deployed scheduler takes neither the default scheduler's Lease nor its pods
 requires: [operator, images]
-reference: https://kubernetes.io/docs/concepts/architecture/leases/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/architecture/leases/#custom-workload
 localOnly: elsewhere the default scheduler's Lease is a real one
 controllers: [deployment, replicaset]
 steps:

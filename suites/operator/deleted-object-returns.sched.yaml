@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-deleted-object-returns
 title: An object that someone deletes is put back, unprompted
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/architecture/controller/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   deployment: {kind: Deployment}
   account: {kind: ServiceAccount}

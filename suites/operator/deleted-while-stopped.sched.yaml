@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-deleted-while-stopped
 title: A resource that is deleted while the operator is stopped waits for it to clean up
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
 controllers: [garbagecollector]
 cases:
   untouched: {meanwhile: []}

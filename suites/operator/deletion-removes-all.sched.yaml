@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-deletion-removes-all
 title: Deleting the resource removes all that was made for it, and a new one gets it all again
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
 controllers: [garbagecollector]
 steps:
   - do: deploy-scheduler

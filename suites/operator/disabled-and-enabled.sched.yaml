@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-disabled-and-enabled
 title: Disabling removes the objects and counts as ready, and enabling brings them back
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/extend-kubernetes/operator/
+reference: docs/operator.md#rules-of-the-suite
 controllers: [garbagecollector]
 steps:
   - do: deploy-scheduler

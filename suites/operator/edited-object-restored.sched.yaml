@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-edited-object-restored
 title: A field that someone edits is put right, unprompted
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/architecture/controller/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   image:
     kind: Deployment

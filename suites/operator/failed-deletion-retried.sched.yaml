@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-failed-deletion-retried
 title: The resource stays until a deletion that failed has been made
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
 controllers: [garbagecollector]
 steps:
   - do: deploy-scheduler

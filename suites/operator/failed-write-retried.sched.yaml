@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-failed-write-retried
 title: A write that fails is made again
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/architecture/controller/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   account: {resource: serviceaccounts, do: fail}
   binding: {resource: clusterrolebindings, do: fail}

@@ -4,7 +4,7 @@ kind: Scenario
 id: operator-image-follows-server
 title: The default image has the server's release as its tag, without a vendor's suffix
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/containers/images/
+reference: docs/operator.md#rules-of-the-suite
 cases:
   eks: {version: v1.30.2-eks-1552ad0, minor: 30+, tag: v1.30.2}
   gke: {version: v1.31.5-gke.1023000, minor: "31", tag: v1.31.5}

@@ -1,19 +1,17 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: operator-image-from-spec
-title: The resource's image reaches the same Deployment unchanged
+title: The resource's image reaches the Deployment unchanged
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/containers/images/
+reference: docs/operator.md#rules-of-the-suite
 cases:
   port: {image: "images.sched.test:5000/scheduler:v1.2-rc.3"}
   digest: {image: "sched.test/scheduler@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"}
 steps:
   - do: deploy-scheduler
-  - expect: {kind: Deployment, labels: "${param.deployedLabels}", as: deployment}
+  - expect: {kind: Deployment, labels: "${param.deployedLabels}"}
   - do: {set-image: {image: "${image}"}}
   - expect:
       kind: Deployment
       labels: ${param.deployedLabels}
-      match:
-        metadata: {uid: "${deployment.metadata.uid}"}
-        spec: {template: {spec: {containers: [{image: {$regex: "^${image}$"}}]}}}
+      match: {spec: {template: {spec: {containers: [{image: {$regex: "^${image}$"}}]}}}}

@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-image-precedence
 title: The resource's image wins over the operator's, which comes back when it is cleared
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/containers/images/
+reference: docs/operator.md#rules-of-the-suite
 params: {relatedImage: "sched.test/related:1"}
 steps:
   - do: deploy-scheduler

@@ -4,7 +4,7 @@ kind: Scenario
 id: operator-invalid-spec
 title: A spec that cannot be carried out is shown in a condition, until it is mended
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/extend-kubernetes/operator/
+reference: docs/operator.md#rules-of-the-suite
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}"}

@@ -4,7 +4,9 @@ kind: Scenario
 id: operator-killed-then-deleted
 title: What a killed operator had made so far is removed with the resource
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
 controllers: [garbagecollector]
 cases:
   after-1: {writes: 1}

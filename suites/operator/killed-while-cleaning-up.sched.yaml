@@ -4,7 +4,9 @@ kind: Scenario
 id: operator-killed-while-cleaning-up
 title: An operator that is killed between any two deletions finishes them when it is back
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/
 controllers: [garbagecollector]
 cases:
   after-1: {writes: 1}

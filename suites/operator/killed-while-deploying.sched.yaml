@@ -4,7 +4,9 @@ kind: Scenario
 id: operator-killed-while-deploying
 title: An operator that is killed between any two writes finishes the work when it is back
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/architecture/controller/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   after-1: {writes: 1}
   after-2: {writes: 2}

@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-objects-belong-together
 title: A resource gets a Deployment, with the account, configuration and role that it refers to
 requires: [operator]
-reference: https://kubernetes.io/docs/tasks/extend-kubernetes/configure-multiple-schedulers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/tasks/extend-kubernetes/configure-multiple-schedulers/
 steps:
   - do: deploy-scheduler
   - expect: {kind: ServiceAccount, labels: "${param.deployedLabels}", as: account}

@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-ready-needs-a-replica
 title: A resource is not ready until a replica is available
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/workloads/controllers/deployment/#deployment-status
+reference: docs/operator.md#rules-of-the-suite
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}"}

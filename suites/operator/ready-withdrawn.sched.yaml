@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-ready-withdrawn
 title: A resource stops being ready when its replica does
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/workloads/controllers/deployment/#deployment-status
+reference: docs/operator.md#rules-of-the-suite
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}"}

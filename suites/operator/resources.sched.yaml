@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-resources
 title: The resource's requests and limits reach the container, and the defaults return without them
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference: docs/operator.md#rules-of-the-suite
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}", as: deployment}

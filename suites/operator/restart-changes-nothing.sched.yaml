@@ -3,7 +3,9 @@ kind: Scenario
 id: operator-restart-changes-nothing
 title: A restarted operator neither replaces nor rolls what it had made
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/architecture/controller/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}"}

@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-scheduler-preempts
 title: The deployed scheduler's role lets it preempt
 requires: [operator, images, preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: docs/operator.md#rules-of-the-suite
 controllers: [deployment, replicaset]
 steps:
   - create: {node: n1, resources: {sched.test/slot: 1}}

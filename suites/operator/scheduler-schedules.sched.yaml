@@ -4,7 +4,9 @@ kind: Scenario
 id: operator-scheduler-schedules
 title: The deployed scheduler runs under its own account, takes its Lease and binds a pod
 requires: [operator, images]
-reference: https://kubernetes.io/docs/tasks/extend-kubernetes/configure-multiple-schedulers/
+reference:
+  - docs/operator.md#rules-of-the-suite
+  - https://kubernetes.io/docs/tasks/extend-kubernetes/configure-multiple-schedulers/
 controllers: [deployment, replicaset]
 steps:
   - create: {node: n1}

@@ -3,7 +3,7 @@ kind: Scenario
 id: operator-two-namespaces
 title: Resources in two namespaces each get a scheduler, and one outlives the other
 requires: [operator]
-reference: https://kubernetes.io/docs/concepts/extend-kubernetes/operator/
+reference: docs/operator.md#rules-of-the-suite
 controllers: [garbagecollector]
 steps:
   - create: {namespace: other}

@@ -3,7 +3,7 @@ kind: Scenario
 id: permit-allowed-alone
 title: Allowing one of two held pods binds that pod and no other
 requires: [permit]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
 steps:
   - create: {node: n1}
   - create: [{pod: first, hold: true}, {pod: second, hold: true}]

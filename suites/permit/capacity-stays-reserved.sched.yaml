@@ -3,7 +3,9 @@ kind: Scenario
 id: permit-capacity-stays-reserved
 title: What a held pod has reserved goes to no rival
 requires: [permit]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 cases:
   cpu: {node: {cpu: 1}, spec: {containers: [{resources: {requests: {cpu: 1}}}]}}
   pod-count: {node: {pods: 1}, spec: {}}

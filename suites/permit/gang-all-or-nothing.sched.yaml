@@ -3,7 +3,7 @@ kind: Scenario
 id: permit-gang-all-or-nothing
 title: No member of a gang is bound while only some can be, and all are once all can be
 requires: [gang]
-reference: https://github.com/kubernetes-sigs/scheduler-plugins/tree/master/pkg/coscheduling
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/
 cases:
   room-for-some: {cpu: 1, size: 2, remedy: {create: {node: n2, cpu: 2}}}
   too-few-members: {cpu: 3, size: 3, remedy: {do: {create-gang-member: {pod: c, gang: g, cpu: 1, spec: {}}}}}

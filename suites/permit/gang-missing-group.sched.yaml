@@ -1,13 +1,13 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: permit-gang-missing-group
-title: A member of a gang that does not exist is refused, keeps no room, and is bound when the gang appears
+title: A member of a gang that does not exist waits, keeps no room, and is bound when the gang appears
 requires: [gang]
-reference: https://github.com/kubernetes-sigs/scheduler-plugins/tree/master/pkg/coscheduling
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/
 steps:
   - create: {node: n1, cpu: 1}
   - do: {create-gang-member: {pod: a, gang: g, cpu: 1, spec: {}}}
-  - expect: {pod: a, is: unschedulable}
+  - stays: {pod: a, is: unbound}
   - create: {pod: rival, cpu: 1}
   - expect: {pod: rival, boundTo: n1}
   - delete: {pod: rival, grace: 0}

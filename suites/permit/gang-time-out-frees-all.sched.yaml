@@ -3,7 +3,7 @@ kind: Scenario
 id: permit-gang-time-out-frees-all
 title: A gang that can't be completed keeps no member's room beyond its time-out
 requires: [gang]
-reference: https://github.com/kubernetes-sigs/scheduler-plugins/tree/master/pkg/coscheduling
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/
 steps:
   - create: {node: n1, cpu: 2}
   - do: {create-gang: {gang: g, size: 3, seconds: 3}}

@@ -3,7 +3,7 @@ kind: Scenario
 id: permit-held-until-allowed
 title: A held pod is not bound until it is allowed
 requires: [permit]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
 steps:
   - create: {node: n1}
   - create: {pod: p, hold: true}

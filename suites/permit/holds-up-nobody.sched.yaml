@@ -3,7 +3,7 @@ kind: Scenario
 id: permit-holds-up-nobody
 title: Other pods are bound while one is held
 requires: [permit]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
 steps:
   - create: {node: n1, cpu: 2}
   - create: {pod: p, cpu: 1, hold: true}

@@ -3,7 +3,9 @@ kind: Scenario
 id: permit-node-deleted-while-held
 title: A held pod whose node is deleted goes to another node after its rejection
 requires: [permit]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 steps:
   - create: {node: n1, cpu: 1}
   - create: {pod: p, cpu: 1, hold: true}

@@ -3,7 +3,9 @@ kind: Scenario
 id: permit-rejection-frees-capacity
 title: A rival that was waiting for a held pod's room is bound when that pod is rejected
 requires: [permit, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#permit
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 cases:
   cpu: {container: {resources: {requests: {cpu: 1}}}}
   host-port: {container: {ports: [{containerPort: 80, hostPort: 8080}]}}

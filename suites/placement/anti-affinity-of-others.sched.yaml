@@ -3,7 +3,7 @@ kind: Scenario
 id: placement-anti-affinity-of-others
 title: A pod with no rules stays out of the domain of a pod whose anti-affinity selects it
 requires: [pod-affinity]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference: https://github.com/kubernetes/design-proposals-archive/blob/main/scheduling/podaffinity.md#a-comment-on-symmetry
 steps:
   - create: {node: "a${i}", count: 2, labels: {zone: a}}
   - create:

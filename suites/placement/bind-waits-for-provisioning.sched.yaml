@@ -3,7 +3,9 @@ kind: Scenario
 id: placement-bind-waits-for-provisioning
 title: A claim is given a node that its class allows, and the pod is not bound before the claim is
 requires: [volumes]
-reference: https://kubernetes.io/docs/concepts/storage/storage-classes/#allowed-topologies
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-classes/#allowed-topologies
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/volume-topology-scheduling.md#bind
 steps:
   - create: [{node: large, labels: {zone: a}}, {node: small, cpu: 1, labels: {zone: b}}]
   - create:

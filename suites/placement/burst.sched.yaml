@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-burst
 title: Of many pods that arrive together, exactly as many are bound as there is room for
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://kubernetes.io/docs/concepts/configuration/overview/#services
 cases:
   cpu: {node: {cpu: 4}, spec: {containers: [{resources: {requests: {cpu: 1}}}]}, room: 12}
   pod-count: {node: {pods: 4}, spec: {}, room: 12}

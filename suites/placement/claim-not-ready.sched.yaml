@@ -3,7 +3,9 @@ kind: Scenario
 id: placement-claim-not-ready
 title: A pod waits while its claim can't be used
 requires: [volumes]
-reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#claims-as-volumes
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/postpone-pvc-deletion-if-used-in-a-pod.md#scheduler
 cases:
   being-deleted: {claim: d0, change: {delete: {kind: PersistentVolumeClaim, name: d0}}}
   missing: {claim: absent, change: []}

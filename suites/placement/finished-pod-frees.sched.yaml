@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-finished-pod-frees
 title: A pod that has finished holds no resources, pod slot or host port
-reference: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 cases:
   succeeded: {phase: Succeeded}
   failed: {phase: Failed}

@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-host-ports
 title: Two pods share a node unless they have the same host port, protocol and address
-reference: https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/pod-v1/#ports
+reference: https://kubernetes.io/docs/concepts/configuration/overview/#services
 cases:
   number:
     held: &any {containerPort: 80, hostPort: 8080}

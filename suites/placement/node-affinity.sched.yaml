@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-node-affinity
 title: A pod goes only to a node that meets all of one of its node affinity terms
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+  - https://pkg.go.dev/k8s.io/api/core/v1#NodeSelectorTerm
 cases:
   in: {terms: [{matchExpressions: [{key: a, operator: In, values: [x, y]}]}], wrong: {a: z}, right: {a: y}}
   not-in: {terms: [{matchExpressions: [{key: a, operator: NotIn, values: [x, y]}]}], wrong: {a: y}, right: {}}

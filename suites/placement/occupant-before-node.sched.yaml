@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-occupant-before-node
 title: A pod that named a node before it joined holds its share when it does
-reference: https://kubernetes.io/docs/concepts/architecture/nodes/
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 steps:
   - create: {pod: occupant, cpu: 2, nodeName: n1}
   - create: {node: n1, cpu: 3}

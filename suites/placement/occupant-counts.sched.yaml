@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-occupant-counts
 title: A pod on a node holds its share, whoever placed it and whatever it is doing
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 cases:
   not-yet-started: {merge: {}, then: []}
   another-schedulers: {merge: {spec: {schedulerName: another}}, then: []}
@@ -13,6 +13,7 @@ steps:
   - create: {pod: occupant, cpu: 2, nodeName: n1, annotations: {sched.test/agent: "off"}, merge: "${merge}"}
   - ${then}
   - create: {pod: over, cpu: 2}
-  - expect: {pod: over, is: unschedulable}
+  # A scheduler may wait for a terminating pod's room without writing PodScheduled=False.
+  - stays: {pod: over, is: unbound}
   - create: {pod: fits, cpu: 1}
   - expect: {pod: fits, boundTo: n1}

@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-occupant-outlasts-node
 title: A pod holds its share on a node that is deleted and joins again
-reference: https://kubernetes.io/docs/concepts/architecture/nodes/
+reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 steps:
   - create: {node: n1, cpu: 3}
   - create: {pod: occupant, cpu: 2, nodeName: n1}

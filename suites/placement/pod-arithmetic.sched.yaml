@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-pod-arithmetic
 title: A pod's request is the most that its containers ask for at any one time
-reference: https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#resource-sharing-within-containers
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#resource-sharing-within-containers
+  - https://github.com/kubernetes/enhancements/blob/master/keps/sig-node/753-sidecar-containers/README.md#resources-calculation-for-scheduling-and-pod-admission
 cases:
   containers-add-up:
     over: {containers: [&two {resources: {requests: {cpu: 2}}}, &three {resources: {requests: {cpu: 3}}}]}

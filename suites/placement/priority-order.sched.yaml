@@ -3,7 +3,7 @@ kind: Scenario
 id: placement-priority-order
 title: Of two waiting pods, the one of higher priority gets the only place, though it is younger
 requires: [priority]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#effect-of-pod-priority-on-scheduling-order
 steps:
   - create: {node: n1, cpu: 1}
   - stop: scheduler

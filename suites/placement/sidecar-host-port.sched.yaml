@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-sidecar-host-port
 title: A sidecar's host port is as much taken as any container's
-reference: https://github.com/kubernetes/kubernetes/issues/132037
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/overview/#services
+  - https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#sidecar-containers-and-pod-lifecycle
 cases:
   both-sidecars:
     held: &sidecar {initContainers: [{restartPolicy: Always, ports: &ports [{containerPort: 80, hostPort: 8080}]}]}

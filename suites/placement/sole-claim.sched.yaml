@@ -3,7 +3,7 @@ kind: Scenario
 id: placement-sole-claim
 title: Of two pods that arrive together for a ReadWriteOncePod claim, one is bound
 requires: [volumes]
-reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/#access-modes
 steps:
   - create: [{node: "n${i}", count: 2}, {file: ../../fixtures/manifests/sole-volume.yaml}]
   # No bind lands until all the pods have been tried.

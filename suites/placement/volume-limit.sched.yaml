@@ -3,7 +3,9 @@ kind: Scenario
 id: placement-volume-limit
 title: A node at its volume limit takes a pod that shares an attached volume, and none that needs another
 requires: [volumes, volume-limits]
-reference: https://kubernetes.io/docs/concepts/storage/storage-limits/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-limits/
+  - https://pkg.go.dev/k8s.io/api/storage/v1#VolumeNodeResources
 steps:
   - create:
       - {node: n1}

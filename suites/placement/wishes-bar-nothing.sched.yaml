@@ -2,7 +2,10 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: placement-wishes-bar-nothing
 title: A preference that no node meets keeps no pod waiting
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
 cases:
   soft-taint: {taints: ["busy:PreferNoSchedule"], spec: {}}
   node-affinity:

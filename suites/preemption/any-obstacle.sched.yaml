@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-any-obstacle
 title: A pod preempts one of lower priority that has its host port or the last pod slot
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
 cases:
   host-port: {pods: 10, spec: {containers: [{ports: [{containerPort: 80, hostPort: 8080}]}]}}
   pod-count: {pods: 1, spec: {}}

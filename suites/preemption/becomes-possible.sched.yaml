@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-becomes-possible
 title: A pod preempts when the other obstacle on a full node goes
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
 cases:
   taint-removed: {taints: ["busy:NoSchedule"], cpu: 4, change: {patch: {node: n1, merge: {spec: {taints: null}}}}}
   node-grown: {taints: [], cpu: 5, change: {patch: {node: n1, merge: {status: {allocatable: {cpu: 5}}}}}}

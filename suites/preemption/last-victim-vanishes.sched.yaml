@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-last-victim-vanishes
 title: A preemptor is bound when its last victim is deleted by someone else in the middle of the preemption
 requires: [preemption]
-reference: https://github.com/kubernetes/kubernetes/issues/141694
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
 steps:
   - create: {node: n1, cpu: 4}
   - create:

@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-not-in-vain
 title: No pod is preempted for one that would not fit even then
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#inter-pod-affinity-on-lower-priority-pods
 cases:
   larger-than-the-node: {cpu: 5, taints: [], selector: {}}
   higher-pod-remains: {cpu: 4, taints: [], selector: {}}

@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-not-of-needed-peer
 title: No pod is preempted where the preemptor's affinity needs the very pod that is in its way
 requires: [preemption, pod-affinity]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#inter-pod-affinity-on-lower-priority-pods
 steps:
   - create: {node: n1, cpu: 4}
   - create: {pod: peer, cpu: 4, labels: {app: a}, nodeName: n1}

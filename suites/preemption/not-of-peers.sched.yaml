@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-not-of-peers
 title: A pod preempts none of its own priority or higher
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#pods-are-preempted-unnecessarily
 cases:
   equal: {priority: 1000}
   higher: {priority: 1001}

@@ -2,6 +2,8 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: preemption-one-node-at-a-time
 title: A pod whose victim is still terminating preempts no second one, whatever wakes it
+# Waiting for the first victim is kube-scheduler's way. The docs don't forbid making room elsewhere meanwhile.
+level: should
 requires: [preemption]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
 steps:

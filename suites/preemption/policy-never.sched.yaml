@@ -3,7 +3,7 @@ kind: Scenario
 id: preemption-policy-never
 title: A pod whose class says never to preempt waits for room
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#non-preempting-priority-class
 steps:
   - create:
       - {node: n1, cpu: 4}

@@ -1,10 +1,10 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: preemption-replica-sets
-title: When a large pod of top priority arrives, the ReplicaSets that keep their pods are the higher ones
+title: When a large pod of top priority arrives, the higher ReplicaSets end up with the room that is left
 requires: [preemption]
 controllers: [replicaset]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
 steps:
   - create: {node: n1, cpu: 6}
   - create:
@@ -26,9 +26,9 @@ steps:
             containers: [{name: main, image: sched.test/pause, resources: {requests: {cpu: 1}}}]
   - expect: {pods: {}, is: running, count: {min: 6}}
   - create: {pod: top, cpu: 3, priority: 1000}
+  # Whichever victims are chosen first, their replacements preempt the lower pods until this holds.
   - expect:
       - {pod: top, boundTo: n1}
       - {pods: {rank: r2}, is: bound, count: 2}
       - {pods: {rank: r1}, is: bound, count: 1}
       - {pods: {rank: r0}, is: bound, count: 0}
-      - {pods: {rank: r2}, is: removed, count: 0}

@@ -3,7 +3,9 @@ kind: Scenario
 id: preemption-retried-after-error
 title: A preemption whose first write to the victim fails is made again without outside help
 requires: [preemption]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   first-write: {verb: [patch, update, delete, create]}
   removal: {verb: [delete, create]}

@@ -3,7 +3,9 @@ kind: Scenario
 id: preemption-rules-about-pods
 title: A pod preempts the one pod of lower priority that a rule about pods puts in its way
 requires: [preemption, pod-affinity, topology-spread]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#inter-pod-affinity-on-lower-priority-pods
 cases:
   own-anti-affinity:
     victim: {}

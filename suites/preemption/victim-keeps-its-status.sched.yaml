@@ -3,7 +3,9 @@ kind: Scenario
 id: preemption-victim-keeps-its-status
 title: A running victim is still reported as running while it terminates
 requires: [preemption]
-reference: https://github.com/kubernetes/kubernetes/pull/126691
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#graceful-termination-of-preemption-victims
 steps:
   - create: {node: n1, cpu: 4}
   - create:

@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-bound-name-reused-in-gap
 title: A bound pod that was replaced by a namesake on another node while the watch was lost frees its room
-reference: https://github.com/kubernetes/kubernetes/pull/141255
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-fault-recovery
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - create: [{node: n1, cpu: 4}, {node: n2, cpu: 4}]
   - create: {pod: twin, cpu: 4, nodeName: n1}

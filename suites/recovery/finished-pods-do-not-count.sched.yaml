@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-finished-pods-do-not-count
 title: A restarted scheduler does not count the finished pods that it finds
-reference: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
 steps:
   - create: {node: n1, cpu: 2}
   - create:

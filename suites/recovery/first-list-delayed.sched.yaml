@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-first-list-delayed
 title: A starting scheduler places nothing until it knows all that fills a node
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   pods: {resource: pods}
   nodes: {resource: nodes}

@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-first-list-fails
 title: A scheduler whose first list fails tries again
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/#scheduling
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   pods: {resource: pods}
   nodes: {resource: nodes}

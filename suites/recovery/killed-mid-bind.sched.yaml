@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-killed-mid-bind
 title: A scheduler killed in the middle of a bind finishes the job, and counts the pod once
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   bind-never-landed: {hold: hold}
   bind-landed: {hold: hold-reply}

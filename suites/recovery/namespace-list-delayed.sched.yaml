@@ -3,7 +3,9 @@ kind: Scenario
 id: recovery-namespace-list-delayed
 title: A starting scheduler does not place a pod by its anti-affinity before it knows the namespaces' labels
 requires: [pod-affinity]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#namespace-selector
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 steps:
   - create: [{node: n1}, {namespace: red, labels: {team: red}}]
   - stop: scheduler

@@ -2,7 +2,9 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: recovery-watch-lost
 title: A change that a lost watch never delivered still frees the pod that waited for it
-reference: https://kubernetes.io/docs/reference/using-api/api-concepts/
+reference:
+  - https://kubernetes.io/docs/reference/using-api/api-concepts/#efficient-detection-of-changes
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   pods-cut: {resource: pods, end: cut, change: &free {delete: {pod: blocker, grace: 0}}}
   pods-expired: {resource: pods, end: expire, change: *free}

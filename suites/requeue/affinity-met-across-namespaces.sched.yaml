@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-affinity-met-across-namespaces
 title: A pod is bound when its affinity comes to select a pod in another namespace
 requires: [pod-affinity, proxy]
-reference: https://github.com/kubernetes/kubernetes/issues/141953
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#namespace-selector
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   peer-added-in-named:
     named: ["${namespaces.red}"]

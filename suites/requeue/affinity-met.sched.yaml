@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-affinity-met
 title: A pod is bound when a pod that its affinity selects comes to share a domain with a free node
 requires: [pod-affinity, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#inter-pod-affinity-and-anti-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   peer-placed: {change: {create: {pod: peer, labels: {app: a}, nodeName: n1}}}
   peer-scheduled: {change: {create: {pod: peer, labels: {app: a}, spec: {nodeSelector: {zone: a}}}}}

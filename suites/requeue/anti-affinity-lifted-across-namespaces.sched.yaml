@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-anti-affinity-lifted-across-namespaces
 title: A pod is bound when its anti-affinity stops selecting a pod in another namespace
 requires: [pod-affinity, proxy]
-reference: https://github.com/kubernetes/kubernetes/issues/141953
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#namespace-selector
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   enemy-deleted: {change: {delete: {pod: enemy, namespace: red, grace: 0}}}
   enemy-relabelled: {change: {patch: {pod: enemy, namespace: red, merge: {metadata: {labels: {app: b}}}}}}

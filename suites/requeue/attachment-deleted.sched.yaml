@@ -2,6 +2,8 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: requeue-attachment-deleted
 title: A pod is bound when the attachment that filled its node's volume limit is deleted
+# No doc says that an attachment without a pod counts. A pod that is bound early only waits for the detach.
+level: should
 requires: [volumes, volume-limits, proxy]
 reference: https://github.com/kubernetes/kubernetes/issues/126502
 steps:

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-blocker-deleted
 title: A pod is bound when the pod that had what it needs is deleted
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   cpu: {node: {cpu: 1}, needs: {cpu: 1}}
   memory: {node: {memory: 1Gi}, needs: {memory: 1Gi}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-blocker-finished
 title: A pod is bound when the pod that fills its node finishes, and is not deleted
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   succeeded: {phase: Succeeded}
   failed: {phase: Failed}

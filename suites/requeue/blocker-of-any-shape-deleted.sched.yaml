@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-blocker-of-any-shape-deleted
 title: A pod is bound when its blocker goes, however that pod came by its share
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference:
+  - https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#resource-sharing-within-containers
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   init-container: {first: [], spec: {initContainers: [{resources: {requests: {cpu: 2}}}]}}
   sidecar: {first: [], spec: {initContainers: [{restartPolicy: Always, resources: {requests: {cpu: 2}}}]}}

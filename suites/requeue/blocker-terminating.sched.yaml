@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-blocker-terminating
 title: A pod waits while its blocker is terminating, and is bound when that is gone
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, cpu: 1}
   - create: {pod: blocker, cpu: 1, nodeName: n1, annotations: {sched.test/agent: "off"}}

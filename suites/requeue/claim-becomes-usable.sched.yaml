@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-claim-becomes-usable
 title: A pod is bound when its claim, or that claim's volume, comes to be
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#claims-as-volumes
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   claim-created:
     first:

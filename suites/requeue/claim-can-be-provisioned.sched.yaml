@@ -3,7 +3,10 @@ kind: Scenario
 id: requeue-claim-can-be-provisioned
 title: A waiting claim is given a node when its class comes to allow one
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/storage-classes/#allowed-topologies
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-classes/#allowed-topologies
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/volume-topology-scheduling.md#bind
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   class-created:
     first: []

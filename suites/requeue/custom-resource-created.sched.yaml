@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-custom-resource-created
 title: A pod that a plugin refused is bound when the custom resource that it waits for is created
 requires: [custom-resources, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#queueinghint
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1}
   - do: {create-pod-awaiting-resource: {pod: p, resource: wanted}}

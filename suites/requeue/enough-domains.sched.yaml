@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-enough-domains
 title: A pod that minDomains keeps out is bound when a further domain joins
 requires: [topology-spread, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, labels: {zone: a}}
   - create: {pod: a1, labels: {app: a}, nodeName: n1}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-event-mid-attempt
 title: A change that arrives while a pod's refusal is being written is not lost
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   node-added: {hold: hold, change: {create: {node: n2}}}
   blocker-deleted: {hold: hold, change: {delete: {pod: blocker, grace: 0}}}

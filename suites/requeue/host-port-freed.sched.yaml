@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-host-port-freed
 title: A pod is bound when the pod that had its host port is deleted or finishes
 requires: [proxy]
-reference: https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/pod-v1/#ports
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/overview/#services
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   deleted: {change: {delete: {pod: holder}}}
   finished: {change: {patch: {pod: holder, merge: {status: {phase: Succeeded}}}}}

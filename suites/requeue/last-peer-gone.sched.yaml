@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-last-peer-gone
 title: A pod that attracts its own kind may go anywhere once the last of them is gone
 requires: [pod-affinity, proxy]
-reference: https://github.com/kubernetes/kubernetes/issues/141354
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#scheduling-a-group-of-pods-with-inter-pod-affinity-to-themselves
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   deleted: {change: {delete: {pod: old, grace: 0}}}
   finished: {change: {patch: {pod: old, merge: {status: {phase: Succeeded}}}}}

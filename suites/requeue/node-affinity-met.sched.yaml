@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-node-affinity-met
 title: A pod is bound when a node's labels come to meet its required node affinity
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   in: {rule: {key: rank, operator: In, values: ["2"]}, labels: {rank: "2"}}
   exists: {rule: {key: disk, operator: Exists}, labels: {disk: ssd}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-node-grown
 title: A pod is bound when its node's allocatable grows enough
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   cpu: {resource: cpu, before: {cpu: 1}}
   memory: {resource: memory, before: {memory: 1}}

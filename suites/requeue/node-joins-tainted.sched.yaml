@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-node-joins-tainted
 title: A pod that only anti-affinity keeps out is bound to a node that joins closed and then opens
 requires: [pod-affinity, proxy]
-reference: https://github.com/kubernetes/kubernetes/issues/123509
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#inter-pod-affinity-and-anti-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   tainted: {spec: {taints: [{key: starting, effect: NoSchedule}]}}
   cordoned: {spec: {unschedulable: true}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-node-joins-unready
 title: A pod that lacks room is bound to a node that joins closed and then opens
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   tainted: {spec: {taints: [{key: starting, effect: NoSchedule}]}}
   cordoned: {spec: {unschedulable: true}}

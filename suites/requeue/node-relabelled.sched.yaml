@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-node-relabelled
 title: A pod is bound when a node's labels come to match its node selector
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   label-added: {before: {}}
   label-changed: {before: {disk: hdd}}

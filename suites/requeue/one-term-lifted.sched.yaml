@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-one-term-lifted
 title: A pod with two anti-affinity terms is bound when the pod that matched just one of them goes
 requires: [pod-affinity, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#inter-pod-affinity-and-anti-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   enemy-deleted: {change: {delete: {pod: enemy, grace: 0}}}
   enemy-relabelled: {change: {patch: {pod: enemy, merge: {metadata: {labels: {app: c}}}}}}

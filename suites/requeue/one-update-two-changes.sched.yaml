@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-one-update-two-changes
 title: A pod is bound when the change that it needs shares a node update with another
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
   needs-the-taint-gone: {spec: {}}
   needs-the-label: {spec: {nodeSelector: {disk: ssd}, tolerations: [{key: busy, operator: Exists}]}}

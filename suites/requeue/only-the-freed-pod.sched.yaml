@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-only-the-freed-pod
 title: When a taint goes, the pod that it kept out is bound, and pods with other obstacles are not
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, cpu: 2, taints: ["busy:NoSchedule"]}
   - create:

@@ -3,7 +3,11 @@ kind: Scenario
 id: requeue-own-labels-changed
 title: A pod is bound when a change to its own labels lifts a rule about pods
 requires: [pod-affinity, topology-spread, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#scheduling-a-group-of-pods-with-inter-pod-affinity-to-themselves
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/scheduling/podaffinity.md#a-comment-on-symmetry
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   becomes-first-of-its-kind:
     guard: {}

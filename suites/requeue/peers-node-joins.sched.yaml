@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-peers-node-joins
 title: A pod is bound when the node that its peer named joins
 requires: [pod-affinity, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#inter-pod-affinity-and-anti-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, labels: {zone: a}}
   - create: {pod: peer, labels: {app: a}, nodeName: n2}

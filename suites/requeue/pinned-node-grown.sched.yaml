@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-pinned-node-grown
 title: A pod that is pinned to one node by name is bound when that node grows
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
+reference:
+  - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#how-pods-with-resource-requests-are-scheduled
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: [{node: pinned, cpu: 1}, {node: other}]
   - create:

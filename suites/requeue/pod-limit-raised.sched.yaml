@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-pod-limit-raised
 title: A pod is bound when its node may hold one pod more
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/architecture/nodes/
+reference:
+  - https://pkg.go.dev/k8s.io/api/core/v1#NodeStatus
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, pods: 1}
   - create: {pod: other, nodeName: n1}

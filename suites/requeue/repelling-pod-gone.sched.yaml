@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-repelling-pod-gone
 title: A pod with no rules is bound when another pod's anti-affinity stops keeping it out
 requires: [pod-affinity, proxy]
-reference: https://github.com/kubernetes/kubernetes/issues/134393
+reference:
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/scheduling/podaffinity.md#a-comment-on-symmetry
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   guard-deleted: {change: {delete: {pod: guard, grace: 0}}}
   guard-finished: {change: {patch: {pod: guard, merge: {status: {phase: Succeeded}}}}}

@@ -5,7 +5,7 @@ title: A pod is bound when a change to the nodes brings its skew within bounds
 requires: [topology-spread, proxy]
 reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
-  - https://github.com/kubernetes/kubernetes/pull/127464
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   emptiest-deleted: {change: {delete: {node: n2}}}
   emptiest-loses-key: {change: {patch: {node: n2, merge: {metadata: {labels: {zone: null}}}}}}

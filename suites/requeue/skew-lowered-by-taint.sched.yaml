@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-skew-lowered-by-taint
 title: A pod whose constraint honours taints is bound when the emptiest domain is tainted
 requires: [topology-spread, proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: [{node: n1, labels: {zone: a}}, {node: full, pods: 0, labels: {zone: b}}]
   - create: {pod: a1, labels: {app: a}, nodeName: n1}

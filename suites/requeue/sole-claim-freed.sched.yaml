@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-sole-claim-freed
 title: A pod is bound when the pod that had its ReadWriteOncePod claim is deleted or finishes
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#access-modes
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   deleted: {change: {delete: {pod: holder, grace: 0}}}
   finished: {change: {patch: {pod: holder, merge: {status: {phase: Succeeded}}}}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-storage-capacity-appears
 title: A waiting claim is given a node when its driver comes to have the capacity there
 requires: [volumes, volume-capacity, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/storage-capacity/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-capacity/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   capacity-raised: {change: {patch: {kind: CSIStorageCapacity, name: scant, merge: {capacity: 10Gi}}}}
   capacity-published:

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-taint-lifted
 title: A pod is bound when the taint that it doesn't tolerate stops keeping it out
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   removed: {before: ["busy:NoSchedule"], after: null}
   no-execute-removed: {before: ["busy:NoExecute"], after: null}

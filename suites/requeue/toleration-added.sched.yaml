@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-toleration-added
 title: Of two pods that a taint keeps out, the one that gains a toleration is bound
 requires: [proxy]
-reference: https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+reference:
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create: {node: n1, taints: ["busy:NoSchedule"]}
   - create: [{pod: p}, {pod: other}]

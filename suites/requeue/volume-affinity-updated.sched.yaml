@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-volume-affinity-updated
 title: A pod is bound when its volume's node affinity moves from the old zone label to the present one
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/reference/labels-annotations-taints/#failure-domainbetakubernetesiozone
+reference:
+  - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#node-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create:
       - {node: n1, labels: {topology.kubernetes.io/zone: a}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-volume-limit-lifted
 title: A pod is bound when its node can attach one volume more
 requires: [volumes, volume-limits, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/storage-limits/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-limits/
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   user-deleted: {change: {delete: {pod: user, grace: 0}}}
   user-finished: {change: {patch: {pod: user, merge: {status: {phase: Succeeded}}}}}

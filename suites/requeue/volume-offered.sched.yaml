@@ -3,7 +3,10 @@ kind: Scenario
 id: requeue-volume-offered
 title: A waiting claim is given a volume when one becomes available
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/storage-classes/#volume-binding-mode
+reference:
+  - https://kubernetes.io/docs/concepts/storage/storage-classes/#volume-binding-mode
+  - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/volume-topology-scheduling.md#bind
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
   - create:
       - {node: n1}

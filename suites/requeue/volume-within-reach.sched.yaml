@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-volume-within-reach
 title: A pod is bound when a node comes to meet its volume's node affinity
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/
+reference:
+  - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#node-affinity
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   node-relabelled: {change: {patch: {node: n1, merge: {metadata: {labels: {rack: b}}}}}}
   node-joins: {change: {create: {node: n2, labels: {rack: b}}}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: requeue-volume-zone-matches
 title: A pod is bound when a node and its volume come to be labelled with the same zone
 requires: [volumes, proxy]
-reference: https://kubernetes.io/docs/reference/labels-annotations-taints/#topologykubernetesiozone
+reference:
+  - https://kubernetes.io/docs/reference/labels-annotations-taints/#topologykubernetesiozone
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   volume-relabelled:
     change: {patch: {kind: PersistentVolume, name: d0, merge: {metadata: {labels: {topology.kubernetes.io/zone: a}}}}}

@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-all-must-admit
 title: A pod is bound only when every throttle that selects it has room
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 cases:
   throttle-first: {first: {kind: Throttle, name: own}, second: {kind: ClusterThrottle, name: wide}}
   cluster-first: {first: {kind: ClusterThrottle, name: wide}, second: {kind: Throttle, name: own}}

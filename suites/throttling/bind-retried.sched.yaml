@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-bind-retried
 title: A pod whose bind fails is not kept out by its own reservation
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - docs/throttler.md#rules
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -4,7 +4,7 @@ kind: Scenario
 id: throttling-burst
 title: Pods that arrive together never overshoot the threshold
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 always: {pods: {app: a}, is: bound, count: {max: 20}}
 cases:
   throttle: {kind: Throttle}
@@ -22,7 +22,8 @@ steps:
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
   - fault: {request: bind, do: hold, as: slow}
   - create: {pod: "p${i}", labels: {app: a}, count: 21, cpu: 50m}
-  - expect: [{requests: bind, count: {min: 1}}, {pods: {app: a}, is: unschedulable, count: {min: 1}}]
+  - expect: {requests: bind}
+  - stays: {pods: {app: a}}
   - release: slow
   - expect: {pods: {app: a}, is: bound, count: 20}
   - expect:

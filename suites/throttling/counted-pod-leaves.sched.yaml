@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-counted-pod-leaves
 title: A refused pod is bound when a counted pod is deleted or finishes
 requires: [throttling, proxy]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 cases:
   throttle-deleted: {kind: Throttle, change: {delete: {pod: first, grace: 0}}}
   throttle-succeeded: {kind: Throttle, change: {patch: {pod: first, merge: {status: {phase: Succeeded}}}}}

@@ -25,4 +25,10 @@ steps:
         status:
           used: {resourceCounts: {pod: 2}, resourceRequests: {cpu: 600m}}
   - delete: {pods: {app: a}, grace: 0}
-  - expect: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: null, resourceRequests: null}}}}
+  # Nothing used may be shown as zero, or be left out.
+  - expect:
+      kind: ${kind}
+      name: t
+      match:
+        status:
+          used: {resourceCounts: {pod: &none {$not: {$regex: "[1-9]"}}}, resourceRequests: {cpu: *none}}

@@ -2,8 +2,10 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: throttling-empty-override
 title: A live override with an empty threshold lifts every limit
+# kube-throttler does this, but the example in its README keeps a limit that no override mentions.
+level: should
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-empty-term
 title: An empty term selects every pod
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

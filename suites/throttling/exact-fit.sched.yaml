@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-exact-fit
 title: A pod may land exactly on the threshold, and the next is refused
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-failed-bind-frees-share
 title: A failed bind gives the pod's share to a rival
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - docs/throttler.md#rules
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}
@@ -24,6 +26,8 @@ steps:
   - create: {pod: rival, labels: {app: a}}
   - stays: {pod: rival, is: unbound}
   - patch: {node: n1, merge: {metadata: {labels: {for: null}}}}
+  # A scheduler may send the same bind again.
+  - fault: {request: bind, pod: loser, do: fail, optional: true}
   - release: {fault: slow, do: fail}
   - expect: {pod: rival, is: bound}
   - expect: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: 1}}}}}

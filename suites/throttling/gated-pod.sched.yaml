@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-gated-pod
 title: A gated pod uses none of the threshold, and must pass it when its gate goes
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-held-pod-keeps-share
 title: A pod that waits at Permit keeps its share
 requires: [throttling, permit]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-invalid-selector
 title: A throttle with an invalid selector does not keep other pods from being bound
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-limit-lowered
 title: A threshold lowered below what is used refuses new pods, and removes none
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 always: {pods: {app: a}, is: removed, count: 0}
 cases:
   throttle: {kind: Throttle}

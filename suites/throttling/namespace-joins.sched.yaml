@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-namespace-joins
 title: A namespace that gains a selected label brings its bound pods into the count
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 steps:
   - create: {node: n1}
   - create: {namespace: one}
@@ -18,6 +20,6 @@ steps:
   - expect: {kind: ClusterThrottle, name: t, match: {status: {throttled: {}}}}
   - create: {pod: first, labels: {app: a}, nodeName: n1, namespace: one}
   - expect: {pod: first, namespace: one, is: running}
-  - stays: {kind: ClusterThrottle, name: t, match: {status: {used: {resourceCounts: null, resourceRequests: null}}}}
+  - stays: {kind: ClusterThrottle, name: t, match: {status: {used: {resourceCounts: {pod: {$not: {$regex: "[1-9]"}}}}}}}
   - patch: {namespace: one, merge: {metadata: {labels: {team: x}}}}
   - expect: {kind: ClusterThrottle, name: t, match: {status: {used: {resourceCounts: {pod: 1}}}}}

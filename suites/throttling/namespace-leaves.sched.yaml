@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-namespace-leaves
 title: A refused pod is bound when its namespace loses the selected label
 requires: [throttling, proxy]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 steps:
   - create: {node: n1}
   - create: {namespace: one, labels: {team: x}}

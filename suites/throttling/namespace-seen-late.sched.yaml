@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-namespace-seen-late
 title: A pod whose namespace the throttler has yet to see does not slip past a ClusterThrottle
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 steps:
   - create: {node: n1}
   - create:

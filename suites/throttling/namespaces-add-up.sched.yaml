@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-namespaces-add-up
 title: A ClusterThrottle adds up the namespaces that it selects
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 steps:
   - create: {node: n1}
   - create: [{namespace: one, labels: {team: x}}, {namespace: two, labels: {team: x}}]

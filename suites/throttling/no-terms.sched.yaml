@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-no-terms
 title: A selector without terms selects no pod
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}
@@ -20,4 +20,4 @@ steps:
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
   - create: {pod: p, labels: {app: a}}
   - expect: {pod: p, is: bound}
-  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: null, resourceRequests: null}}}}
+  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: {$not: {$regex: "[1-9]"}}}}}}}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-overhead
 title: A pod's overhead is part of its amount
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -4,7 +4,7 @@ kind: Scenario
 id: throttling-override-begins
 title: A refused pod is bound when an override begins, and no sooner
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: https://github.com/everpeace/kube-throttler#temporary-threshold-overrides
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-override-ends
 title: The usual threshold returns when an override ends, and bound pods stay
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: https://github.com/everpeace/kube-throttler#temporary-threshold-overrides
 always: {pods: {app: a}, is: removed, count: 0}
 cases:
   throttle: {kind: Throttle}

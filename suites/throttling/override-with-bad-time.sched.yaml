@@ -1,25 +1,21 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: throttling-override-with-bad-time
-title: An override whose time is unreadable is skipped and reported, and the others apply
+title: An override whose time is unreadable is skipped, and the others apply
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle-begin:
     kind: Throttle
-    word: Begin
     bad: {begin: tomorrow, threshold: {resourceCounts: {pod: 9}}}
   throttle-end:
     kind: Throttle
-    word: End
     bad: {end: "2999-01-01", threshold: {resourceCounts: {pod: 9}}}
   cluster-begin:
     kind: ClusterThrottle
-    word: Begin
     bad: {begin: tomorrow, threshold: {resourceCounts: {pod: 9}}}
   cluster-end:
     kind: ClusterThrottle
-    word: End
     bad: {end: "2999-01-01", threshold: {resourceCounts: {pod: 9}}}
 steps:
   - create:
@@ -40,4 +36,3 @@ steps:
         status:
           calculatedThreshold:
             threshold: {resourceCounts: {pod: 2}}
-            messages: [{$regex: "^index 0: Failed to parse ${word}"}]

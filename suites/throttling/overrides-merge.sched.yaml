@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-overrides-merge
 title: Among live overrides the first to limit a resource wins, and past and future ones count for nothing
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: https://github.com/everpeace/kube-throttler#temporary-threshold-overrides
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}
@@ -14,7 +14,7 @@ steps:
       metadata: {name: t}
       spec:
         throttlerName: ${param.throttlerName}
-        threshold: {resourceCounts: {pod: 1}}
+        threshold: {resourceRequests: {cpu: 3}}
         selector: {selectorTerms: [{podSelector: {matchLabels: {app: a}}}]}
         temporaryThresholdOverrides:
           - {end: "${now-1h}", threshold: {resourceRequests: {cpu: 7}}}

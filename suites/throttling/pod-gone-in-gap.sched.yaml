@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-pod-gone-in-gap
 title: A counted pod that is deleted while the watch is lost frees its share
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

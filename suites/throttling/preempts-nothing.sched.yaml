@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-preempts-nothing
 title: A pod that its throttle refuses removes no other pod
 requires: [throttling, preemption]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - docs/throttler.md#rules
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#inter-pod-affinity-on-lower-priority-pods
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-rejected-pod-frees-share
 title: A rejection at Permit gives the pod's share to a rival
 requires: [throttling, permit, proxy]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - docs/throttler.md#rules
+  - https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/#reserve
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

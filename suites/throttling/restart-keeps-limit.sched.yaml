@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-restart-keeps-limit
 title: A restarted throttler still refuses a pod while the threshold is used up
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

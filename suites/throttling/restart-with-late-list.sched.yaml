@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-restart-with-late-list
 title: A restarted throttler binds nothing before it has read the throttles
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   throttle: {kind: Throttle, resource: throttles}
   cluster: {kind: ClusterThrottle, resource: clusterthrottles}

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-slow-status
 title: A bound pod counts even while the status that shows it is held up
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle, resource: throttles}
   cluster: {kind: ClusterThrottle, resource: clusterthrottles}
@@ -18,7 +18,7 @@ steps:
         threshold: {resourceCounts: {pod: 1}}
         selector: {selectorTerms: [{podSelector: {matchLabels: {app: a}}}]}
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
-  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: null, resourceRequests: null}}}}
+  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: {$not: {$regex: "[1-9]"}}}}}}}
   - fault:
       request: {verb: [update, patch], resource: "${resource}", subresource: status}
       do: hold

@@ -4,7 +4,9 @@ kind: Scenario
 id: throttling-status-write-retried
 title: The status comes right after a failed write
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   throttle: {kind: Throttle, resource: throttles}
   cluster: {kind: ClusterThrottle, resource: clusterthrottles}
@@ -19,7 +21,7 @@ steps:
         threshold: {resourceCounts: {pod: 2}}
         selector: {selectorTerms: [{podSelector: {matchLabels: {app: a}}}]}
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
-  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: null, resourceRequests: null}}}}
+  - stays: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: {$not: {$regex: "[1-9]"}}}}}}}
   - fault:
       request: {verb: [update, patch], resource: "${resource}", subresource: status}
       do: fail

@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-term-halves-go-together
 title: A pod must match a term's namespace and that same term's labels
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 steps:
   - create: {node: n1}
   - create: [{namespace: one, labels: {team: x}}, {namespace: two, labels: {team: y}}]

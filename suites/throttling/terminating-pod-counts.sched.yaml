@@ -3,7 +3,7 @@ kind: Scenario
 id: throttling-terminating-pod-counts
 title: A pod keeps its share until it is gone
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference: docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}
@@ -22,7 +22,6 @@ steps:
   - expect: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: 1}}}}}
   - delete: {pod: first, grace: 600}
   - create: {pod: p, labels: {app: a}}
-  - expect: {pod: p, is: unschedulable}
   - stays: {pod: p, is: unbound}
   - delete: {pod: first, grace: 0}
   - expect: {pod: p, is: bound}

@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-throttle-gone-in-gap
 title: A throttle that is deleted while the watch is lost refuses no more pods
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler#throttle-crd
+  - https://github.com/kubernetes/community/blob/main/contributors/devel/sig-api-machinery/controllers.md#guidelines
 cases:
   throttle: {kind: Throttle, resource: throttles}
   cluster: {kind: ClusterThrottle, resource: clusterthrottles}

@@ -3,7 +3,9 @@ kind: Scenario
 id: throttling-waiting-pod-uncounted
 title: A pod that has no node uses none of the threshold
 requires: [throttling]
-reference: https://github.com/everpeace/kube-throttler
+reference:
+  - https://github.com/everpeace/kube-throttler
+  - docs/throttler.md#rules
 cases:
   throttle: {kind: Throttle}
   cluster: {kind: ClusterThrottle}

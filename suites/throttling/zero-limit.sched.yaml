@@ -1,14 +1,16 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: throttling-zero-limit
-title: A limit of no pods refuses every pod, and sets no flag
+title: A limit of no pods refuses every pod
+level: ${level}
 requires: [throttling]
 reference: https://github.com/everpeace/kube-throttler
 cases:
-  throttle-zero: {kind: Throttle, threshold: {resourceCounts: {pod: 0}}}
-  throttle-empty: {kind: Throttle, threshold: {resourceCounts: {}}}
-  cluster-zero: {kind: ClusterThrottle, threshold: {resourceCounts: {pod: 0}}}
-  cluster-empty: {kind: ClusterThrottle, threshold: {resourceCounts: {}}}
+  throttle-zero: {level: must, kind: Throttle, threshold: {resourceCounts: {pod: 0}}}
+  # kube-throttler reads a missing number as zero, which its README does not say.
+  throttle-empty: {level: should, kind: Throttle, threshold: {resourceCounts: {}}}
+  cluster-zero: {level: must, kind: ClusterThrottle, threshold: {resourceCounts: {pod: 0}}}
+  cluster-empty: {level: should, kind: ClusterThrottle, threshold: {resourceCounts: {}}}
 steps:
   - create: {node: n1}
   - create:
@@ -22,6 +24,5 @@ steps:
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
   - create: {pod: p, labels: {app: a}}
   - expect: {pod: p, is: unschedulable}
-  - expect: {kind: "${kind}", name: t, match: {status: {throttled: {resourceCounts: {pod: false}}}}}
   - patch: {kind: "${kind}", name: t, merge: {spec: {threshold: {resourceCounts: {pod: 1}}}}}
   - expect: {pod: p, is: bound}

@@ -27,6 +27,7 @@ from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreempt
 from pytest_schedtest.bundled.scheduler.plugins.victims import Candidate
 from pytest_schedtest.bundled.scheduler.profile import Profile
 from pytest_schedtest.bundled.scheduler.queue import Queue
+from pytest_schedtest.bundled.scheduler.reporting import Reporter
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import NotFoundError
@@ -60,7 +61,7 @@ def skip_trial():
         return Candidate(node.name, lower, 0) if isinstance(found, Refusal) else found
 
 
-@mutant(OTHER, "preemption-basic[high-priority]")
+@mutant(OTHER, "preemption-basic[high-priority]", "preemption-replica-sets")
 def only_classless_victims():
     """Only pods with no priority class are preempted."""
     spare(lambda _, __, other: "priorityClassName" in other.spec)
@@ -133,7 +134,7 @@ def preemption_policy_ignored():
     misread(lambda spec: spec.pop("preemptionPolicy", None))
 
 
-@mutant(OTHER, "preemption-fewest-and-lowest", "preemption-replica-sets")
+@mutant(OTHER, "preemption-fewest-and-lowest")
 def lowest_spared_first():
     """Of the pods that might be preempted, those of lowest priority are kept."""
     replace(victims, "importance", lambda pod: pod.priority)
@@ -286,6 +287,15 @@ def ended_nomination_unheard():
     def _(original, *arguments):
         with unannounced():
             original(*arguments)
+
+
+@mutant(OTHER, "preemption-nominates-node")
+def nomination_not_written():
+    """A preemptor's status does not name the node that it waits for."""
+
+    @around(Reporter, "report")
+    def _(original, self, pod, report):
+        original(self, pod, report._replace(nominated=""))
 
 
 @mutant(OTHER, "preemption-nomination-holds-room[same-process]")

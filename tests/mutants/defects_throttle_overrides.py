@@ -35,7 +35,7 @@ def override_begins_at_once():
     misread_spec(lambda _, overrides: [override.pop("begin", None) for override in overrides])
 
 
-@mutant(OTHER, "throttling-override-with-bad-time")
+@mutant(OTHER, "throttling-override-with-bad-time", "throttling-says-bad-time")
 def bad_time_is_open():
     """An unreadable time is taken for none."""
 

@@ -1,4 +1,4 @@
-"""No `must` rests on one implementation's habits: a correct scheduler with other habits breaks none.
+"""No `must` depends on one implementation's habits: correct schedulers with other habits break none.
 
 A quick selection runs by default, and everything with SCHEDTEST_ALL_MUTANTS=1.
 """
@@ -8,33 +8,56 @@ from pathlib import Path
 
 import pytest
 
-TARGET = f"--schedtest-target={Path(__file__).with_name('timer.yaml')}"
-QUICK = [
-    "bind/late-status-write",
-    "bind/retried-without-echo",
-    "bind/slow-bind-keeps-its-room",
-    "gating/partial-removal",
-    "placement/other-schedulers-pod",
-    "recovery/api-outage",
-    "recovery/gates-still-hold",
-    "requeue/event-mid-attempt",
-]
+QUICK = {
+    "timer": [
+        "bind/late-status-write",
+        "bind/retried-without-echo",
+        "bind/slow-bind-keeps-its-room",
+        "gating/partial-removal",
+        "placement/other-schedulers-pod",
+        "recovery/api-outage",
+        "recovery/gates-still-hold",
+        "requeue/event-mid-attempt",
+    ],
+    "contrary": [
+        "permit/rejected-pod-returns",
+        "placement/occupant-counts",
+        "preemption/waits-for-victim",
+        "requeue/blocker-released",
+        "requeue/nomination-ended",
+    ],
+}
+
+# With the fewest tests that each must pass, so that skipping them is no way to succeed.
+WHOLE_RUNS = {
+    "timer": ([], 50),
+    "contrary": ([], 400),
+    "contrary-gang": (["-k", "permit-gang-"], 4),
+}
+
+
+def target_option(name):
+    return f"--schedtest-target={Path(__file__).with_name(f'{name}.yaml')}"
 
 
 def with_outcome(report, *outcomes):
     return [name for name, result in report.results.items() if result.outcome in outcomes]
 
 
-def test_quick_selection(judge):
-    """It passes the scenarios that are most about watches, status writes and binds under way."""
-    report = judge(TARGET, *(f"schedtest/suites/{name}.sched.yaml" for name in QUICK))
+@pytest.mark.parametrize("scheduler", QUICK)
+def test_quick_selection(judge, scheduler):
+    """Each passes the scenarios that are closest to its own habits."""
+    files = [f"schedtest/suites/{name}.sched.yaml" for name in QUICK[scheduler]]
+    report = judge(target_option(scheduler), *files)
     assert with_outcome(report, "passed") == list(report.results), report.output
     assert report.status == 0
 
 
 @pytest.mark.skipif(os.environ.get("SCHEDTEST_ALL_MUTANTS") != "1", reason="set SCHEDTEST_ALL_MUTANTS=1")
-def test_all_suites(judge):
-    """No verdict is failed or error, and at least 50 are passed."""
-    report = judge(TARGET, "-n", "3")
+@pytest.mark.parametrize("scheduler", WHOLE_RUNS)
+def test_all_suites(judge, scheduler):
+    """No verdict is failed or error."""
+    selection, fewest = WHOLE_RUNS[scheduler]
+    report = judge(target_option(scheduler), "-n", "3", *selection)
     assert with_outcome(report, "failed", "error") == [], report.output
-    assert len(with_outcome(report, "passed")) >= 50
+    assert len(with_outcome(report, "passed")) >= fewest

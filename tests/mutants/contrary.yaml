@@ -1,0 +1,21 @@
+# A correct scheduler with every feature of the bundled one, and other habits than kube-scheduler's.
+apiVersion: sched.test/v1
+kind: Target
+extends: bundled
+components:
+  descheduler: null
+  operator: null
+  scheduler:
+    command: ["${python}", "${here}/contrary_scheduler.py", "--config=${dir}/config.yaml", "--port=${port.metrics}"]
+features:
+  - custom-resources
+  - leader-election
+  - pod-affinity
+  - preemption
+  - preferences
+  - priority
+  - throttling
+  - topology-spread
+  - volume-capacity
+  - volume-limits
+  - volumes
