@@ -58,8 +58,10 @@ async def check_target(rig: Rig, target: Target, show: Callable[[Check], None]) 
         show(check)
     # Whether it stays up, and whether RBAC refused it anything on the way.
     outcome = await _finish(rig, trial, [])
-    for crash in rig.take_crashes():
-        show(Check("warning", "clean-up", crash))
+    await rig.examine_survivors()
+    late = rig.take_late_faults()
+    for text in (*late.crashes, *late.hangs):
+        show(Check("warning", "clean-up", text))
     if outcome.verdict is not Verdict.PASSED:
         show(Check("failed", "target", outcome.text or outcome.reason))
         return

@@ -9,7 +9,7 @@ from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.templates import IMAGE, Templates
 from pytest_schedtest.harness.writer import Writer
 from pytest_schedtest.kube.errors import NotFoundError
-from pytest_schedtest.kube.objects import key_of
+from pytest_schedtest.kube.objects import Obj, key_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import EVENTS, PODS
 from pytest_schedtest.proxy.calls import refusal_of
@@ -27,6 +27,9 @@ class Canary:
     def __init__(self, site: Site) -> None:
         self.namespace = f"{site.new_name()}-canary"  # The last target's may still be terminating.
         self.sent = 0
+        self.answerers: set[str] = set()
+        """The components that have answered a canary or a trial bind."""
+        self.last_answer = 0.0
         self._site = site
         self._round_trips = deque([0.0], maxlen=2)
 
@@ -41,28 +44,40 @@ class Canary:
         lowest = {"value": _LOWEST_PRIORITY, "preemptionPolicy": "Never", "metadata": metadata}
         await writer.create({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", **lowest}, "")
 
+    def pod(self, name: str, spec: Obj) -> Obj:
+        """A pod of the lowest priority, which preempts nothing."""
+        plain = {
+            "containers": [{"name": "main", "image": IMAGE}],
+            "priorityClassName": self.namespace,
+            "automountServiceAccountToken": False,
+        }
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": plain | spec}
+
+    async def note_answer(self) -> None:
+        """Remember when a pod of this namespace was answered, and by which component."""
+        self.last_answer, proxy = time.monotonic(), self._site.proxy
+
+        def deciders() -> set[str]:
+            return {caller.name for caller in proxy.callers() if self.namespace in caller.decided_in}
+
+        if proxy.callers() and not self.answerers:  # The mirror can show a write before the proxy's reply.
+            await self._site.pulse.until(deciders, self._site.scale)
+        self.answerers |= deciders()
+
     async def ask(self, templates: Templates, wait: Wait) -> bool:
         """Whether the scheduler answered before `wait` gave up."""
         self.sent += 1
         container = {"name": "main", "image": IMAGE, "resources": {"requests": _NOTHING, "limits": _NOTHING}}
-        spec = {
-            "containers": [container],
-            "nodeSelector": _NOTHING,
-            "tolerations": [{"operator": "Exists"}],
-            "priorityClassName": self.namespace,
-            "automountServiceAccountToken": False,
-        }
-        manifest = {
-            "apiVersion": "v1",
-            "kind": "Pod",
-            "metadata": {"name": f"canary-{self.sent}"},
-            "spec": spec,
-        }
+        spec = {"containers": [container], "nodeSelector": _NOTHING, "tolerations": [{"operator": "Exists"}]}
+        manifest = self.pod(f"canary-{self.sent}", spec)
         writer, began = Writer(self._site), time.monotonic()
         pod = await writer.create(templates.apply(manifest), self.namespace)
         pods, key = self._site.mirror.objects(PODS), key_of(pod)
         try:
-            return await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
+            answered = await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
+            if answered:
+                await self.note_answer()
+            return answered
         finally:
             self._round_trips.append(time.monotonic() - began)
             if not self._site.cluster.fault():

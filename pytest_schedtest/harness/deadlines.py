@@ -3,11 +3,10 @@
 import time
 
 from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.stage import STARTUP
 
 ALLOWANCE = 5.0
 """For the work itself, beyond back-off and retry periods."""
-STARTUP = 30.0
-"""For a new process to read the cluster and win its election."""
 
 _INSTALLATION = 120.0
 """For a scheduler that a target only installs to be pulled and started."""

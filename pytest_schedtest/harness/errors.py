@@ -3,9 +3,13 @@
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pytest_schedtest.files.errors import Place
 from pytest_schedtest.kube.objects import Key
+
+if TYPE_CHECKING:
+    from pytest_schedtest.harness.conditions import Condition
 
 
 class Failure(AssertionError):  # noqa: N818 - it is the component's failure, not an error
@@ -28,6 +32,10 @@ class Failure(AssertionError):  # noqa: N818 - it is the component's failure, no
         """The objects whose requests matter most."""
         self.awaited = sorted(awaited)
         """The pods whose bind never came."""
+        self.conditions: list[Condition] = []
+        """The conditions that were not met, if the step had any."""
+        self.timed_out = False
+        """They were awaited until a deadline."""
 
 
 class OwnAssertion(Failure):
@@ -46,6 +54,16 @@ class OwnAssertion(Failure):
 
 class Violation(Failure):
     """A crash or a broken invariant: a failure whatever the scenario's level."""
+
+
+class Hang(Violation):
+    """A process that runs but has stopped working. Neither a level nor a known issue excuses it."""
+
+    def __init__(self, who: str, *, expected: str, happened: str, last_answer: str) -> None:
+        super().__init__(
+            f"{who} hung; it last answered in {last_answer}", expected=expected, happened=happened
+        )
+        self.who = who
 
 
 class UnsupportedError(Exception):

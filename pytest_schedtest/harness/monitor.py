@@ -37,10 +37,12 @@ class Monitor:
 def failure_of(probes: list[Probe], how: str, *, awaiting: bool = False) -> Failure:
     """The failure of those probes, as they stand now. `how` is like `within 5s`."""
     wanted = ", and ".join(probe.condition.describe() for probe in probes)
-    return Failure(
+    failure = Failure(
         f"expected {wanted} {how}".strip(),
         expected=f"{wanted} {how}".strip(),
         happened="; ".join(probe.explain() for probe in probes),
         about=[key for probe in probes for key in probe.about()],
         awaited=[key for probe in probes for key in probe.awaited()] if awaiting else [],
     )
+    failure.conditions, failure.timed_out = [probe.condition for probe in probes], awaiting
+    return failure

@@ -5,16 +5,17 @@ from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
-from pytest_schedtest.harness.deadlines import STARTUP, deadline, patience, reconnect_pause
-from pytest_schedtest.harness.errors import Failure
+from pytest_schedtest.harness.deadlines import deadline, reconnect_pause
+from pytest_schedtest.harness.involvement import busy_helpers
+from pytest_schedtest.harness.liveness import no_answer, require_unstopped, stopped_processes
 from pytest_schedtest.harness.metrics import count_attempts
 from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.stage import STARTUP
 from pytest_schedtest.kube.objects import Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import PODS
 from pytest_schedtest.proxy.calls import Call, refusal_of
 from pytest_schedtest.proxy.delivery import BY_WATCH, wait_delivered
-from pytest_schedtest.target.component import Component
 from pytest_schedtest.target.model import DEPLOYED
 
 _QUIET = 0.03
@@ -99,7 +100,7 @@ class Pacer:
         """Watches of different kinds race inside a component, and a canary's round trip outlasts that."""
         if self._unproven:
             await self.sync(start_pods=False)
-            if self._can_tell() and not self._is_hindered():
+            if self._can_tell() and not self._run.history.hinders():
                 await self._ask()
             self._unproven = False
 
@@ -149,6 +150,22 @@ class Pacer:
             if run.record.moves == self._drained_moves:
                 return
 
+    async def confirm_alive(self) -> None:
+        """After a wait in which nothing happened, make sure that this is not because a process was frozen.
+
+        A process that was frozen for only a while is given its time to catch up again.
+        """
+        run = self._run
+        was_frozen = bool(stopped_processes(run))
+        await require_unstopped(run)
+        if self._can_tell() and not run.history.hinders():
+            began, usual = time.monotonic(), self._margin(answered=True)
+            await self._ask()
+            was_frozen |= time.monotonic() - began > usual
+        if was_frozen:
+            self.changed(matters=False)
+            await self.catch_up()
+
     async def _drain(self) -> None:
         """Give the components time to act on all that they have been sent."""
         run = self._run
@@ -159,7 +176,7 @@ class Pacer:
         if answered:
             await self._quiet()
             answered = await self._ask()
-        others = any(map(self._is_involved, run.stage.components.values())) or run.deployed.components
+        others = busy_helpers(run) or run.deployed.components
         if not answered or others or run.spec.controllers or not run.target.components:
             await run.pass_time(began + self._settle() - time.monotonic())
         await self.sync()
@@ -179,35 +196,12 @@ class Pacer:
         slack = _MARGIN_IN_ROUND_TRIPS * run.stage.canary.slowest if answered else _BLIND_MARGIN
         return min(max(run.target.max_backoff, slack, _LEAST_MARGIN), 1.0) * run.site.scale
 
-    def _is_involved(self, component: Component) -> bool:
-        """Whether it is one that no canary speaks for, and may have been given something to do."""
-        if not component.running or component.spec.role == "scheduler":
-            return False
-        run, caller = self._run, component.caller
-        if not caller.watches or caller.unwatched():
-            return True  # It reads on a timer, and there is no telling what.
-        calls = [call for call in run.history.calls if not call.is_chatter]
-        changed = {(c.resource_id, uid_of(c.new or c.old or {})) for c in run.record.changes}
-        unseen = {
-            call.resource_id
-            for call in calls
-            if call.is_write and not call.on_pod and (call.resource_id, call.uid) not in changed
-        }
-        return any(call.by == component.name for call in calls) or any(
-            view.call.resource_id in unseen
-            or any(
-                c.resource_id == view.call.resource_id and any(map(view.covers, c[1:3]))
-                for c in run.record.changes
-            )
-            for view in caller.watches
-        )
-
     async def _wait_begun(self) -> None:
         """A process that is still loading is quiet, but has not caught up."""
         run = self._run
         awaited = [c for c in run.stage.components.values() if c.running and c.name not in run.stage.silent]
         await run.wait(
-            lambda: all(c.caller.has_begun or not c.running for c in awaited) or self._is_hindered(),
+            lambda: all(c.caller.has_begun or not c.running for c in awaited) or run.history.hinders(),
             lambda: max((c.caller.admitted for c in awaited), default=0) + STARTUP * run.site.scale,
         )
 
@@ -272,27 +266,17 @@ class Pacer:
         )
         return run.stage.answers and not blind and all(c.running for c in run.stage.schedulers())
 
-    def _is_hindered(self) -> bool:
-        """Whether a fault may be keeping a correct scheduler from its queue."""
-        history = self._run.history
-        failing = any(fault.armed and fault.fired and fault.times is None for fault in history.faults)
-        return failing or bool(history.held())
-
     async def _ask(self) -> bool:
         run = self._run
 
         def excused() -> bool:
-            return self._is_hindered() or not all(c.running for c in run.stage.schedulers())
+            return run.history.hinders() or not all(c.running for c in run.stage.schedulers())
 
         async def wait(answered: Callable[[], bool]) -> bool:
             began = time.monotonic()  # Making the canary was the cluster's work.
             if await run.wait(lambda: answered() or excused(), lambda: deadline(run, began)):
                 return await run.wait_for(answered, self._settle())
-            raise Failure(
-                "the scheduler has stopped answering new pods",
-                expected="PodScheduled=False on a canary pod, which fits nowhere",
-                happened=f"the canary got no answer within {patience(run):g}s",
-            )
+            raise no_answer(run, to_canary=True)
 
         answered = await run.stage.canary.ask(run.templates, wait)
         self._unproven &= not answered

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.cluster.binaries import lack_of
 from pytest_schedtest.files.variables import as_text
-from pytest_schedtest.harness.aftermath import late_crashes, outlast
+from pytest_schedtest.harness.aftermath import Aftermath, LateFaults
+from pytest_schedtest.harness.controller_proof import require_controllers
 from pytest_schedtest.harness.errors import HarnessError, InapplicableError, NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES
-from pytest_schedtest.harness.readiness import bring_up
-from pytest_schedtest.harness.run import Run
+from pytest_schedtest.harness.readiness import READINESS, bring_up
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.stage import Stage
@@ -31,8 +31,9 @@ class Rig:
         self._opening: asyncio.Task[Site] | None = None
         self._stage: Stage | None = None
         self._hopeless: dict[object, str] = {}
-        self._ended: Run | None = None
-        self._crashes: list[str] = []
+        self._aftermath: Aftermath | None = None
+        """That of the last scenario, until it has been examined."""
+        self._late = LateFaults()
 
     def warm_up(self, first: Cluster) -> None:
         """Open a cluster in the background. If it does not start, the first scenario says so."""
@@ -40,8 +41,6 @@ class Rig:
 
     async def begin(self, spec: Spec, target: Target, *, fresh: bool = False) -> Trial:
         """Raises UnsupportedError, or one of the TROUBLES."""
-        self._look_for_crashes()
-        self._ended = None
         params = {**target.params, **spec.params}
         keys = ("cluster", target.name, (target.name, as_text(params)))
         if lack := spec.lack(target):
@@ -49,6 +48,7 @@ class Rig:
         for key in keys:
             if key in self._hopeless:
                 raise NotStartedError(self._hopeless[key], repeat=True)
+        aftermath = await self.examine_survivors()
         site = await self._open_site()
         if lack := spec.lack(target, bare=not site.fence):
             raise UnsupportedError(lack)
@@ -60,11 +60,16 @@ class Rig:
             and (lack := lack_of("kube-controller-manager", site.cluster.bin_dir))
         ):
             raise UnsupportedError(lack)
+        await require_controllers(site, spec.controllers)
         stage = await self._set_stage(site, target)
         running = all(c.running or c.spec.one_shot for c in stage.components.values())
         changed = target.lasting_params(stage.params) != target.lasting_params(params)
         stage.params = params
-        if stage.stale or self._fresh or fresh or changed or not running:
+        stage.stale |= self._fresh or fresh or changed or not running
+        if aftermath:
+            await aftermath.replace_unproven()
+        self._aftermath = None
+        if stage.stale:
             try:
                 await self._bring_up(stage)
             except NotStartedError as error:
@@ -87,21 +92,31 @@ class Rig:
 
     async def end(self, trial: Trial) -> None:
         """If the clean-up fails, the next scenario gets a new cluster."""
-        self._ended = run = trial.run
+        run = trial.run
+        self._aftermath = aftermath = Aftermath(run, self._late)
         run.stage.last_served = run.spec.id
-        self._look_for_crashes()
+        aftermath.look_for_crashes()
         try:
             await trial.clean_up()
-            if run.stage.fragile:
-                await outlast(run)
         except TROUBLES:
             await self.close()
-        self._look_for_crashes()
+        aftermath.look_for_crashes()
 
-    def take_crashes(self) -> list[str]:
-        """Those since the last call that no verdict covers."""
-        crashes, self._crashes = self._crashes, []
-        return crashes
+    async def examine_survivors(self) -> Aftermath | None:
+        """Check that the last scenario's processes still work. Call it after a run's last scenario too."""
+        if self._aftermath:
+            try:
+                await self._aftermath.look_for_hangs()
+            except TROUBLES:
+                await self.close()
+        return self._aftermath
+
+    def take_late_faults(self) -> LateFaults:
+        """Those since the last call."""
+        taken = LateFaults(self._late.crashes.copy(), self._late.hangs.copy())
+        self._late.crashes.clear()
+        self._late.hangs.clear()
+        return taken
 
     async def close(self) -> None:
         opening, self._opening = self._opening, None
@@ -110,6 +125,7 @@ class Rig:
             with suppress(asyncio.CancelledError, *TROUBLES):
                 self._site = await opening
         site, stage, self._site, self._stage = self._site, self._stage, None, None
+        self._aftermath = None
         try:
             if stage:
                 await stage.halt(for_good=True)
@@ -118,19 +134,16 @@ class Rig:
                 await site.close()
 
     async def _bring_up(self, stage: Stage) -> None:
-        """The first readiness check removes a node and a pod, which shows most who die of a clean-up."""
+        """The first readiness check has steps and a clean-up, so it is followed up as a scenario is."""
         is_first = not stage.proven
         run = await bring_up(stage)
+        stage.last_served = READINESS
         if is_first:
-            stage.last_served = "the readiness check"
-            await outlast(run)
-            if crashes := late_crashes(run):
-                self._crashes += crashes
-                await bring_up(stage)
-
-    def _look_for_crashes(self) -> None:
-        if self._ended:
-            self._crashes += late_crashes(self._ended)
+            aftermath = Aftermath(run, self._late)
+            await aftermath.look_for_hangs()
+            await aftermath.replace_unproven()
+            if stage.stale:
+                await self._bring_up(stage)
 
     async def _open_site(self) -> Site:
         if self._site and (self._site.cluster.fault() or self._site.mirror.fault):

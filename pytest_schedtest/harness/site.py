@@ -37,6 +37,8 @@ class Site:
         self.proxy = Proxy(cluster.endpoint, self.pulse, self.fence)
         self.prefix = f"schedtest-{secrets.token_hex(3)}-"
         """Begins the name of every namespace that it makes."""
+        self.controllers_seen: dict[str, bool] = {}
+        """Whether each controller that was asked for works, where schedtest does not start them."""
         self.agent: NodeAgent
         self._numbers = itertools.count(1)
         self._exits = AsyncExitStack()

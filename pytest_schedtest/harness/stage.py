@@ -27,6 +27,9 @@ from pytest_schedtest.target.component import Component, Variables
 from pytest_schedtest.target.model import ComponentSpec, Target
 from pytest_schedtest.target.profiles import profiles_of
 
+STARTUP = 30.0
+"""Seconds for a new process to read the cluster and win its election."""
+
 _TOKEN_SECONDS = 24 * 3600
 
 
@@ -47,14 +50,19 @@ class Stage:
         """It has passed its readiness check."""
         self.answers = False
         """Its scheduler reports a pod that it can't place, so a canary can tell when it has caught up."""
+        self.binds = False
+        """Its scheduler passed a trial bind, which is tried only where a canary is not proof enough."""
         self.last_served = ""
         """The last scenario that these processes have been through."""
-        self.fragile: set[str] = set()
-        """The components that may have crashed in a clean-up."""
         self.silent: set[str] = set()
         """The components that list and watch nothing, so that it can't be seen when they are up."""
         self._variables: list[Variables] = []
         self._harbour = Harbour(site, self.writer)
+
+    @property
+    def needs_trial_bind(self) -> bool:
+        """Whether the scheduler answers no canaries, or a helper such as an extender makes no requests."""
+        return bool(self.silent) or (self.target.has_scheduler and not self.answers)
 
     async def install(self) -> None:
         self.writer.ledger.thorough = True
@@ -116,6 +124,17 @@ class Stage:
             await component.start({**self.params, **(overrides or {})})
         except (SpawnError, InputError) as error:
             raise HarnessError(f"the component {component.name} can't be started: {error}") from None
+
+    async def bring_back(self, components: list[Component]) -> None:
+        """Start components that were stopped, and wait until they are up."""
+        for component in components:
+            await self.free_leases(component.leases)
+            await self.start(component)
+        awaited = [component for component in components if component.name not in self.silent]
+        are_up = await self.site.pulse.until(
+            lambda: all(c.caller.up_since or not c.running for c in awaited), STARTUP * self.site.scale
+        )
+        self.stale |= not are_up
 
     async def halt(self, *, for_good: bool = False) -> None:
         self.stale, self.last_served = True, ""

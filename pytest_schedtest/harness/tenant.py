@@ -15,7 +15,7 @@ from pytest_schedtest.kube.resources import ACCOUNTS, NAMESPACES, NODES, Resourc
 
 Create = Callable[[Resource, Obj], Awaitable[Obj]]
 
-_CONTROLLED = {
+CONTROLLED = {
     "CronJob": "cronjob",
     "DaemonSet": "daemonset",
     "Deployment": "deployment",
@@ -99,7 +99,7 @@ class Tenant:
             raise UnsupportedError(reason)
 
     def _acts_on(self, kind: str) -> bool:
-        return loop_name(_CONTROLLED.get(kind, "")) in self._loops
+        return loop_name(CONTROLLED.get(kind, "")) in self._loops
 
     def _is_inert(self, obj: Obj) -> bool:
         """Whether a bare control plane with the scenario's controllers would leave it alone."""
@@ -112,7 +112,7 @@ class Tenant:
 
     def _require_sound(self, resource: Resource, obj: Obj) -> None:
         kind = "" if "." in resource.group else resource.kind
-        if kind in _CONTROLLED and kind != "ReplicaSet" and not self._acts_on(kind):
+        if kind in CONTROLLED and kind != "ReplicaSet" and not self._acts_on(kind):
             raise UnsupportedError(
                 f"it needs a {kind} that no controller acts on, and this cluster runs them all"
             )

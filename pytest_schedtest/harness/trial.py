@@ -8,7 +8,7 @@ from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.harness.conditions import parse_conditions
-from pytest_schedtest.harness.deadlines import STARTUP, deadline
+from pytest_schedtest.harness.deadlines import deadline
 from pytest_schedtest.harness.ledger import Ledger
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer
@@ -25,7 +25,6 @@ from pytest_schedtest.kube.errors import ApiError, KubeError
 from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.delivery import BY_WATCH, wait_delivered
-from pytest_schedtest.target.component import Component
 
 _DEEPEST_DO = 20
 _MOST_SWEEPS = 3
@@ -136,7 +135,7 @@ class Trial:
                 changes = run.record.changes[seen:]
                 await wait_delivered(site.proxy, changes, by_watch=BY_WATCH * site.scale, by_list=by_list)
                 if not await self._adopt(keeper):  # What a component made in answer to the clean-up.
-                    await self._bring_back(resting)
+                    await stage.bring_back(resting)
                     return
             await stage.halt()  # It puts back whatever is removed.
             await self._adopt(keeper)
@@ -144,16 +143,6 @@ class Trial:
         finally:
             site.proxy.record(None)
             self._exits.close()
-
-    async def _bring_back(self, components: list[Component]) -> None:
-        stage = self.run.stage
-        for component in components:
-            await stage.free_leases(component.leases)
-            await stage.start(component)
-        awaited = [component for component in components if component.name not in stage.silent]
-        await stage.site.pulse.until(
-            lambda: all(c.caller.up_since or not c.running for c in awaited), STARTUP * stage.site.scale
-        )
 
     async def _perform(self, part: Written, depth: int) -> Any:
         run = self.run

@@ -40,7 +40,7 @@ class Outcome:
 
 
 def verdict_of_failure(level: str, known: KnownIssue | None, *, violation: bool, strict: bool) -> Verdict:
-    """A crash or a broken invariant is never merely advisory."""
+    """A crash, a hang or a broken invariant is never merely advisory."""
     if known:
         return Verdict.KNOWN
     return Verdict.ADVISORY if level == "should" and not violation and not strict else Verdict.FAILED

@@ -1,7 +1,7 @@
 """The part of the plugin that exists only in a run with scenarios."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import pytest
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.aftermath import LateFaults
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.harness.errors import NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES, judge, outcome_of_trouble
@@ -150,23 +151,27 @@ class Engine:
             pytest.fail(outcome.reason, pytrace=False)  # So that an xfail marker sees it too.
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+    def pytest_runtest_teardown(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None, None, None]:
         try:
             yield
         except Exception as error:
             if _SUBJECT in item.stash and isinstance(ending := ending_of(error), TROUBLES):
                 self._conclude(item, ending)
             raise
+        if nextitem is None and self._loop:  # No scenario will follow and check the processes.
+            self._loop.run(self._rig.examine_survivors())
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if self._loop and (late := self._rig.take_late_faults()) != LateFaults():
+            vars(report)["schedtest_late"] = asdict(late)
         if _SUBJECT in item.stash:
             vars(report)["schedtest_test"] = identity_of(item.stash[_SUBJECT])
-            if crashes := self._rig.take_crashes():
-                vars(report)["schedtest_crashes"] = crashes
             if self._plan:
                 vars(report)["schedtest_plan"], self._plan = self._plan.names(), None
         if outcome := item.stash.get(_OUTCOME, None):

@@ -54,6 +54,7 @@ class Reporter:
         self._done: list[tuple[Result, str]] = []
         """Each with its timeline, which takes least room as JSON."""
         self._crashes: list[str] = []
+        self._hangs: list[str] = []
         self._release = ""
         self._interrupted = self._cleared = False
         self._report: Report | None = None
@@ -64,11 +65,13 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if late := vars(report).pop("schedtest_late", None):  # A run's last test need not be a scenario.
+            self._crashes += map(printable, late["crashes"])
+            self._hangs += map(printable, late["hangs"])
         identity = getattr(report, "schedtest_test", None)
         if identity is None:
             return
         self._planned |= vars(report).pop("schedtest_plan", {})
-        self._crashes += map(printable, vars(report).pop("schedtest_crashes", ()))
         key = (report.nodeid, getattr(report, "node", None))
         test = self._open.setdefault(key, _Test(identity))
         test.seconds += report.duration
@@ -170,6 +173,7 @@ class Reporter:
                 for name, target in settings.targets.items()
             ],
             late_crashes=sorted(self._crashes),
+            late_hangs=sorted(self._hangs),
             results=[result for result, _ in self._done],
         )
         return summarise(report, self._not_run())

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.report.model import Report
-from pytest_schedtest.report.summary import late_crash_notice, reasons_partial
+from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 _COLOURS = {"success": "green", "partial": "yellow", "failure": "red"}
@@ -20,8 +20,7 @@ def write_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
         terminal.line(status, **({_COLOURS[suite.status]: True} if suite else {}))
     if any(suite.counts.get("known") for suite in report.suites):
         terminal.line("known issues count against conformance")
-    if report.late_crashes:
-        heading, crashes = late_crash_notice(report)
-        terminal.line("\n".join([f"{heading}:", *crashes]), yellow=True)
+    for heading, texts in late_notices(report):
+        terminal.line("\n".join([f"{heading}:", *texts]), yellow=True)
     if reasons := reasons_partial(report):
         terminal.line(f"this run is partial: {'; '.join(reasons)}", yellow=True)

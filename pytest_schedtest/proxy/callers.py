@@ -61,6 +61,8 @@ class Caller:
     """Those that it has written."""
     last_call: Call | None = None
     last_error: Call | None = None
+    decided_in: set[str] = field(default_factory=set)
+    """The namespaces in which it has bound a pod or written a pod's status."""
     denied: dict[object, Call] = field(default_factory=dict)
     """The first of each kind of request that RBAC has refused, and has not allowed since."""
     _first_read: float | None = None
@@ -84,6 +86,8 @@ class Caller:
         self.last_call = call
         if (call.status or 0) >= 400:
             self.last_error = call
+        if call.on_pod and call.is_write and call.subresource in ("binding", "status"):
+            self.decided_in.add(call.namespace)
         kind = (call.verb, call.resource_id, call.subresource, call.path * (not call.resource))
         if call.is_denied:
             self.denied.setdefault(kind, call)

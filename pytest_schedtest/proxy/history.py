@@ -46,6 +46,11 @@ class History:
     def held(self) -> list[Call]:
         return [call for call in self.open if call.held]
 
+    def hinders(self) -> bool:
+        """Whether a fault may be keeping a correct scheduler from its queue."""
+        failing = any(fault.armed and fault.fired and fault.times is None for fault in self.faults)
+        return failing or bool(self.held())
+
     def obstructs(self, read: Call) -> bool:
         """Whether a fault is keeping a caller from what it would list or watch with this request."""
         repeats = [replace(read, verb=verb) for verb in ("list", "watch")]

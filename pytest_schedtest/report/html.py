@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.report.model import VERDICTS, Report, Result
-from pytest_schedtest.report.summary import late_crash_notice, reasons_partial
+from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 from pytest_schedtest.report.timeline import Timeline
 
@@ -74,7 +74,7 @@ def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
     return environment.get_template("report.html.jinja").render(
         report=report,
         partial=reasons_partial(report),
-        crashes=late_crash_notice(report),
+        late_notices=late_notices(report),
         summary=summary_rows(report),
         targets=targets,
         rows=rows,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.report.model import Report, Result
-from pytest_schedtest.report.summary import late_crash_notice, reasons_partial
+from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 MOST_CHARACTERS = 60_000
@@ -47,10 +47,9 @@ def _blocks(report: Report) -> Iterator[str]:
     head, *rows = summary_rows(report)
     yield _table([head, ["---", "---", *["--:"] * (len(head) - 3), "---"], *rows])
     yield _facts(report)
-    if report.late_crashes:
-        heading, crashes = late_crash_notice(report)
+    for heading, texts in late_notices(report):
         yield f"## {heading}"
-        yield from map(_verbatim, crashes)
+        yield from map(_verbatim, texts)
     for verdict, heading in _SECTIONS.items():
         if results := [result for result in report.results if result.verdict == verdict]:
             yield f"## {heading} ({len(results):,})"

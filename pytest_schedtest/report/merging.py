@@ -44,6 +44,7 @@ def merge(parts: Sequence[Saved]) -> tuple[Report, list[Entry]]:
         "seconds": round(sum(report.seconds for report in reports), 3),
         "commands": [command for report in reports for command in report.commands],
         "late_crashes": sorted(crash for report in reports for crash in report.late_crashes),
+        "late_hangs": sorted(hang for report in reports for hang in report.late_hangs),
         "targets": _targets(parts),
         "results": [entry.result for entry in entries],
     }

@@ -121,6 +121,10 @@ class Report(Part):
         default_factory=list,
         description="Crashes in a test's clean-up, which change no verdict: a line, then the end of the log.",
     )
+    late_hangs: list[str] = Field(
+        default_factory=list,
+        description="Hangs that began after a test's verdict, and change none. Written as the crashes are.",
+    )
     results: list[Result]
 
     @property

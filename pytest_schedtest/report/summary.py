@@ -54,13 +54,16 @@ def reasons_partial(report: Report) -> list[str]:
     return reasons or ["nothing was judged on a target"]
 
 
-def late_crash_notice(report: Report) -> tuple[str, list[str]]:
-    """A heading, and the crashes that are worth showing under it."""
-    count = len(report.late_crashes)
-    heading = f"{count:,} crash{'es' * (count > 1)} after a verdict"
-    if count > _MOST_CRASHES:
-        heading += f", of which the first {_MOST_CRASHES}"
-    return heading, report.late_crashes[:_MOST_CRASHES]
+def late_notices(report: Report) -> list[tuple[str, list[str]]]:
+    """For crashes and for hangs after a verdict: a heading, and those that are worth showing under it."""
+    notices = []
+    for one, many, texts in (("crash", "crashes", report.late_crashes), ("hang", "hangs", report.late_hangs)):
+        heading = f"{len(texts):,} {one if len(texts) == 1 else many} after a verdict"
+        if len(texts) > _MOST_CRASHES:
+            heading += f", of which the first {_MOST_CRASHES}"
+        if texts:
+            notices.append((heading, texts[:_MOST_CRASHES]))
+    return notices
 
 
 def _is_gap(result: Result) -> bool:

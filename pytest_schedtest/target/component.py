@@ -14,6 +14,7 @@ from pytest_schedtest.process.child import Child, clean_environment
 from pytest_schedtest.process.log import Log
 from pytest_schedtest.process.ports import Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.process.stopped import has_stopped_process
 from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.server import Proxy
@@ -87,6 +88,10 @@ class Component:
     def leases(self) -> set[Key]:
         """Those that any of its processes has written."""
         return {key for caller in self._callers for key in caller.leases}
+
+    def is_stopped(self) -> bool:
+        """Whether a signal such as SIGSTOP has stopped it. This can't be seen of a pod."""
+        return self.running and isinstance(self._child, Child) and has_stopped_process(self._child.pid)
 
     def denied(self) -> list[Call]:
         """One of each kind of request that RBAC has refused any of its processes."""

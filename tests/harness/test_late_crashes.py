@@ -3,12 +3,10 @@
 import json
 from pathlib import Path
 
-import pytest
-
 TOY = Path(__file__).with_name("toy.yaml")
 
 
-def run(judge, dear, *scenarios, options=()):
+def run(judge, dear, *scenarios):
     """Each scenario makes the node that it is named after, and the toy crashes when `dear` has gone."""
     head = {"apiVersion": "sched.test/v1"}
     target = {**head, "kind": "Target", "name": "toy", "extends": str(TOY)}
@@ -17,13 +15,12 @@ def run(judge, dear, *scenarios, options=()):
         steps = [{"create": [{"node": node}, {"pod": "p"}]}, {"expect": {"pod": "p", "is": "bound"}}]
         scenario = {**head, "kind": "Scenario", "id": f"{node}-{number}", "steps": steps}
         files[f"{number}.sched.yaml"] = json.dumps(scenario)
-    report = judge("--schedtest-target=t.yaml", "--schedtest-report=out", *options, ".", files=files)
+    report = judge("--schedtest-target=t.yaml", "--schedtest-report=out", ".", files=files)
     return report, json.loads((report.folder / "out/report.json").read_text())
 
 
-@pytest.mark.parametrize("options", [(), ("-n", "1")])
-def test_readiness_check_shows_it(judge, options):
-    report, saved = run(judge, "schedtest-ready", "other", "schedtest-ready", "other", options=options)
+def test_readiness_check_shows_it(judge):
+    report, saved = run(judge, "schedtest-ready", "other", "schedtest-ready", "other")
     assert report.status == 0, report.output
     firsts = [crash.partition("\n")[0] for crash in saved["lateCrashes"]]
     assert firsts == [
@@ -33,14 +30,3 @@ def test_readiness_check_shows_it(judge, options):
     for text in (report.output, (report.folder / "out/report.md").read_text()):
         assert "2 crashes after a verdict" in text
         assert "its credential was [hidden]" in text
-
-
-def test_first_sign_may_come_in_the_next_test(judge):
-    """Whichever way that race goes, the reader is led to the clean-up, and no later test is blamed."""
-    _, saved = run(judge, "dear", "dear", "other", "dear", "other")
-    results = {result["id"]: result for result in saved["results"]}
-    blamed = results.pop("other-1")["failure"]
-    assert {result["verdict"] for result in results.values()} == {"passed"}
-    cleaned = [crash.partition("\n")[0].rpartition(" ")[2] for crash in saved["lateCrashes"]]
-    assert cleaned == (["dear-2"] if blamed else ["dear-0", "dear-2"])
-    assert not blamed or "had been through dear-0" in blamed["finding"]

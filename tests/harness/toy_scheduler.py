@@ -3,6 +3,9 @@
 It knows gates, cpu, node selectors and cordons, and binds one pod at a time, waiting for each reply.
 With `poll` it lists on a timer, and with `watch` it lists whenever a watch reports a change. A pod's
 label `toy` names a fault to commit on that pod, or a deed from DEEDS to do before placing it.
+Its label `canaries` puts the deed off until that many canaries have come and gone. With TOY_MUTE set,
+the toy never writes PodScheduled=False. With `label` it is a helper, which changes the nodes' label
+`seen` from no to yes.
 """
 
 import base64
@@ -10,6 +13,7 @@ import http.client
 import json
 import os
 import re
+import signal
 import ssl
 import sys
 import threading
@@ -18,6 +22,7 @@ from pathlib import Path
 
 PERIOD = 0.02
 BACKOFF = 0.05
+SLOW_EXIT = 0.7
 
 KUBECONFIG = Path(os.environ["KUBECONFIG"]).read_text(encoding="utf-8")
 SERVER, AUTHORITY, TOKEN = (
@@ -37,6 +42,8 @@ def connect():
 
 CONNECTION = connect()
 DONE = set()
+CANARIES = {}
+WILLS = {}
 CHANGED = threading.Event()
 
 
@@ -89,6 +96,8 @@ def bind(pod, node):
 
 
 def refuse(pod):
+    if "TOY_MUTE" in os.environ:
+        return
     DONE.add((pod["metadata"]["uid"], "refused"))
     conditions = [{"type": "PodScheduled", "status": "False"}]
     if not any(
@@ -113,6 +122,11 @@ def crash(_):
     sys.exit(f"the toy gives up; its credential was {TOKEN}")
 
 
+def crash_slowly(pod):
+    time.sleep(SLOW_EXIT)
+    crash(pod)
+
+
 def flicker(pod):
     for value in ("yes", None):
         call("PATCH", path_of(pod), {"metadata": {"labels": {"flicker": value}}})
@@ -124,17 +138,27 @@ def sign(pod):
 
 DEEDS = {
     "crash": crash,
+    "crash-slowly": crash_slowly,
+    "deadlock": lambda _: threading.Event().wait(),
     "delete": lambda pod: call("DELETE", path_of(pod)),
     "evict": evict,
     "evict-dry": lambda pod: evict(pod, dryRun=["All"]),
     "litter": litter,
     "sign": sign,
+    "stop": lambda _: os.kill(os.getpid(), signal.SIGSTOP),
 }
+
+
+def is_due(pod, pods):
+    canaries = {other["metadata"]["name"] for other in pods if other["spec"]["priority"] == -(2**31)}
+    seen = CANARIES.setdefault(pod["metadata"]["uid"], set())
+    seen |= canaries
+    return len(seen - canaries) >= int(pod["metadata"]["labels"].get("canaries", 0))
 
 
 def serve(pod, nodes, pods):
     quirk, spec = pod["metadata"].get("labels", {}).get("toy"), pod["spec"]
-    if quirk in DEEDS and first_time(pod, quirk):
+    if quirk in DEEDS and is_due(pod, pods) and first_time(pod, quirk):
         DEEDS[quirk](pod)
     # A canary, which has the lowest priority, shows that a check is under way.
     if quirk == "flicker" and any(p["spec"]["priority"] == -(2**31) for p in pods) and first_time(pod, quirk):
@@ -152,18 +176,41 @@ def serve(pod, nodes, pods):
 
 
 def miss_nodes(nodes):
-    """It crashes when the node that TOY_DEAR names has gone."""
-    if any(node["metadata"]["name"] == os.environ.get("TOY_DEAR") for node in nodes):
-        DONE.add("dear")
-    elif "dear" in DONE:
-        crash(None)
+    """A node's annotation with the toy's TOY_NAME names a deed to do when that node has gone.
+
+    The deed for the node that TOY_DEAR names is a crash.
+    """
+    wills = {
+        node["metadata"]["name"]: node["metadata"]
+        .get("annotations", {})
+        .get(os.environ.get("TOY_NAME", "toy"))
+        or ("crash" if node["metadata"]["name"] == os.environ.get("TOY_DEAR") else None)
+        for node in nodes
+    }
+    for name in WILLS.keys() - wills.keys():
+        if deed := WILLS.pop(name):
+            DEEDS[deed](None)
+    WILLS.update(wills)
 
 
-def schedule():
+def label_nodes(nodes):
+    for node in nodes:
+        if node["metadata"].get("labels", {}).get("seen") == "no":
+            call(
+                "PATCH",
+                f"/api/v1/nodes/{node['metadata']['name']}",
+                {"metadata": {"labels": {"seen": "yes"}}},
+            )
+
+
+def schedule(mode):
     """Whether every request succeeded."""
     pods = call("GET", "/api/v1/pods")["items"]
     nodes = call("GET", "/api/v1/nodes")["items"]
     miss_nodes(nodes)
+    if mode == "label":
+        label_nodes(nodes)
+        return True
     errors = []
     for pod in pods:
         try:
@@ -191,14 +238,14 @@ def watch(resource):
 def main(mode):
     sys.stderr.write("the toy has started\n")
     if mode == "once":
-        schedule()
+        schedule(mode)
         return
-    for resource in ("pods", "nodes") if mode == "watch" else ():
+    for resource in ("pods", "nodes") if mode != "poll" else ():
         threading.Thread(target=watch, args=[resource], daemon=True).start()
     while True:
         CHANGED.clear()
         try:
-            done = schedule()
+            done = schedule(mode)
         except FailedCallError:
             done = False
         if not done:

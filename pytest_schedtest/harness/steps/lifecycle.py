@@ -8,11 +8,12 @@ from pydantic import Field
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.scalars import Identifier
 from pytest_schedtest.files.validation import Model, validate
-from pytest_schedtest.harness.deadlines import STARTUP, patience
+from pytest_schedtest.harness.deadlines import patience
 from pytest_schedtest.harness.errors import Failure, InapplicableError, UnsupportedError, Violation
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
+from pytest_schedtest.harness.stage import STARTUP
 from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.target.component import Component

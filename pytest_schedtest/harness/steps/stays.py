@@ -32,6 +32,7 @@ class Stays(Observation):
             run.check()
             await pacer.catch_up()
             await run.pass_time(began + least - time.monotonic())
+            await pacer.confirm_alive()
             await pacer.rest()
             run.check()
         pacer.observed()
