@@ -14,6 +14,7 @@ from pytest_schedtest.files.shipped import TARGETS, suite_names, target_names
 from pytest_schedtest.report.model import name_of_test
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.scenario.loading import Scenario, load_scenarios
+from pytest_schedtest.scenario.warnings import find_warnings
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import KnownIssue, Target
 
@@ -59,6 +60,7 @@ class _Lint:
         """The exit status that each calls for."""
         self.warnings = 0
         self._scenarios: dict[str, Scenario] = {}
+        self._checked: list[Scenario] = []
         self._targets: dict[Path, Target] = {}
 
     def search(self, path: Path) -> None:
@@ -91,7 +93,10 @@ class _Lint:
             self._fail(located, USAGE if is_target else BAD_SCENARIO)
 
     def cross_check(self) -> None:
-        """Once every scenario is known."""
+        """Once every scenario and target is known."""
+        for scenario in self._checked:
+            for place, problem in find_warnings(scenario, list(self._targets.values())):
+                self._warn(place, problem)
         for path, target in self._targets.items():
             written = read_documents(path)[0].get("knownIssues")
             keys = [key for key in target.known_issues if isinstance(written, dict) and key in written]
@@ -115,6 +120,7 @@ class _Lint:
 
     def _check_scenarios(self, path: Path) -> None:
         scenarios = load_scenarios(path, eager=True)
+        self._checked += scenarios
         if not scenarios:
             self._warn(Place(path, 1), "it holds no scenario; write one, or remove the file")
         elif not path.name.endswith(_SCENARIO_NAMES):

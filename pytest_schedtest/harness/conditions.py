@@ -1,8 +1,9 @@
 """Conditions as they are written."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
@@ -18,7 +19,10 @@ State = Literal[
     "bound", "running", "unbound", "unschedulable", "held", "evicted", "terminating", "gone", "removed"
 ]
 
+NO_CHECK = "this scenario checks nothing, so it would always pass; add an 'expect' or a 'stays' step"
+
 _OF_PLACEMENT = ("bound", "unbound", "unschedulable", "held")
+_CHECKING_KEYS = ("is", "boundTo", "match", "count", "requests", "attempts")
 _OF_PODS = (*_OF_PLACEMENT, "running", "evicted")
 
 
@@ -32,6 +36,8 @@ class Range(Model):
     def _possible(self) -> Self:
         if not self.model_fields_set:
             raise ValueError("give a number, or {min: N}, {max: N} or both")
+        if self.min == 0 and self.max is None:
+            raise ValueError("{min: 0} is true of any number; raise 'min', or add 'max'")
         if isinstance(self.max, int) and isinstance(self.min, int) and self.min > self.max:
             raise ValueError(f"min {self.min} is above max {self.max}; swap them")
         return self
@@ -76,6 +82,8 @@ class Condition(Reference):
     as_: Identifier | None = None
     within: Duration | None = None
     for_: Duration | None = None
+    may_not_exist: bool = False
+    _place: Place | None = PrivateAttr(default=None)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -83,7 +91,10 @@ class Condition(Reference):
             "within",
             "for",
         }
-        allowed = {"attempts": {"attempts"}, "requests": {"requests", "pod", "pods", "namespace", "count"}}
+        allowed = {
+            "attempts": {"attempts"},
+            "requests": {"requests", "pod", "pods", "namespace", "count", "mayNotExist"},
+        }
         for key, partners in allowed.items():
             if key in given and (extra := sorted(given - partners)):
                 raise KeyProblemError(
@@ -98,6 +109,33 @@ class Condition(Reference):
                 "match", "match: write a part of the object, like {status: {phase: Running}}"
             )
         return self
+
+    @model_validator(mode="after")
+    def _can_be_false(self) -> Self:
+        always_there = ("metadata", "spec", "status") if self.kind_name in ("Pod", "Node") else ("metadata",)
+        if isinstance(self.match, dict) and all(
+            key in always_there and part == {} for key, part in self.match.items()
+        ):
+            raise KeyProblemError("match", f"every object matches {flow(self.match)}; add a field to it")
+        count = self.count
+        if isinstance(count, Range) and self.object_name is not None and not self.requests:
+            if count.min == 0 and isinstance(count.max, int) and count.max > 0:
+                problem = f"{self.subject()} is one object, so '{count}' is always true; write 0 or 1"
+                raise KeyProblemError("count", problem)
+            if isinstance(count.min, int) and count.min > 1:
+                problem = f"{self.subject()} is one object, so '{count}' is never true; select by labels"
+                raise KeyProblemError("count", problem)
+        return self
+
+    @property
+    def place(self) -> Place | None:
+        """Where it was written."""
+        return self._place
+
+    @property
+    def has_predicate(self) -> bool:
+        """Whether it says more about its objects than that they exist."""
+        return bool(self.is_ or self.bound_to) or self.match is not None
 
     def needs_objects(self) -> bool:
         return self.requests is None and self.attempts is None
@@ -140,6 +178,14 @@ class Condition(Reference):
         return " and ".join(parts) or "to exist"
 
 
+def refuse_empty_keys(condition: dict[str, Any], keys: Iterable[str]) -> None:
+    """Elsewhere a key with no value counts as absent. In a condition that would weaken the check."""
+    for key in keys:
+        if key in condition and condition[key] is None:
+            problem = f"{key!r} has no value, so it checks nothing; give it one, or remove it"
+            raise InputError(problem, place_of(condition, key))
+
+
 def parse_conditions(body: Any, place: Place | None, *, verb: str) -> list[Condition]:
     """The conditions of an `expect`, a `stays` or an `always`, their variables already replaced."""
     refused = {
@@ -151,7 +197,12 @@ def parse_conditions(body: Any, place: Place | None, *, verb: str) -> list[Condi
         raise InputError(f"{verb!r} has no condition; add one, like {{pod: p, is: bound}}", place)
     conditions = []
     for index, item in enumerate(listed(body)):
-        conditions.append(validate(Condition, item, place_of(body, index) or place))
+        at = place_of(body, index) or place
+        condition = validate(Condition, item, at)
+        condition._place = at  # noqa: SLF001 - a private attribute is not a key that files can set
+        conditions.append(condition)
+        if not condition.has_predicate and not (condition.requests and condition.count):
+            refuse_empty_keys(item, _CHECKING_KEYS)
         check_pattern(item.get("match"))
         if key := next((key for key in refused[verb] if key in item), None):
             home = "stays" if key == "for" else "expect"

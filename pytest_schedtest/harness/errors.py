@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,23 @@ class Hang(Violation):
 
 class UnsupportedError(Exception):
     """The target or the cluster lacks something that the scenario needs."""
+
+
+class NameKind(Enum):
+    """The things that a target defines, and that a scenario refers to by name."""
+
+    COMPONENT = "component"
+    STEP = "step"
+    PARAM = "param"
+
+
+class MissingNameError(UnsupportedError):
+    """The target does not define a name that a step uses. Another target may, or it may be misspelt."""
+
+    def __init__(self, problem: str, kind: NameKind, name: str) -> None:
+        super().__init__(problem)
+        self.kind = kind
+        self.name = name
 
 
 class InapplicableError(UnsupportedError):

@@ -11,6 +11,7 @@ from pytest_schedtest.kube.quantity import parse_quantity
 
 OPERATORS = ("$regex", "$not", "$exact")
 
+_LABELS = frozenset({"labels", "annotations"})
 # Where a text is only ever a text: the label "1.10" is not the label "1.1".
 _TEXTS = frozenset(
     {
@@ -41,6 +42,8 @@ def check_pattern(pattern: Any) -> None:
             place = place_of(pattern, key)
             if key.startswith("$") and key not in OPERATORS:
                 raise InputError(f"unknown operator {key!r}; {suggest(key, OPERATORS)}", place)
+            if key == "$regex" and value is None:
+                raise InputError("'$regex' has no value; give it a regular expression", place)
             if key == "$regex" and not isinstance(value, Unknown):
                 try:
                     re.compile(as_text(value))
@@ -54,10 +57,10 @@ def mismatch(pattern: Any, value: Any, path: tuple[str, ...] = ()) -> str:
     """The first way in which a value departs from a pattern. Empty if it matches."""
     if isinstance(pattern, dict):
         return _mapping(pattern, value, path)
+    if pattern == []:
+        return "" if value in (None, []) else _differs(path, value, "empty")
     if isinstance(pattern, list):
         if isinstance(value, list) and _assign(pattern, value, path):
-            return ""
-        if not pattern and value is None:
             return ""
         return _nearest(pattern, value, path) or _differs(path, value, f"a list with {flow(pattern)}")
     return "" if _equal(pattern, value, path) else _differs(path, value, flow(pattern))
@@ -91,6 +94,9 @@ def _nearest(patterns: list[Any], value: Any, path: tuple[str, ...]) -> str:
 
 def _operate(operator: str, wanted: Any, value: Any, path: tuple[str, ...]) -> bool:
     if operator == "$not":
+        # The API server leaves out a field that is 0, false or "", so an absent field has that value.
+        if value is None and wanted in (0, "") and _LABELS.isdisjoint(path):
+            return False
         return bool(mismatch(wanted, value, path))
     if operator == "$regex":
         return not isinstance(value, dict | list | None) and bool(re.search(as_text(wanted), as_text(value)))

@@ -35,6 +35,9 @@ class Mirror:
         informer = self._informers.get(resource)
         return informer.objects if informer else {}
 
+    def resources(self) -> list[Resource]:
+        return list(self._informers)
+
     def version(self, resource: Resource) -> int:
         return self._informers[resource].version
 

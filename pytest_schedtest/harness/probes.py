@@ -3,7 +3,9 @@
 from typing import Protocol
 
 from pytest_schedtest.harness.conditions import Condition, Range
+from pytest_schedtest.harness.fields import require_known_fields
 from pytest_schedtest.harness.matching import mismatch
+from pytest_schedtest.harness.mentions import mentions_of
 from pytest_schedtest.harness.record import Event
 from pytest_schedtest.harness.references import Selection
 from pytest_schedtest.harness.requests import RequestFilter
@@ -217,8 +219,13 @@ async def make_probes(
     run: Run, conditions: list[Condition], *, since: float, vacuous: bool = False
 ) -> list[Probe]:
     """Pass the result to a monitor with no wait in between. `vacuous`: an absent object breaks nothing."""
+    run.has_checked = True
     conditions = [condition for condition in conditions if condition.attempts is None]
     for condition in conditions:
+        run.mentions += mentions_of(condition)
+        if condition.match is not None:
+            resource = (await run.select(condition)).resource
+            require_known_fields(condition.match, await run.site.schemas.of(resource), resource, "match")
         if requests := condition.requests:
             await run.site.require_resource(requests.resource, requests.subresource)
         if namespace := (requests and requests.namespace) or condition.namespace:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
-from pytest_schedtest.files.errors import InputError, suggest
+from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.harness.applying import Applier
 from pytest_schedtest.harness.deployed import Deployed
 from pytest_schedtest.harness.errors import (
@@ -17,6 +17,7 @@ from pytest_schedtest.harness.errors import (
 )
 from pytest_schedtest.harness.holding import Driver
 from pytest_schedtest.harness.invariants import judge_bind
+from pytest_schedtest.harness.mentions import Mention
 from pytest_schedtest.harness.record import Record, StepMark
 from pytest_schedtest.harness.references import Reference, Selection
 from pytest_schedtest.harness.requests import RequestFilter
@@ -28,7 +29,7 @@ from pytest_schedtest.harness.writer import Writer
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of
-from pytest_schedtest.kube.resources import NAMESPACES, PODS
+from pytest_schedtest.kube.resources import NAMESPACES, PODS, Resource
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import Fault
@@ -73,6 +74,14 @@ class Run:
         """The requests that conditions have asked about."""
         self.namespaces_asked: set[str] = set()
         """Those that conditions have named."""
+        self.mentions: list[Mention] = []
+        """The names and labels that must have existed by the end, or the scenario tested nothing."""
+        self.resources: dict[tuple[str, str], Resource] = {}
+        """The resource for each kind and API version that a step has named."""
+        self.has_checked = False
+        """Whether any step has checked what the component did."""
+        self.needs_check_at: Place | None = None
+        """Where a scenario file begins. Such a scenario has only its steps to check anything with."""
         self.failures: list[tuple[float, Failure]] = []
         """Broken invariants and `always` conditions, and when they broke."""
         self.interruption: Failure | None = None
@@ -100,6 +109,7 @@ class Run:
 
     async def select(self, reference: Reference) -> Selection:
         resource = await self.site.resource(reference.kind_name, reference.api_version)
+        self.resources[reference.kind_name, reference.api_version] = resource
         return Selection(reference, resource, self.real_namespace)
 
     def pattern(

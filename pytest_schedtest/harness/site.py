@@ -16,6 +16,7 @@ from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import Obj, key_of
 from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource
+from pytest_schedtest.kube.schema import ServerSchemas
 from pytest_schedtest.proxy.delivery import Change
 from pytest_schedtest.proxy.server import Proxy
 
@@ -33,6 +34,7 @@ class Site:
         self.pulse = Pulse()
         self.client = Client(cluster.endpoint)
         self.discovery = Discovery(self.client)
+        self.schemas = ServerSchemas(self.client)
         self.mirror = Mirror(self.client, self.pulse, self.fence)
         self.proxy = Proxy(cluster.endpoint, self.pulse, self.fence)
         self.prefix = f"schedtest-{secrets.token_hex(3)}-"

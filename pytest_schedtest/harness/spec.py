@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, SkipValidation
 
+from pytest_schedtest.cluster.binaries import OLDEST_RELEASE
 from pytest_schedtest.cluster.controllers import CONTROLLERS
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Releases, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model, one_of
-from pytest_schedtest.kube.versions import Version, format_version
+from pytest_schedtest.kube.versions import Version, VersionRange, format_version
 from pytest_schedtest.target.features import Feature
 from pytest_schedtest.target.model import Target
 
@@ -26,6 +27,20 @@ def _waivers(reasons: dict[str, str]) -> dict[str, str]:
     return reasons
 
 
+def _runnable(releases: VersionRange) -> VersionRange:
+    for part in releases.text.split("||"):
+        if not VersionRange.parse(part).has_release_from((1, 0)):
+            raise ValueError(
+                f"no release is in {part.strip()!r}; correct it, or put '||' between alternatives"
+            )
+    if not releases.has_release_from(OLDEST_RELEASE):
+        oldest = format_version(OLDEST_RELEASE)
+        raise ValueError(
+            f"{releases.text!r} can never run, because schedtest needs {oldest} or later; correct it"
+        )
+    return releases
+
+
 Controller = Annotated[Text, AfterValidator(lambda name: one_of(name, CONTROLLERS, "controller"))]
 
 
@@ -39,7 +54,7 @@ class Spec(Model):
     reference: OneOrMore[Text] = Field(default_factory=list)
     params: dict[str, Any] = Field(default_factory=dict)
     controllers: OneOrMore[Controller] = Field(default_factory=list)
-    k8s: Releases | None = None
+    k8s: Annotated[Releases, AfterValidator(_runnable)] | None = None
     local_only: Text = ""
     always: SkipValidation[Any] = None
     waive: Annotated[dict[str, Text], AfterValidator(_waivers)] = Field(default_factory=dict)

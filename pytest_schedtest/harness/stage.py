@@ -13,7 +13,7 @@ from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.applying import Applier
 from pytest_schedtest.harness.canary import Canary
-from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
+from pytest_schedtest.harness.errors import HarnessError, MissingNameError, NameKind, UnsupportedError
 from pytest_schedtest.harness.harbour import Harbour
 from pytest_schedtest.harness.sentry import post_sentry
 from pytest_schedtest.harness.site import Site
@@ -161,9 +161,8 @@ class Stage:
             return [self.components[name]]
         if found := [component for component in self.components.values() if component.spec.role == name]:
             return found
-        raise UnsupportedError(
-            f"the target has no component with the name or role {name!r}; it has {', '.join(self.components)}"
-        )
+        problem = f"the target has no component with the name or role {name!r}"
+        raise MissingNameError(f"{problem}; it has {', '.join(self.components)}", NameKind.COMPONENT, name)
 
     def new_variables(self) -> Variables:
         cluster, name = self.site.cluster, self.target.scheduler_name

@@ -7,8 +7,9 @@ from typing import Any
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
-from pytest_schedtest.harness.conditions import parse_conditions
+from pytest_schedtest.harness.conditions import NO_CHECK, parse_conditions
 from pytest_schedtest.harness.deadlines import deadline
+from pytest_schedtest.harness.existence import require_existence
 from pytest_schedtest.harness.ledger import Ledger
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer
@@ -102,6 +103,9 @@ class Trial:
         run.check()
         run.require_fired(list(run.owed_faults))
         run.require_namespaces()
+        await require_existence(run, run.mentions)
+        if run.needs_check_at and not run.has_checked:
+            raise InputError(NO_CHECK, run.needs_check_at)
 
     async def clean_up(self, keeper: Ledger | None = None) -> None:
         """Remove all that was made. `keeper` takes over what the components made outside its namespaces."""

@@ -50,6 +50,13 @@ class VersionRange:
             alternatives.append(clauses)
         return cls(text, tuple(alternatives))
 
+    def has_release_from(self, oldest: Version) -> bool:
+        """Whether any release of Kubernetes 1.x, from that minor release on, is in the range."""
+        bounds = [bound for clauses in self.alternatives for _, bound in clauses]
+        minors = {oldest[1], *(bound[1] + step for bound in bounds for step in (0, 1))}
+        patches = {0, *(bound[2] + step for bound in bounds if len(bound) > 2 for step in (0, 1))}
+        return any((1, minor, patch) in self for minor in minors if minor >= oldest[1] for patch in patches)
+
     def __contains__(self, version: Version) -> bool:
         return any(
             all(_COMPARISONS[sign](version[: len(bound)], bound) for sign, bound in clauses)

@@ -11,7 +11,7 @@ from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.aftermath import LateFaults
 from pytest_schedtest.harness.api import Schedtest
-from pytest_schedtest.harness.errors import NotStartedError, UnsupportedError
+from pytest_schedtest.harness.errors import MissingNameError, NameKind, NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES, judge, outcome_of_trouble
 from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.harness.rig import Rig
@@ -32,6 +32,7 @@ from pytest_schedtest.plugin.results import found_of, identity_of
 from pytest_schedtest.plugin.selection import BUILT_IN
 from pytest_schedtest.plugin.settings import Settings, read_settings
 from pytest_schedtest.plugin.status import note_unmet, refuse
+from pytest_schedtest.scenario.names import misspelling
 
 _SUBJECT = pytest.StashKey[Subject]()
 _TRIAL = pytest.StashKey[Trial]()
@@ -73,8 +74,12 @@ class Engine:
     def serve(self, item: pytest.Item, target: str) -> Iterator[Schedtest]:
         """The body of the `schedtest` fixture."""
         loop = self._loop = self._loop or LoopThread()
-        self._prepare_cluster([item.stash[_SUBJECT]])
-        trial = loop.run(self._rig.begin(item.stash[_SUBJECT].spec, self._settings.targets[target]))
+        subject = item.stash[_SUBJECT]
+        for name in subject.spec.params:
+            if problem := misspelling(NameKind.PARAM, name, self._settings.targets.values()):
+                raise InputError(problem, subject.place)
+        self._prepare_cluster([subject])
+        trial = loop.run(self._rig.begin(subject.spec, self._settings.targets[target]))
         item.stash[_TRIAL], item.stash[_MASK] = trial, self._rig.mask
         api = Schedtest(trial, loop)
         yield api
@@ -275,9 +280,20 @@ class Engine:
         )
         return self._loop.call(found) if self._loop and self._settings.report else found()
 
+    def _explain_missing_name(
+        self, error: MissingNameError, subject: Subject, trial: Trial | None
+    ) -> Exception:
+        """A misspelt name is the scenario's error. Otherwise the test would be skipped on every target."""
+        steps = trial.run.record.steps if trial else []
+        replicas = trial.run.stage.components if trial else ()
+        problem = misspelling(error.kind, error.name, self._settings.targets.values(), also=replicas)
+        return InputError(problem, steps[-1].place if steps else subject.place) if problem else error
+
     def _judge(self, item: pytest.Item, ending: Exception | None) -> Outcome | None:
         """None where the test's own code broke, which pytest reports best."""
         subject, trial = item.stash[_SUBJECT], item.stash.get(_TRIAL, None)
+        if isinstance(ending, MissingNameError):
+            ending = self._explain_missing_name(ending, subject, trial)
         is_trouble = isinstance(ending, (UnsupportedError, *TROUBLES))
         if trial is None or self._loop is None:
             return outcome_of_trouble(ending) if ending and is_trouble else None

@@ -42,6 +42,8 @@ class Call:
     name: str = ""
     uid: str = ""
     """Of the object: as the request gave it, or else as the reply did."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Of the object that a write produced."""
     node: str = ""
     """Where a bind puts its pod."""
     streamed: bool = False
@@ -121,6 +123,7 @@ class Call:
             self.name = self.name or dig(reply, "metadata", "name") or ""
             self.uid = dig(reply, "metadata", "uid") or self.uid
             self.version = version_of(reply)
+            self.labels = dig(reply, "metadata", "labels") or {}
             if self.on_pod and self.subresource == "status" and (refusal := refusal_of(reply)):
                 self.refusal = True
                 self.remark = f"PodScheduled=False {refusal.get('reason', '')}: {refusal.get('message', '')}"

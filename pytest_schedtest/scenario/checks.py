@@ -1,35 +1,73 @@
 """Finding mistakes in steps without running them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, place_of, without
+from pytest_schedtest.files.scalars import listed
 from pytest_schedtest.files.variables import KEEP, Unknown, substitute
-from pytest_schedtest.harness.conditions import parse_conditions
+from pytest_schedtest.harness.conditions import parse_conditions, refuse_empty_keys
+from pytest_schedtest.harness.fields import FieldProblem, find_field_problems
 from pytest_schedtest.harness.references import Reference
 from pytest_schedtest.harness.scope import RESERVED, Scope
 from pytest_schedtest.harness.spec import Spec
-from pytest_schedtest.harness.steps import Written, read_steps
+from pytest_schedtest.harness.steps import WHOLE_LISTS, Written, read_steps
 from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.harness.steps.expect import facts_of
+from pytest_schedtest.kube.schema import client_schema
 from pytest_schedtest.target.loading import check_launch_variables
 from pytest_schedtest.target.model import Target
 
 _UNKNOWN = Unknown("unknown")
 
 
-def check_scenario(spec: Spec, steps: Sequence[Written], header: Map, *, hints: Sequence[str] = ()) -> Spec:
-    """The spec, with the features that its steps need added. `hints` are further names to suggest."""
+def check_scenario(spec: Spec, steps: Sequence[Written], header: Map, *, hints: Sequence[str] = ()) -> Facts:
+    """What is known of the steps and of `always`. `hints` are further names to suggest."""
     scope = Scope.unknown()
     scope.values.update(dict.fromkeys(hints, _UNKNOWN))
     always = check_header(header, hints=hints)
     known = _walk(steps, scope)
+    known.add(replace(always, needs=[]))
     if not known.makes_anything and not spec.controllers:
-        for reference, place in known.references + always.references:
+        for reference, place in known.references:
             _check_pod(reference, known, place)
-    return spec.model_copy(update={"requires": sorted({*spec.requires, *known.needs})})
+    return known
+
+
+def find_field_mistakes(facts: Facts) -> Iterator[FieldProblem]:
+    """Checks the fields of built-in kinds. Those of custom resources can only be checked in a cluster."""
+    for key, patterns in (("match", facts.matches), ("patch", facts.merges)):
+        for reference, pattern in patterns:
+            schema = client_schema(reference.kind_name, reference.api_version)
+            for problem in find_field_problems(pattern, schema, reference.kind_name):
+                yield replace(problem, message=f"{key}: {problem.message}")
+
+
+def check_fields(facts: Facts) -> None:
+    for problem in find_field_mistakes(facts):
+        if problem.is_certain:
+            raise InputError(problem.message, problem.place)
+
+
+def check_empty_keys(document: Map) -> None:
+    """Refuses a key of a condition that has no value in the file. A case may still set one to null."""
+    refuse_empty_keys(document, ["always"])
+    conditions = list(listed(document.get("always")))
+    steps = list(listed(document.get("steps")))
+    for step in steps:
+        if isinstance(step, list):
+            steps += step
+        elif isinstance(step, dict):
+            conditions += [one for verb in WHOLE_LISTS for one in listed(step.get(verb))]
+    for condition in conditions:
+        if isinstance(condition, dict):
+            refuse_empty_keys(condition, condition)
+            for part in (condition.get("requests"), condition.get("count")):
+                if isinstance(part, dict):
+                    refuse_empty_keys(part, part)
 
 
 def check_header(header: Map, *, hints: Sequence[str] = ()) -> Facts:
@@ -40,7 +78,7 @@ def check_header(header: Map, *, hints: Sequence[str] = ()) -> Facts:
         return Facts()
     always, place = header["always"], place_of(header, "always")
     conditions = parse_conditions(Scope.unknown().resolve(always, place, **suggestions), place, verb="always")
-    return facts_of(conditions, always, place)
+    return facts_of(conditions)
 
 
 def check_target(target: Target) -> None:
@@ -76,16 +114,13 @@ def _walk(steps: Iterable[Written], scope: Scope, *, whole: bool = True) -> Fact
         for part in written.parts(scope):
             if isinstance(part.body, Unknown) or isinstance(_whole_value(part, scope), Unknown):
                 known.makes_anything = True
+                known.checks |= part.verb in WHOLE_LISTS
                 continue
             facts = part.parse(scope).facts()
             _check_order(facts, known, part.place)
             scope.values.update(dict.fromkeys(facts.saves, _UNKNOWN))
             scope.values["namespaces"].update(dict.fromkeys(facts.aliases, _UNKNOWN))
-            known.makes_anything |= facts.makes_anything
-            known.makes_pods |= facts.makes_pods
-            known.held_pods |= facts.held_pods
-            for name in ("references", "aliases", "arms", "needs"):
-                getattr(known, name).extend(getattr(facts, name))
+            known.add(facts)
     return known
 
 

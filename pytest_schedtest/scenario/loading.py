@@ -20,7 +20,8 @@ from pytest_schedtest.files.variables import KEEP, look_up, substitute
 from pytest_schedtest.harness.scope import RESERVED
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.steps import Written, read_steps
-from pytest_schedtest.scenario.checks import check_scenario
+from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.scenario.checks import check_empty_keys, check_fields, check_scenario
 from pytest_schedtest.scenario.limits import MAX_CASES, Budget, size_of
 
 _OPEN_KEYS = ("id", "steps", "always", "params")
@@ -66,10 +67,15 @@ class Case:
         return list(read_steps(self.document["steps"], place_of(self.document, "steps")))
 
     @cached_property
-    def spec(self) -> Spec:
-        """With the features that its steps need. To work those out is to check the steps."""
+    def facts(self) -> Facts:
+        """What is known of its steps without a cluster. Raises InputError for a mistake in them."""
         with _in_case(self.name, self.template.place):
             return check_scenario(self.header, self.steps, self.document, hints=list(self.variables))
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The header, with the features that its steps need."""
+        return self.header.model_copy(update={"requires": sorted({*self.header.requires, *self.facts.needs})})
 
 
 @dataclass(frozen=True)
@@ -91,8 +97,14 @@ def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
     expanded = [(document, _expand(document, budget)) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
     for document, cases in expanded:
-        specs = [case.spec if budget else case.header for case in cases]
-        scenario = Scenario(specs[0].id, specs[0].title, document.place or Place(path, 1), cases)
+        headers = [case.header for case in cases]
+        if budget:
+            check_empty_keys(document)
+            for case in cases:
+                facts = case.facts
+                with _in_case(case.name, document.place):
+                    check_fields(facts)
+        scenario = Scenario(headers[0].id, headers[0].title, document.place or Place(path, 1), cases)
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
             raise InputError(problem, place_of(document, "id"))

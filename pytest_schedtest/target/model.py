@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
@@ -16,6 +16,9 @@ from pytest_schedtest.target.gangs import GANG_STEPS
 
 DEPLOYED = "deployed"
 """What the processes of pods are called, where requests are named by their sender."""
+
+Role = Literal["scheduler", "operator", "descheduler"]
+ROLES: tuple[str, ...] = get_args(Role)
 
 _PARTS = ("metadata", "spec", "status")
 _RESOURCE_OR_GROUP = re.compile(r"[-a-z0-9.]+/([-\w.]+|\*)")
@@ -33,7 +36,7 @@ class BuildSpec(Model):
 class ComponentSpec(Model):
     """One process. Its texts still hold their variables."""
 
-    role: Literal["scheduler", "operator", "descheduler"] = "scheduler"
+    role: Role = "scheduler"
     command: list[Text] = Field(default_factory=list)
     image: Text = ""
     args: list[Text] = Field(default_factory=list)

@@ -11,7 +11,7 @@ steps:
       labels: {}
       match: {status: {conditions: [{type: "${param.readyCondition}", status: "True"}]}}
   - stays:
-      - {kind: Deployment, labels: "${param.deployedLabels}", count: 0}
-      - {kind: ServiceAccount, labels: "${param.deployedLabels}", count: 0}
-      - {kind: ConfigMap, labels: "${param.deployedLabels}", count: 0}
-      - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", count: 0}
+      - {kind: Deployment, labels: "${param.deployedLabels}", count: 0, mayNotExist: true}
+      - {kind: ServiceAccount, labels: "${param.deployedLabels}", count: 0, mayNotExist: true}
+      - {kind: ConfigMap, labels: "${param.deployedLabels}", count: 0, mayNotExist: true}
+      - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", count: 0, mayNotExist: true}

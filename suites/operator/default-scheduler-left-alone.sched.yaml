@@ -21,5 +21,7 @@ steps:
   - expect: {pod: p, is: bound, within: 30s}
   - patch: {kind: Lease, name: kube-scheduler, namespace: kube-system, merge: {spec: {holderIdentity: ""}}}
   - stays:
-      - {requests: {resource: leases, name: kube-scheduler, namespace: kube-system, by: deployed}, count: 0}
+      - requests: {resource: leases, name: kube-scheduler, namespace: kube-system, by: deployed}
+        count: 0
+        mayNotExist: true
       - {requests: {verb: bind, by: deployed}, pod: theirs, count: 0}

@@ -21,9 +21,9 @@ steps:
       - {kind: ServiceAccount, labels: "${param.deployedLabels}", is: gone}
       - {kind: ConfigMap, labels: "${param.deployedLabels}", is: gone}
       - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", is: gone}
-      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: gone}
-      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: gone}
-      - {kind: Role, labels: "${param.deployedLabels}", is: gone}
+      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: gone, mayNotExist: true}
+      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: gone, mayNotExist: true}
+      - {kind: Role, labels: "${param.deployedLabels}", is: gone, mayNotExist: true}
   - do: deploy-scheduler
   - expect:
       - {kind: Deployment, labels: "${param.deployedLabels}"}

@@ -29,6 +29,6 @@ steps:
       - {kind: ServiceAccount, labels: "${param.deployedLabels}", is: removed}
       - {kind: ConfigMap, labels: "${param.deployedLabels}", is: removed}
       - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", is: removed}
-      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: removed}
-      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: removed}
-      - {kind: Role, labels: "${param.deployedLabels}", is: removed}
+      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: Role, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}

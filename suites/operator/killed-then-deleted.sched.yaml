@@ -26,10 +26,10 @@ steps:
   - start: operator
   - expect: {kind: "${param.resourceKind}", labels: {}, is: gone}
   - expect:
-      - {kind: Deployment, labels: "${param.deployedLabels}", is: removed}
-      - {kind: ServiceAccount, labels: "${param.deployedLabels}", is: removed}
-      - {kind: ConfigMap, labels: "${param.deployedLabels}", is: removed}
-      - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", is: removed}
-      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: removed}
-      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: removed}
-      - {kind: Role, labels: "${param.deployedLabels}", is: removed}
+      - {kind: Deployment, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: ServiceAccount, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: ConfigMap, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: ClusterRole, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: RoleBinding, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}
+      - {kind: Role, labels: "${param.deployedLabels}", is: removed, mayNotExist: true}

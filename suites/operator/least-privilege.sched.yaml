@@ -17,7 +17,7 @@ steps:
         name: ${binding.roleRef.name}
         match: {$not: &resources {rules: [{resources: [{$regex: '^(\*|secrets|(cluster)?role(binding)?s)$'}]}]}}
   - stays:
-      - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *verbs, count: 0}
-      - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *resources, count: 0}
-      - {kind: Role, labels: "${param.deployedLabels}", match: *verbs, count: 0}
-      - {kind: Role, labels: "${param.deployedLabels}", match: *resources, count: 0}
+      - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *verbs, count: 0, mayNotExist: true}
+      - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *resources, count: 0, mayNotExist: true}
+      - {kind: Role, labels: "${param.deployedLabels}", match: *verbs, count: 0, mayNotExist: true}
+      - {kind: Role, labels: "${param.deployedLabels}", match: *resources, count: 0, mayNotExist: true}

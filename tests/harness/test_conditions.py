@@ -50,8 +50,11 @@ FALSE = {
     "{pod: deleted, is: gone}": ("pod deleted to be gone", "is still terminating"),
     "{pod: evicted, is: terminating}": ("pod evicted to be terminating", "does not exist"),
     "{node: n1, is: removed}": ("node n1 to be removed", "is not being deleted"),
-    "{node: n3}": ("node n3 to exist", "node n3 does not exist"),
-    "{pods: {app: y}, is: bound}": ("pods labelled {app: y} to be bound", "there are no pods"),
+    "{node: n3, mayNotExist: true}": ("node n3 to exist", "node n3 does not exist"),
+    "{pods: {app: y}, is: bound, mayNotExist: true}": (
+        "pods labelled {app: y} to be bound",
+        "there are no pods",
+    ),
     "{pods: {app: x}, is: bound, count: 1}": (
         "exactly 1 pod labelled {app: x} to be bound",
         "true of 2 (placed, unstarted) out of 3",

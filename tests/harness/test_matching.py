@@ -37,6 +37,10 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         ({"$exact": [1, 2]}, [1, 2], [2, 1]),
         ({"$exact": {"a": 1}}, {"a": "1"}, {"a": 1, "b": 2}),
         ({"$exact": []}, None, [1]),
+        ([], None, [1]),
+        ({"a": {"$not": 0}}, {"a": 1}, {}),
+        ({"a": {"$not": False}}, {"a": True}, {}),
+        ({"labels": {"a": {"$not": ""}}}, {}, {"labels": {"a": ""}}),
     ],
 )
 def test_pairs(pattern, good, bad):
@@ -53,13 +57,17 @@ def test_reason():
 @seeded
 @given(values, st.data())
 def test_any_part_matches(value, data):
-    """Dropping keys and items from a value, and shuffling its lists, leaves a pattern that it matches."""
+    """Dropping keys and items from a value, and shuffling its lists, leaves a pattern that it matches.
+
+    A list keeps an item, because an empty one asks for an empty list.
+    """
 
     def part(whole):
         if isinstance(whole, dict):
             return {key: part(member) for key, member in whole.items() if data.draw(st.booleans())}
         if isinstance(whole, list):
-            return [part(item) for item in data.draw(st.permutations(whole)) if data.draw(st.booleans())]
+            items = data.draw(st.permutations(whole))
+            return [part(item) for n, item in enumerate(items) if n == 0 or data.draw(st.booleans())]
         return whole
 
     assert mismatch(part(value), value) == ""

@@ -7,7 +7,7 @@ ARGUMENTS = ["--schedtest-target=kube-scheduler"]
 scenario = pytest.mark.scenario
 
 
-@scenario("steps: [create: [{node: n1}, {pod: p}], expect: {pod: p, boundTo: elsewhere}]")
+@scenario("steps: [create: [{node: n1}, {pod: p}], stays: {pod: p, is: unbound}]")
 def test_bind_target(result):
     """The node is read from its protobuf request."""
     assert "scheduler: bind pod p to n1 (POST pods/binding) -> 201" in result.text

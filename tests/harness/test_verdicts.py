@@ -111,7 +111,7 @@ def test_listed(result, step, outcome):
     assert result.outcome == outcome, (step, result.text)
 
 
-@scenario("steps: [create: {node: n1}]")
+@scenario("steps: [create: {node: n1}, expect: {node: n1}]")
 def test_flaky(result):
     """A flaky known issue may pass."""
     assert result.outcome == "passed", result.text
@@ -121,7 +121,7 @@ def test_flaky(result):
     ("header", "lack"),
     [("requires: [volumes]", "volumes"), ("params: {size: 1}", "size"), ("k8s: '<1.2'", "Kubernetes <1.2")],
 )
-@scenario("<header>\nsteps: [create: {node: n1}]")
+@scenario("<header>\nsteps: [create: {node: n1}, expect: {node: n1}]")
 def test_lack(result, header, lack):
     """The reason for a skip names what is missing."""
     assert result.outcome == "skipped", header

@@ -44,7 +44,7 @@ OWN = """
     apiVersion: sched.test/v1
     kind: Scenario
     id: crash
-    steps: [create: {node: n1}, run: probe]
+    steps: [create: {node: n1}, run: probe, expect: {node: n1}]
     ---
     apiVersion: sched.test/v1
     kind: Scenario

@@ -17,8 +17,8 @@ CACHE = Cache().root  # Found before pytester moves the home folder.
 
 class Project:
     STOCK = "--schedtest-target=kube-scheduler"
-    PASSES = ({"create": {"node": "n1"}},)
-    FAILS = (*PASSES, {"expect": {"node": "n1", "is": "gone", "within": "10ms"}})
+    PASSES = ({"create": {"node": "n1"}}, {"expect": {"node": "n1"}})
+    FAILS = (PASSES[0], {"expect": {"node": "n1", "is": "gone", "within": "10ms"}})
     BREAKS = ({"create": {"apiVersion": "v1", "kind": "Nonesuch", "metadata": {"name": "x"}}},)
 
     def __init__(self, pytester):

@@ -102,7 +102,7 @@ def test_lost_wake_up_still_shows(judge, options):
 def test_one_target_after_another(judge, options):
     """The second does not meet what the cluster has yet to remove of the first."""
     files = {f"{name}.yaml": f"{{apiVersion: sched.test/v1, kind: Target, name: {name}}}" for name in "ab"}
-    files["node.sched.yaml"] = f"{HEADER}id: node\nsteps: [create: {{node: n1}}]"
+    files["node.sched.yaml"] = f"{HEADER}id: node\nsteps: [create: {{node: n1}}, expect: {{node: n1}}]"
     targets = [f"--schedtest-target={name}.yaml" for name in "ab"]
     report = judge(*options, *targets, "node.sched.yaml", files=files)
     assert [result.outcome for result in report.results.values()] == ["passed"] * 2, report.output

@@ -60,6 +60,7 @@ MEANINGS = {
     "count": "How many objects or requests satisfy the rest: a number, or {min, max}.",
     "requests": "The component's requests: bind, evict, or a mapping that picks them out.",
     "attempts": "Scheduling attempts since the last change, from the scheduler's metrics.",
+    "mayNotExist": "A name or label here need not exist at any time in the scenario.",
     "within": "For expect: the deadline, like 5s.",
     "for": "For stays: the least time, like 2s.",
     # Shorthands.

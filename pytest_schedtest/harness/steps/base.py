@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pytest_schedtest.files.errors import Place
+from pytest_schedtest.harness.mentions import Mention
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.references import Reference
 from pytest_schedtest.harness.run import Run
@@ -20,6 +21,19 @@ class Facts:
     makes_anything: bool = False
     """It may lead to pods whose names can't be foreseen."""
     references: list[tuple[Reference, Place | None]] = field(default_factory=list)
+    checks: bool = False
+    """It checks what the component did."""
+    mentions: list[Mention] = field(default_factory=list)
+    matches: list[tuple[Reference, Any]] = field(default_factory=list)
+    """Each `match` pattern, with the objects that it is about."""
+    merges: list[tuple[Reference, Any]] = field(default_factory=list)
+    """Each merge patch, with the objects that it changes."""
+    components: list[tuple[str, Place | None]] = field(default_factory=list)
+    """The names or roles of the components that it refers to."""
+    replicas: list[str] = field(default_factory=list)
+    calls: list[tuple[str, Place | None]] = field(default_factory=list)
+    """The names of the target's steps that it performs."""
+    params: list[tuple[str, Place | None]] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     saves: list[str] = field(default_factory=list)
     arms: list[str] = field(default_factory=list)
@@ -28,6 +42,15 @@ class Facts:
     """The pods that it allows or rejects."""
     needs: list[str] = field(default_factory=list)
     """Features."""
+
+    def add(self, other: "Facts") -> None:
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            if isinstance(own, list):
+                own.extend(value)
+            else:
+                own |= value
+                setattr(self, name, own)
 
 
 class Step(Protocol):

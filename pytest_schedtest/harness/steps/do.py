@@ -3,7 +3,7 @@
 from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place
-from pytest_schedtest.harness.errors import UnsupportedError
+from pytest_schedtest.harness.errors import MissingNameError, NameKind
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
@@ -24,9 +24,10 @@ class Do:
             raise InputError("write 'do: NAME', or 'do: {NAME: {argument: value}}'", place)
         self.name: str = entries[0][0]
         self.arguments: dict[str, Any] = entries[0][1] or {}
+        self._place = place
 
     def facts(self) -> Facts:
-        return Facts(makes_anything=True)
+        return Facts(makes_anything=True, calls=[(self.name, self._place)])
 
     def write(self, _: Run, /) -> Write | None:
         return None
@@ -34,5 +35,7 @@ class Do:
     async def perform(self, run: Run, _: Pacer, /) -> list[Any]:
         """The steps to perform in its place."""
         if self.name not in run.target.named_steps:
-            raise UnsupportedError(f"the target {run.target.name} does not define {self.name!r}")
+            raise MissingNameError(
+                f"the target {run.target.name} does not define {self.name!r}", NameKind.STEP, self.name
+            )
         return run.target.named_steps[self.name]

@@ -1,33 +1,36 @@
 """`expect`: conditions that are all true at one moment before a deadline."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 from pytest_schedtest.files.errors import InputError, Place
-from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.scalars import format_duration
 from pytest_schedtest.harness.conditions import Condition, parse_conditions
 from pytest_schedtest.harness.deadlines import deadline
 from pytest_schedtest.harness.errors import Failure, InapplicableError
+from pytest_schedtest.harness.existence import require_reachable
+from pytest_schedtest.harness.mentions import mentions_of
 from pytest_schedtest.harness.metrics import count_attempts
 from pytest_schedtest.harness.monitor import Monitor, failure_of
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.probes import Probe, make_probes
+from pytest_schedtest.harness.requests import RequestFilter
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
 from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.kube.objects import Obj
 
 
-class Observation:
+class Observation(ABC):
     """A step that has conditions, and only looks."""
 
     verb: ClassVar[str]
 
     def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
         self._conditions = parse_conditions(scope.resolve(body, place), place, verb=self.verb)
-        self._facts = facts_of(self._conditions, body, place)
+        self._facts = facts_of(self._conditions)
 
     def facts(self) -> Facts:
         return self._facts
@@ -35,23 +38,36 @@ class Observation:
     def write(self, _: Run, /) -> Write | None:
         return None
 
+    async def perform(self, run: Run, pacer: Pacer) -> Any:
+        try:
+            return await self._observe(run, pacer)
+        except Failure:
+            await require_reachable(run, self._conditions)
+            raise
+
+    @abstractmethod
+    async def _observe(self, run: Run, pacer: Pacer) -> Any:
+        """Raises Failure if the conditions do not hold."""
+
 
 class Expect(Observation):
     """Changes nothing while it waits. Upper bounds are checked again once the component has caught up."""
 
     verb = "expect"
 
-    async def perform(self, run: Run, pacer: Pacer) -> Any:
+    async def _observe(self, run: Run, pacer: Pacer) -> Any:
         found = await await_conditions(run, pacer, self._conditions)
         pacer.observed()
         return found
 
 
-def facts_of(conditions: list[Condition], body: Any, place: Place | None) -> Facts:
+def facts_of(conditions: list[Condition]) -> Facts:
     return Facts(
-        references=[
-            (condition, place_of(body, index) or place) for index, condition in enumerate(conditions)
-        ],
+        checks=True,
+        references=[(c, c.place) for c in conditions if not c.may_not_exist],
+        mentions=[mention for condition in conditions for mention in mentions_of(condition)],
+        matches=[(c, c.match) for c in conditions if c.match is not None],
+        components=[(c.requests.by, c.place) for c in conditions if isinstance(c.requests, RequestFilter)],
         saves=[condition.as_ for condition in conditions if condition.as_],
         needs=["metrics"] * any(condition.attempts for condition in conditions)
         + ["proxy"] * any(condition.requests or condition.is_ == "evicted" for condition in conditions),

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.scalars import Identifier, ObjectName, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model, one_of, validate
+from pytest_schedtest.harness.mentions import Mention, RequestSubject
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.references import Reference
 from pytest_schedtest.harness.requests import RequestFilter, Requests, ResourceName
@@ -30,6 +31,7 @@ class _Form(Model):
     after: Annotated[int, Field(ge=0)] | None = None
     merge: dict[str, Any] | None = None
     optional: bool = False
+    may_not_exist: bool = False
     as_: Identifier | None = None
 
     @model_validator(mode="after")
@@ -65,12 +67,15 @@ class ArmFault:
     def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
         self._form = validate(_Form, scope.resolve(body, place), place)
         self._place = place
+        request = self._form.request
+        self._by = self._form.by or (request.by if isinstance(request, RequestFilter) else "")
 
     def facts(self) -> Facts:
         form = self._form
         pods = [Reference.model_construct(pod=form.pod, namespace=form.namespace)] if form.pod else []
         return Facts(
-            references=[(pod, self._place) for pod in pods],
+            references=[(pod, self._place) for pod in pods if not form.may_not_exist],
+            components=[(self._by, self._place)],
             arms=[form.as_] if form.as_ else [],
             needs=["proxy"],
         )
@@ -81,7 +86,7 @@ class ArmFault:
     async def perform(self, run: Run, _: Pacer, /) -> str:
         form = self._form
         requests = form.request or RequestFilter.model_construct(resource=form.watch or "")
-        requests = requests.model_copy(update={"by": form.by or requests.by})
+        requests = requests.model_copy(update={"by": self._by})
         pattern = run.pattern(requests, pod=form.pod, namespace=form.namespace)
         await run.site.require_resource(pattern.resource, pattern.subresource)
         times = form.times or (1 if form.do in ("cut", "expire") else None)
@@ -97,5 +102,7 @@ class ArmFault:
         run.faults[name] = fault
         if not form.optional:
             run.owed_faults[fault] = run.record.steps[-1]
+        elif pattern.name and pattern.resource in ("pods", "nodes") and not form.may_not_exist:
+            run.mentions.append(Mention(RequestSubject(requests, form.pod, form.namespace), self._place))
         run.site.proxy.arm(fault)
         return name

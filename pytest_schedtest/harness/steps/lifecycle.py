@@ -8,8 +8,15 @@ from pydantic import Field
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.scalars import Identifier
 from pytest_schedtest.files.validation import Model, validate
+from pytest_schedtest.files.variables import Unknown
 from pytest_schedtest.harness.deadlines import patience
-from pytest_schedtest.harness.errors import Failure, InapplicableError, UnsupportedError, Violation
+from pytest_schedtest.harness.errors import (
+    Failure,
+    InapplicableError,
+    MissingNameError,
+    NameKind,
+    Violation,
+)
 from pytest_schedtest.harness.pacing import Pacer, Write
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
@@ -41,9 +48,18 @@ class _Lifecycle:
             raise InputError("no component is named; give its name or role, like 'scheduler'", place)
         self._form = validate(self._model, body if isinstance(body, dict) else {"component": body}, place)
         self._name = self._form.component
+        self._place = place
 
     def facts(self) -> Facts:
-        return Facts(needs=["proxy"])
+        form = self._form
+        facts = Facts(needs=["proxy"], components=[(self._name, self._place)])
+        if isinstance(form, _StartForm) and form.replica:
+            facts.replicas = [form.replica]
+        if isinstance(form, _RunForm):
+            facts.checks = bool(form.fails)
+            if not isinstance(form.params, Unknown):
+                facts.params = [(name, self._place) for name in form.params]
+        return facts
 
     def write(self, _: Run, /) -> Write | None:
         return None
@@ -109,7 +125,9 @@ class RunOnce(_Lifecycle):
 
     async def perform(self, run: Run, _: Pacer, /) -> None:
         if missing := sorted(set(self._form.params) - set(run.target.params)):
-            raise UnsupportedError(f"the target {run.target.name} has no param {', '.join(missing)}")
+            problem = f"the target {run.target.name} has no param {', '.join(missing)}"
+            raise MissingNameError(problem, NameKind.PARAM, missing[0])
+        run.has_checked |= self._form.fails
         run.site.agent.resume()
         for component in self._components(run, one_shot=True):
             await self._run_once(run, component)

@@ -16,7 +16,7 @@ class Stays(Observation):
 
     verb = "stays"
 
-    async def perform(self, run: Run, pacer: Pacer) -> Any:
+    async def _observe(self, run: Run, pacer: Pacer) -> Any:
         least = max(condition.for_ or 0 for condition in self._conditions)
         how = f"for {format_duration(least)}" if least else "until the component had caught up"
         await pacer.rest()

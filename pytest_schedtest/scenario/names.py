@@ -1,0 +1,51 @@
+"""Tells a misspelt name of a component, a step or a param from one that a target simply does not have."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from pytest_schedtest.files.errors import suggest
+from pytest_schedtest.files.shipped import TARGETS
+from pytest_schedtest.harness.errors import NameKind
+from pytest_schedtest.target.gangs import GANG_STEPS
+from pytest_schedtest.target.loading import load_target
+from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
+
+_SIMILARITY_OF_A_TYPO = 0.8
+
+
+def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: Collection[str] = ()) -> str:
+    """Describes the mistake, or returns nothing if a scenario may well use that name.
+
+    `targets` are those of the run, and `also` are further valid names, such as those of replicas.
+    A component must be one that some target has. A target is free to leave out a step or a param,
+    so one of those counts as misspelt only if it closely resembles one that is defined.
+    """
+    known = {*also, *(own for target in targets for own in _names(kind, target))}
+    if name in known:
+        return ""
+    if kind is NameKind.COMPONENT:
+        known |= {*ROLES, DEPLOYED}
+        return "" if name in known else f"no component has the name or role {name!r}; {suggest(name, known)}"
+    known |= _built_in_names(kind)
+    close = difflib.get_close_matches(name, known, n=1, cutoff=_SIMILARITY_OF_A_TYPO)
+    if name in known or not close:
+        return ""
+    return f"no target defines the {kind.value} {name!r}; did you mean {close[0]!r}?"
+
+
+def _names(kind: NameKind, target: Target) -> Iterable[str]:
+    match kind:
+        case NameKind.COMPONENT:
+            return target.components
+        case NameKind.STEP:
+            return target.define | GANG_STEPS
+        case NameKind.PARAM:
+            return target.params
+
+
+@cache
+def _built_in_names(kind: NameKind) -> frozenset[str]:
+    """The names that the built-in suites use. These two targets define all of them."""
+    targets = (load_target(name, TARGETS) for name in ("bundled", "kube-scheduler"))
+    return frozenset(name for target in targets for name in _names(kind, target))
