@@ -17,7 +17,7 @@ from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.target.model import Target
 
 _PLACE = [{"create": {"node": "n1"}}, {"create": {"pod": "p"}}, {"expect": {"pod": "p", "is": "bound"}}]
-_COUNT = [*_PLACE, {"expect": {"attempts": {"min": 0}}}]
+_COUNT = [*_PLACE, {"expect": {"attempts": {"max": 1_000_000}}}]
 _HOLD = [
     {"create": {"node": "n1"}},
     {"create": {"pod": "p", "hold": True}},

@@ -40,8 +40,10 @@ async def require_reachable(run: Run, conditions: Iterable[Condition]) -> None:
 
 
 def _others_may_create_pods(run: Run) -> bool:
-    """Whether a controller runs, or the scenario has a custom resource that an operator may act on."""
+    """Whether the scenario has a controller, a workload, or a custom resource that an operator may act on."""
     groups = {change.resource_id[0] for change in run.record.changes}
+    if groups & {"apps", "batch"}:
+        return True
     has_custom = any("." in group and not group.endswith(".k8s.io") for group in groups)
     return bool(run.spec.controllers) or (has_custom and run.target.has_role("operator"))
 

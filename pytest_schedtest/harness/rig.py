@@ -138,7 +138,7 @@ class Rig:
         is_first = not stage.proven
         run = await bring_up(stage)
         stage.last_served = READINESS
-        if is_first:
+        if is_first and run.record.steps:
             aftermath = Aftermath(run, self._late)
             await aftermath.look_for_hangs()
             await aftermath.replace_unproven()

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, SkipValidation
 
-from pytest_schedtest.cluster.binaries import OLDEST_RELEASE
 from pytest_schedtest.cluster.controllers import CONTROLLERS
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Releases, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model, one_of
@@ -33,11 +32,6 @@ def _runnable(releases: VersionRange) -> VersionRange:
             raise ValueError(
                 f"no release is in {part.strip()!r}; correct it, or put '||' between alternatives"
             )
-    if not releases.has_release_from(OLDEST_RELEASE):
-        oldest = format_version(OLDEST_RELEASE)
-        raise ValueError(
-            f"{releases.text!r} can never run, because schedtest needs {oldest} or later; correct it"
-        )
     return releases
 
 

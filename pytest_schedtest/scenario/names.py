@@ -4,31 +4,26 @@ import difflib
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from pytest_schedtest.files.errors import suggest
 from pytest_schedtest.files.shipped import TARGETS
 from pytest_schedtest.harness.errors import NameKind
 from pytest_schedtest.target.gangs import GANG_STEPS
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
 
-_SIMILARITY_OF_A_TYPO = 0.8
+_SIMILARITY_OF_A_TYPO = {NameKind.COMPONENT: 0.65, NameKind.STEP: 0.8, NameKind.PARAM: 0.8}
 
 
 def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: Collection[str] = ()) -> str:
     """Describes the mistake, or returns nothing if a scenario may well use that name.
 
     `targets` are those of the run, and `also` are further valid names, such as those of replicas.
-    A component must be one that some target has. A target is free to leave out a step or a param,
-    so one of those counts as misspelt only if it closely resembles one that is defined.
+    A scenario may be meant for another target, so a name counts as misspelt only if it closely resembles
+    one that is defined.
     """
     known = {*also, *(own for target in targets for own in _names(kind, target))}
-    if name in known:
-        return ""
-    if kind is NameKind.COMPONENT:
-        known |= {*ROLES, DEPLOYED}
-        return "" if name in known else f"no component has the name or role {name!r}; {suggest(name, known)}"
-    known |= _built_in_names(kind)
-    close = difflib.get_close_matches(name, known, n=1, cutoff=_SIMILARITY_OF_A_TYPO)
+    if name not in known:
+        known |= {*ROLES, DEPLOYED} if kind is NameKind.COMPONENT else _built_in_names(kind)
+    close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=_SIMILARITY_OF_A_TYPO[kind])
     if name in known or not close:
         return ""
     return f"no target defines the {kind.value} {name!r}; did you mean {close[0]!r}?"

@@ -1,6 +1,5 @@
 """Likely mistakes in a scenario that loads. Only a cluster or a target can show that they are mistakes."""
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,12 +12,11 @@ from pytest_schedtest.files.variables import Unknown, as_text
 from pytest_schedtest.harness.conditions import NO_CHECK
 from pytest_schedtest.harness.errors import NameKind
 from pytest_schedtest.harness.mentions import FieldValue, NodeName, Objects, RequestSubject, Subject
+from pytest_schedtest.kube.versions import OLDEST_RELEASE, format_version
 from pytest_schedtest.scenario.checks import find_field_mistakes
 from pytest_schedtest.scenario.loading import Case, Scenario
 from pytest_schedtest.scenario.names import misspelling
-from pytest_schedtest.target.model import ROLES, Target
-
-_SIMILARITY_OF_A_TYPO = 0.7
+from pytest_schedtest.target.model import Target
 
 Remark = tuple[Place | None, str]
 
@@ -29,6 +27,9 @@ def find_warnings(scenario: Scenario, targets: Sequence[Target]) -> list[Remark]
     for case in scenario.cases:
         if not case.facts.checks and not case.facts.calls:
             found.append((scenario.place, NO_CHECK))
+        if case.header.k8s and not case.header.k8s.has_release_from(OLDEST_RELEASE):
+            problem = f"k8s: schedtest needs {format_version(OLDEST_RELEASE)} or later, so this never runs"
+            found.append((place_of(case.document, "k8s"), f"{problem}; correct it, or remove the scenario"))
         found += [(problem.place, problem.message) for problem in find_field_mistakes(case.facts)]
         found += [remark for _, pattern in case.facts.matches for remark in _empty_lists(pattern)]
         found += _unknown_names(case, targets)
@@ -59,17 +60,9 @@ def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
     }
     for kind, names in used.items():
         for name, place in names:
-            if not name or isinstance(name, Unknown):
-                continue
-            # Without a target, any component may exist. Only a name that is close to a role stands out.
-            if kind is NameKind.COMPONENT and not targets and not _resembles(name, [*ROLES, *facts.replicas]):
-                continue
-            if problem := misspelling(kind, name, targets, also=facts.replicas):
+            is_written = name and not isinstance(name, Unknown)
+            if is_written and (problem := misspelling(kind, name, targets, also=facts.replicas)):
                 yield place, problem
-
-
-def _resembles(name: str, choices: Sequence[str]) -> bool:
-    return bool(difflib.get_close_matches(name, choices, n=1, cutoff=_SIMILARITY_OF_A_TYPO))
 
 
 def _never_written(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:

@@ -188,8 +188,8 @@ def test_spread_passes_over_protected_and_refused_pods():
     assert decide(TWO, pods, refused={"a-0"}, strategies=["topology-spread"]) == {"a-1": "b"}
 
 
-WAITING = [{"restartCount": 2, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]
-EXITED = [{"restartCount": 1, "state": {"terminated": {"reason": "Error", "exitCode": 3}}}]
+WAITING = [{"name": "main", "restartCount": 2, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]
+EXITED = [{"name": "main", "restartCount": 1, "state": {"terminated": {"reason": "Error", "exitCode": 3}}}]
 DONE = [
     {
         "type": "Ready",

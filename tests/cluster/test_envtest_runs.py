@@ -44,4 +44,4 @@ def test_the_rest_cannot_be_had(judge, tmp_path, monkeypatch):
     assert (report.status, report[PLAIN].outcome) == (0, "passed"), report.output
     assert report.output.count("KUBEBUILDER_ASSETS lacks kube-controller-manager and kube-scheduler") == 1
     assert "it needs kube-controller-manager" in report[NEEDS_CONTROLLERS].text
-    assert "it needs kube-scheduler" in report[NEEDS_KUBE_SCHEDULER].text
+    assert "which is not among the binaries" in report[NEEDS_KUBE_SCHEDULER].text

@@ -67,6 +67,13 @@ FALSE = {
     "{requests: evict, pod: deleted}": ("at least 1 eviction request for pod deleted", "there were none"),
 }
 
+# Only the node agent or the scenario's set-up could have made these true.
+NOT_THE_SCHEDULERS_PART = [
+    "{pod: unstarted, is: running}",
+    "{pod: deleted, is: gone}",
+    "{pods: {app: y}, is: bound, mayNotExist: true}",
+]
+
 
 @scenario(
     WORLD
@@ -88,9 +95,13 @@ def test_true(result):
 def test_false(result, condition):
     """No state passes for another, and the finding says what was so instead."""
     expected, happened = FALSE[condition]
-    assert result.outcome == "failed", result.text
-    assert "step 4:" in result.text
-    assert result.text.startswith(f"expected {expected}")
+    if condition in NOT_THE_SCHEDULERS_PART:
+        assert result.outcome == "error", result.text
+        assert f"expected: {expected}" in result.text
+    else:
+        assert result.outcome == "failed", result.text
+        assert "step 4:" in result.text
+        assert result.text.startswith(f"expected {expected}")
     assert happened in result.text.partition("happened:")[2].partition("\n")[0]
 
 

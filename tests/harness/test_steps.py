@@ -93,7 +93,9 @@ def test_every_selected_object_must_comply(result):
       - create: {node: n2, annotations: {for: "${loser.metadata.name}", at: "${now+1h}"}}
       - expect:
           - {pod: "${loser.metadata.name}", namespace: other, boundTo: n2}
-          - {node: n2, match: {metadata: {annotations: {at: {$regex: '^\\d{4}-.*Z$', $not: "${now}"}}}}}
+          - node: n2
+            match: {metadata: {annotations: {at: {$regex: '^\\d{4}-.*Z$', $not: "${now}"}}}}
+            mayNotExist: true
 """)
 def test_counts_aliases_and_variables(result):
     """`count` numbers objects, an alias is a namespace of its own, and `as` and `${now}` give values."""
@@ -198,7 +200,7 @@ def test_run_that_crashes(result):
         ("{component: broken, params: {colour: red}}", "skipped", "has no param colour"),
     ],
 )
-@scenario("steps: [run: <passes>]")
+@scenario("steps: [run: <passes>, expect: {pods: {}, count: 0}]")
 def test_run_with_options(result, passes, outcome, text):
     """`params` hold for one pass, and `fails` asks for an error status."""
     assert result.outcome == outcome, (passes, result.text)
@@ -281,7 +283,7 @@ def test_mistake(result, steps, problem):
     assert "Traceback" not in result.text
 
 
-@scenario("steps: [fault: {request: evict, do: fail, optional: true}]")
+@scenario("steps: [fault: {request: evict, do: fail, optional: true}, expect: {pods: {}, count: 0}]")
 def test_optional_fault(result):
     """It need not fire."""
     assert result.outcome == "passed", result.text

@@ -90,7 +90,7 @@ def test_lost_reply_fills_nothing(result):
     assert result.outcome == "passed", result.text
 
 
-@scenario("level: should\nsteps: [expect: {node: absent, within: 1ms}]")
+@scenario("level: should\nsteps: [expect: {node: absent, mayNotExist: true, within: 1ms}]")
 def test_advisory(result):
     """A broken `should` is xfailed."""
     assert result.outcome == "xfailed"
@@ -100,8 +100,8 @@ def test_advisory(result):
 @pytest.mark.parametrize(
     ("step", "outcome"),
     [
-        ("expect: {node: absent, within: 1ms}", "xfailed"),
-        ("create: {node: n1}", "failed"),
+        ("expect: {node: absent, mayNotExist: true, within: 1ms}", "xfailed"),
+        ("create: {node: n1}, expect: {node: n1}", "failed"),
         ("delete: {node: absent}", "error"),
     ],
 )

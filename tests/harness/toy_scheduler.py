@@ -139,6 +139,7 @@ def sign(pod):
 DEEDS = {
     "crash": crash,
     "crash-slowly": crash_slowly,
+    "sign-and-crash-slowly": lambda pod: (sign(pod), crash_slowly(pod)),
     "deadlock": lambda _: threading.Event().wait(),
     "delete": lambda pod: call("DELETE", path_of(pod)),
     "evict": evict,

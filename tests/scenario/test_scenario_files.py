@@ -103,7 +103,6 @@ def test_valid(load, text):
         ("k8s: '>=1.34, <1.30'\n" + NODE, 4, "no release is in '>=1.34, <1.30'"),
         ("k8s: '1.29 || >1.33, <1.34'\n" + NODE, 4, "no release is in '>1.33, <1.34'"),
         ("k8s: '>=13.4'\n" + NODE, 4, "no release is in"),
-        ("k8s: '<1.29'\n" + NODE, 4, "schedtest needs 1.29 or later"),
         ("always:\n" + NODE, 4, "'always' has no value"),
         (POD + "- expect:\n    pod: p\n    boundTo:", 8, "'boundTo' has no value"),
         (POD + "- expect: {pod: p, is: bound, boundTo: }", 6, "'boundTo' has no value"),

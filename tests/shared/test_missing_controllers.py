@@ -31,7 +31,8 @@ def control_plane(run):
 
 @pytest.fixture(scope="module")
 def site(run, control_plane):
-    cluster = ExistingCluster(control_plane.kubeconfig, release=None, bin_dir=None, scale=0.1, say=print)
+    options = {"release": None, "bin_dir": None, "scale": 0.1, "say": print}
+    cluster = ExistingCluster(control_plane.kubeconfig, control_plane.endpoint, **options)
     opened = run(Site.open(cluster, 1))
     yield opened
     run(opened.close())

@@ -32,7 +32,8 @@ def test_deadlock_behind_a_known_failure(schedtest):
 
 def test_slow_crash(schedtest):
     """The steps end long before the process does."""
-    schedtest.create(GATED, labels={"toy": "crash-slowly"})
+    schedtest.create(GATED, labels={"toy": "sign-and-crash-slowly"})
+    schedtest.expect(pod="p", match={"metadata": {"annotations": {"pid": {"$regex": "."}}}})
 
 
 def test_slow_crash_in_clean_up(schedtest):

@@ -121,7 +121,7 @@ def test_restarted(schedtest, cause):
     previous, seen["process"] = seen["process"], process(schedtest)
     assert (seen["process"] == previous) == (cause == "failure")
     if cause == "failure":
-        schedtest.expect(node="absent", within=0.001)
+        schedtest.expect(node="absent", may_not_exist=True, within=0.001)
     elif cause == "watch-fault":
         schedtest.fault(watch="nodes", do="cut")
 
