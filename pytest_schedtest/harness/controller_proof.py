@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from pytest_schedtest.cluster.binaries import lack_of
 from pytest_schedtest.cluster.controller_checks import CHECKS, ControllerCheck
 from pytest_schedtest.cluster.controllers import loop_name
 from pytest_schedtest.cluster.shared.fence import COMPONENT
@@ -20,8 +21,10 @@ _SECONDS = 10.0
 
 
 async def require_controllers(site: Site, names: Sequence[str]) -> None:
-    """Before a scenario, on a cluster whose controllers schedtest does not start. Raises UnsupportedError."""
+    """Raises UnsupportedError unless schedtest can start the controllers, or the cluster runs them."""
     if not site.fence:
+        if names and (lack := lack_of("kube-controller-manager", site.cluster.bin_dir)):
+            raise UnsupportedError(lack)
         return
     unknown = [name for name in names if loop_name(name) not in CHECKS]
     if unknown and site.fence.strict:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
-from pytest_schedtest.cluster.binaries import lack_of
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.aftermath import Aftermath, LateFaults
 from pytest_schedtest.harness.controller_proof import require_controllers
@@ -54,12 +53,6 @@ class Rig:
             raise UnsupportedError(lack)
         if lack := spec.lack(target, site.cluster.version):
             raise InapplicableError(lack)
-        if (
-            spec.controllers
-            and not site.fence
-            and (lack := lack_of("kube-controller-manager", site.cluster.bin_dir))
-        ):
-            raise UnsupportedError(lack)
         await require_controllers(site, spec.controllers)
         stage = await self._set_stage(site, target)
         running = all(c.running or c.spec.one_shot for c in stage.components.values())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pytest_schedtest.cluster.binaries import OLDEST_RELEASE
 from pytest_schedtest.files.errors import Place, suggest
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.manifests import read_manifests
@@ -12,7 +13,7 @@ from pytest_schedtest.files.variables import Unknown, as_text
 from pytest_schedtest.harness.conditions import NO_CHECK
 from pytest_schedtest.harness.errors import NameKind
 from pytest_schedtest.harness.mentions import FieldValue, NodeName, Objects, RequestSubject, Subject
-from pytest_schedtest.kube.versions import OLDEST_RELEASE, format_version
+from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.scenario.checks import find_field_mistakes
 from pytest_schedtest.scenario.loading import Case, Scenario
 from pytest_schedtest.scenario.names import misspelling

@@ -13,7 +13,14 @@ from pytest_schedtest.cli.catalogue import REGENERATE
 from pytest_schedtest.cluster.binaries import find_binaries
 
 DOCS = Path(__file__).parents[2] / "docs"
-SCENARIO = "apiVersion: sched.test/v1\nkind: Scenario\nid: mine\nsteps:\n  - create: {pod: p}\n  - expect: {pod: p}\n"
+SCENARIO = """\
+apiVersion: sched.test/v1
+kind: Scenario
+id: mine
+steps:
+  - create: {pod: p}
+  - expect: {pod: p}
+"""
 TARGET = "apiVersion: sched.test/v1\nkind: Target\nname: t\ncomponents: {s: {command: [x]}}\n"
 
 
