@@ -21,18 +21,21 @@ def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: C
     one that is defined.
     """
     known = {*also, *(own for target in targets for own in _names(kind, target))}
-    if name not in known:
-        known |= {*ROLES, DEPLOYED} if kind is NameKind.COMPONENT else _built_in_names(kind)
-    close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=_SIMILARITY_OF_A_TYPO[kind])
-    if name in known or not close:
+    if name in known:
         return ""
-    return f"no target defines the {kind.value} {name!r}; did you mean {close[0]!r}?"
+    usual = {*ROLES, DEPLOYED} if kind is NameKind.COMPONENT else _built_in_names(kind)
+    if name in usual:
+        return ""
+    for choices in (known, usual):
+        if close := difflib.get_close_matches(name.lower(), choices, n=1, cutoff=_SIMILARITY_OF_A_TYPO[kind]):
+            return f"no target defines the {kind.value} {name!r}; did you mean {close[0]!r}?"
+    return ""
 
 
 def _names(kind: NameKind, target: Target) -> Iterable[str]:
     match kind:
         case NameKind.COMPONENT:
-            return target.components
+            return {*target.components, *(component.role for component in target.components.values())}
         case NameKind.STEP:
             return target.define | GANG_STEPS
         case NameKind.PARAM:

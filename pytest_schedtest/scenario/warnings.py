@@ -17,7 +17,7 @@ from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.scenario.checks import find_field_mistakes
 from pytest_schedtest.scenario.loading import Case, Scenario
 from pytest_schedtest.scenario.names import misspelling
-from pytest_schedtest.target.model import Target
+from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
 
 Remark = tuple[Place | None, str]
 
@@ -59,11 +59,15 @@ def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
         NameKind.STEP: facts.calls,
         NameKind.PARAM: params + facts.params,
     }
+    components = {*ROLES, DEPLOYED, *facts.replicas, *(name for one in targets for name in one.components)}
     for kind, names in used.items():
         for name, place in names:
-            is_written = name and not isinstance(name, Unknown)
-            if is_written and (problem := misspelling(kind, name, targets, also=facts.replicas)):
+            if not name or isinstance(name, Unknown):
+                continue
+            if problem := misspelling(kind, name, targets, also=facts.replicas):
                 yield place, problem
+            elif kind is NameKind.COMPONENT and targets and name not in components:
+                yield place, f"no component has the name or role {name!r}; {suggest(name, components)}"
 
 
 def _never_written(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:

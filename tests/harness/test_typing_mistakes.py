@@ -63,7 +63,7 @@ MISTAKES = {
     "expect: {pod: p, match: {status: {phase: {$not: Runing}}}}": "did you mean 'Running'?",
     "expect: {pod: p, match: {spec: {zzz: null}}}": "a Pod has no field spec.zzz",
     "expect: {requests: {by: schedular}, count: 0}": "did you mean 'scheduler'?",
-    "fault: {request: bind, by: kube-scheduler, do: fail}": "no component has the name or role",
+    "fault: {request: bind, by: kube-scheduler, do: fail}": "did you mean 'scheduler'?",
     "fault: {request: {verb: bind, name: pp}, do: fail, optional: true}": "the Pod 'pp'",
     "restart: shceduler": "did you mean 'scheduler'?",
     "do: relieve-bussy-nodes": "did you mean 'relieve-busy-nodes'?",

@@ -130,7 +130,7 @@ def test_lack(result, header, lack):
 
 @scenario("""
     steps:
-      - create: {node: n1}
+      - create: [{node: n1}, {node: n2, unschedulable: true}]
       - fault: {request: bind, do: fail, status: 503, times: 1}
       - create: {pod: p}
       - expect: {pod: p, boundTo: n2}
