@@ -22,9 +22,9 @@ from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.harness.batch import gather
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.pods import node_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
 from pytest_schedtest.process.scratch import make_scratch
@@ -58,8 +58,8 @@ class Bench:
         self.client = Client(cluster.endpoint)
         self._folder = make_scratch("benchmark")
         self._kubeconfig = cluster.kubeconfig
-        self._pulse = Pulse()
-        self._pods = Informer(self.client, PODS, lambda *_: self._pulse.fire())
+        self._notifier = ChangeNotifier()
+        self._pods = Informer(self.client, PODS, lambda *_: self._notifier.notify())
         self._nodes = 0
         self._numbers = itertools.count()
 
@@ -140,7 +140,7 @@ class Bench:
     @asynccontextmanager
     async def proxied(self) -> AsyncIterator[None]:
         """Meanwhile schedulers are started behind the proxy, which records what they do."""
-        proxy, caller = Proxy(self._cluster.endpoint, Pulse()), Caller("scheduler")
+        proxy, caller = Proxy(self._cluster.endpoint, ChangeNotifier()), Caller("scheduler")
         await proxy.start()
         proxy.admit(caller)
         proxy.record(History(ignores=lambda _: False))
@@ -169,7 +169,7 @@ class Bench:
         await self.client.create(NODES, {"metadata": {"name": "sole"}, "status": {"allocatable": ROOM}})
         namespace = await self.create(1)
         key = (namespace, "p0")
-        await self._pulse.until(lambda: key in self._pods.objects and node_of(self._pods.objects[key]))
+        await self._notifier.until(lambda: key in self._pods.objects and node_of(self._pods.objects[key]))
         if tidy:
             await self.client.delete(PODS, key, grace=0)
             await self.client.delete(NODES, ("", "sole"))

@@ -6,8 +6,8 @@ import secrets
 import sys
 
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.cluster.shared.disguise import RUN
 from pytest_schedtest.cluster.shared.lock import Lock
+from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.cluster.shared.sweep import Sweep
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.kube.client import Client

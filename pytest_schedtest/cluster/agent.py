@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from pytest_schedtest.kube.client import STRATEGIC, Client
 from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import (
     Key,
     Obj,
@@ -17,7 +18,6 @@ from pytest_schedtest.kube.objects import (
     uid_of,
 )
 from pytest_schedtest.kube.pods import is_sidecar, node_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import PODS
 
 SWITCH = "sched.test/agent"
@@ -35,14 +35,14 @@ class NodeAgent:
     """
 
     def __init__(
-        self, client: Client, pods: Mapping[Key, Obj], nodes: Mapping[Key, Obj], pulse: Pulse
+        self, client: Client, pods: Mapping[Key, Obj], nodes: Mapping[Key, Obj], notifier: ChangeNotifier
     ) -> None:
         self.is_anothers: Callable[[Obj], bool] = lambda _: False
         """Whether something else really runs a pod, and keeps its status."""
         self._client = client
         self._pods = pods
         self._nodes = nodes
-        self._pulse = pulse
+        self._notifier = notifier
         self._starting = True
         self._waiting: set[Key] = set()
         self._tasks: dict[Key, asyncio.Task[None]] = {}
@@ -105,11 +105,11 @@ class NodeAgent:
             return dig(now, "metadata", "uid") != uid_of(pod) if removed else now is not pod
 
         try:
-            await self._pulse.until(shows, 30)  # Idle means that whoever reads the pods sees the result.
+            await self._notifier.until(shows, 30)  # Idle means that whoever reads the pods sees the result.
         finally:
             del self._tasks[key]
         self.notice(key)
-        self._pulse.fire()
+        self._notifier.notify()
 
     async def _start(self, pod: Obj) -> None:
         status = running_status(pod)

@@ -8,7 +8,7 @@ from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.versions import Version
 
 if TYPE_CHECKING:
-    from pytest_schedtest.cluster.shared.fence import Fence
+    from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 
 
 class ClusterError(Exception):
@@ -52,7 +52,7 @@ class Cluster(Protocol):
     """Set by `provide_binaries`, if not before."""
     kubeconfig: Path
     """An administrator's, straight to the API server."""
-    fence: "Fence | None"
+    ownership: "OwnershipPolicy | None"
     """None where the control plane is bare, and all that is on it is the run's."""
     pod_host: PodHost | None
     on_fault: Callable[[], None] | None

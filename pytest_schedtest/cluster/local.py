@@ -20,7 +20,7 @@ from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
 if TYPE_CHECKING:
-    from pytest_schedtest.cluster.shared.fence import Fence
+    from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 
 # The server makes these in the background, and /readyz does not wait for them all.
 _READY_PATHS = (
@@ -38,7 +38,7 @@ class LocalCluster:
 
     endpoint: Endpoint
     version: Version
-    fence: "Fence | None" = None
+    ownership: "OwnershipPolicy | None" = None
     pod_host: PodHost | None = None
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
     """Each waits for a controller that does not run here."""

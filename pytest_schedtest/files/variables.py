@@ -48,6 +48,17 @@ def substitute(value: Any, lookup: Lookup, *, final: bool = True, place: Place |
     return _Pass(lookup, final=final).value(value, place)
 
 
+def variables_in(value: Any) -> set[str]:
+    """Returns the names of all variables in a nested value, in its keys too. `$${` starts no variable."""
+    if isinstance(value, str):
+        return {token[1].strip() for token in _TOKEN.finditer(value) if token[1] is not None}
+    if isinstance(value, Mapping):
+        return variables_in(list(value.items()))
+    if isinstance(value, list | tuple):
+        return {name for item in value for name in variables_in(item)}
+    return set()
+
+
 def as_text(value: Any) -> str:
     """How a value reads inside a longer text: itself if it is text, and otherwise JSON."""
     return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from pytest_schedtest.cluster.shared.disguise import RUN
+from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.files.dumps import is_dump, without_server_fields
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.writer import Writer
@@ -45,7 +45,7 @@ class Applier:
         return obj
 
     async def _create_or_update(self, resource: Resource, manifest: Obj) -> Obj:
-        metadata, fence = manifest["metadata"], self._site.fence
+        metadata, ownership = manifest["metadata"], self._site.ownership
         stored = None
         if "name" in metadata:
             with suppress(NotFoundError):
@@ -53,9 +53,9 @@ class Applier:
                     resource, (metadata.get("namespace", ""), metadata["name"])
                 )
         # Where the object that has the name can't be used, a create is refused with the reason.
-        if stored is None or is_terminating(stored) or (fence and fence.hides(resource.id, stored)):
+        if stored is None or is_terminating(stored) or (ownership and ownership.hides(resource.id, stored)):
             return await self._writer.create(manifest, "")
-        if fence and fence.protects(resource.id, stored):
+        if ownership and ownership.protects(resource.id, stored):
             if RUN not in labels_of(stored) and _contains(stored, merge_patch(manifest, {"status": None})):
                 return stored
             return await self._writer.create(manifest, "")

@@ -61,7 +61,7 @@ class Canary:
             return {caller.name for caller in proxy.callers() if self.namespace in caller.decided_in}
 
         if proxy.callers() and not self.answerers:  # The mirror can show a write before the proxy's reply.
-            await self._site.pulse.until(deciders, self._site.scale)
+            await self._site.notifier.until(deciders, self._site.scale)
         self.answerers |= deciders()
 
     async def ask(self, templates: Templates, wait: Wait) -> bool:

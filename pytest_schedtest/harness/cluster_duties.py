@@ -51,7 +51,7 @@ async def require_cluster_acted(run: Run, failure: Failure) -> None:
 async def _explain_stuck_agent(run: Run) -> str:
     """The scheduler may be waiting for a pod to start or to go, as it does for a victim of preemption."""
     site = run.site
-    if await site.pulse.until(lambda: site.agent.idle, ALLOWANCE * site.scale):
+    if await site.notifier.until(lambda: site.agent.idle, ALLOWANCE * site.scale):
         return ""
     return "the cluster does not let the node agent start or remove a pod; see its admission rules"
 
@@ -146,7 +146,7 @@ def _explain_status(run: Run, condition: Condition, kind: str, obj: Obj) -> str:
     if not has_other_writer and (reason := _unnamed(run, _STATUS_WRITERS[kind], f"acts on {what}")):
         return reason
     # Where a pod is bound has a bearing on its volumes, but not on the status of a workload or a budget.
-    writes = [call for call in run.history.calls if call.is_write and not call.is_chatter]
+    writes = [call for call in run.history.calls if call.is_write and not call.is_event_or_lease]
     has_acted = any(is_storage or not (call.is_bind or call.refusal) for call in writes)
     nodes = run.site.mirror.objects(NODES)
     is_awaited = any(run.is_ours(pod) and ("", node_of(pod)) not in nodes for pod in run.pods.values())

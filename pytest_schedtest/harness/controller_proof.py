@@ -7,7 +7,7 @@ from contextlib import suppress
 from pytest_schedtest.cluster.binaries import lack_of
 from pytest_schedtest.cluster.controller_checks import CHECKS, ControllerCheck
 from pytest_schedtest.cluster.controllers import loop_name
-from pytest_schedtest.cluster.shared.fence import COMPONENT
+from pytest_schedtest.cluster.shared.ownership import COMPONENT
 from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
 from pytest_schedtest.harness.ledger import Ledger
 from pytest_schedtest.harness.site import Site
@@ -22,12 +22,12 @@ _SECONDS = 10.0
 
 async def require_controllers(site: Site, names: Sequence[str]) -> None:
     """Raises UnsupportedError unless schedtest can start the controllers, or the cluster runs them."""
-    if not site.fence:
+    if not site.ownership:
         if names and (lack := lack_of("kube-controller-manager", site.cluster.bin_dir)):
             raise UnsupportedError(lack)
         return
     unknown = [name for name in names if loop_name(name) not in CHECKS]
-    if unknown and site.fence.strict:
+    if unknown and site.ownership.strict:
         raise UnsupportedError(
             f"it needs the controller {', '.join(unknown)}, and schedtest can't tell whether this cluster "
             "runs that; use --schedtest-cluster=local"
@@ -55,7 +55,7 @@ async def _find_idle(site: Site, names: Sequence[str]) -> list[str]:
     if not checks:
         return []
     ledger, namespace = Ledger(site), site.new_name()
-    ledger.thorough = not site.fence
+    ledger.thorough = not site.ownership
     try:
         await _create(site, ledger, NAMESPACES, {"metadata": {"name": namespace}})
         works = await asyncio.gather(*(_works(site, ledger, namespace, check) for check in checks.values()))
@@ -79,7 +79,10 @@ async def _works(site: Site, ledger: Ledger, namespace: str, check: ControllerCh
             await site.client.delete(resource, key_of(made))
     selector = f"metadata.namespace={namespace}" if check.makes else f"metadata.name={name}"
     informer = Informer(
-        site.client, check.makes or resource, lambda *_: site.pulse.fire(), params={"fieldSelector": selector}
+        site.client,
+        check.makes or resource,
+        lambda *_: site.notifier.notify(),
+        params={"fieldSelector": selector},
     )
 
     def has_acted() -> bool:
@@ -89,7 +92,7 @@ async def _works(site: Site, ledger: Ledger, namespace: str, check: ControllerCh
     await informer.load()
     watch = asyncio.create_task(informer.run(), name="controller check")
     try:
-        return await site.pulse.until(has_acted, _SECONDS * site.scale)
+        return await site.notifier.until(has_acted, _SECONDS * site.scale)
     finally:
         watch.cancel()
         await asyncio.gather(watch, return_exceptions=True)
@@ -98,6 +101,6 @@ async def _works(site: Site, ledger: Ledger, namespace: str, check: ControllerCh
 async def _create(site: Site, ledger: Ledger, resource: Resource, body: Obj) -> Obj:
     """The object is stored as it is written, so that the cluster's controllers act on it."""
     body = merge_patch(body, {"metadata": {"labels": {COMPONENT: "true"}}})
-    made = await site.client.create(resource, site.fence.disguise.label(body) if site.fence else body)
+    made = await site.client.create(resource, site.ownership.rewriter.label(body) if site.ownership else body)
     ledger.made(resource, key_of(made), uid_of(made))
     return made

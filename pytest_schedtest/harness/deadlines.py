@@ -59,6 +59,6 @@ def _last_stall(run: Run, began: float) -> float:
     ends = (
         call.ended or now
         for call in run.history.calls
-        if not (call.is_chatter or call.fault) and (call.ended or now) - call.began > _STALL
+        if not (call.is_event_or_lease or call.fault) and (call.ended or now) - call.began > _STALL
     )
     return min(max(ends, default=0), began + _LONGEST_STALL * run.site.scale)

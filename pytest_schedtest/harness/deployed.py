@@ -94,17 +94,17 @@ class _Attendant:
                 await self._place()
                 if spec := await self._prepare():
                     await self._keep_running(spec)
-                await self._site.pulse.until(lambda: not self._now() or is_terminating(self._now()))
+                await self._site.notifier.until(lambda: not self._now() or is_terminating(self._now()))
                 if self._now():
                     await self._site.client.delete(PODS, self._key, grace=0, uid=uid_of(self._pod))
         except MissingProgramError as error:
             self._owner.trouble = UnsupportedError(str(error))
-            self._site.pulse.fire()
+            self._site.notifier.notify()
         except Exception as error:  # noqa: BLE001 - or the component would be blamed for a pod that never ran
             if self._now():
                 reason = error if isinstance(error, HarnessError | KubeError | ClusterError) else repr(error)
                 self._owner.trouble = HarnessError(f"pod {self._key[1]} can't be run: {reason}")
-                self._site.pulse.fire()
+                self._site.notifier.notify()
 
     def _now(self) -> Obj:
         pod = self._run.pods.get(self._key)
@@ -115,7 +115,7 @@ class _Attendant:
 
     async def _wait(self, reached: Callable[[], object], seconds: float | None = None) -> bool:
         """Whether the pod is still wanted afterwards."""
-        await self._site.pulse.until(lambda: self._is_over() or reached(), seconds)
+        await self._site.notifier.until(lambda: self._is_over() or reached(), seconds)
         return not self._is_over()
 
     async def _place(self) -> None:

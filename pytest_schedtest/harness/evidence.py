@@ -70,7 +70,7 @@ def log_tails(run: Run) -> dict[str, list[str]]:
 
 def _is_relevant(run: Run, call: Call) -> bool:
     return (
-        (call.is_write and not call.is_chatter)
+        (call.is_write and not call.is_event_or_lease)
         or bool(call.fault)
         or call.status in (401, 403)
         or any(pattern.matches(call) for pattern in run.patterns)

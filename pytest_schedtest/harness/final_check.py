@@ -26,7 +26,7 @@ class FinalCheck:
         self._tidy = tidy
         self._has_failed = has_failed
         """The verdict is `failed` whatever this check finds, so it does not lift any fault."""
-        self._was_hindered = run.history.hinders() or any(
+        self._was_hindered = run.history.may_block_scheduler() or any(
             fault.armed and fault.action == "pause" for fault in run.history.faults
         )
 
@@ -84,4 +84,4 @@ class FinalCheck:
                 await run.writer.delete(PODS, pod, grace=0)
         for fault in run.history.faults:
             fault.release()
-        run.site.pulse.fire()
+        run.site.notifier.notify()

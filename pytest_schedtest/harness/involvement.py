@@ -13,7 +13,7 @@ def was_given_work(run: Run, component: Component) -> bool:
         return False
     if not caller.watches or caller.unwatched():
         return True  # It reads on a timer, and there is no telling what.
-    calls = [call for call in run.history.calls if not call.is_chatter]
+    calls = [call for call in run.history.calls if not call.is_event_or_lease]
     changed = {(c.resource_id, uid_of(c.new or c.old or {})) for c in run.record.changes}
     unseen = {
         call.resource_id

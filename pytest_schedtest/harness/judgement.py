@@ -31,7 +31,6 @@ from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import NODES
 from pytest_schedtest.proxy.calls import Call
-from pytest_schedtest.proxy.refusals import FENCED
 from pytest_schedtest.target.model import KnownIssue
 
 TROUBLES = (HarnessError, ClusterError, KubeError, InputError)
@@ -148,7 +147,7 @@ async def _require_cluster_not_at_fault(run: Run, failures: Failures) -> None:
     """A crash or a broken invariant is the component's failure, whatever the cluster did."""
     if _has(failures, Violation):
         return
-    if failures or run.site.fence:
+    if failures or run.site.ownership:
         await require_still_working(run.site, run.spec.controllers)
     if len(failures) == 1:
         await require_cluster_acted(run, failures[0][1])
@@ -156,10 +155,10 @@ async def _require_cluster_not_at_fault(run: Run, failures: Failures) -> None:
 
 def _require_unfenced(run: Run) -> None:
     """A component that was refused what a bare control plane allows can't be blamed for what followed."""
-    is_anothers = bool(run.site.fence and run.site.fence.strict)
+    is_anothers = bool(run.site.ownership and run.site.ownership.strict)
     for call in run.history.calls:
         is_policy = is_anothers and _is_refused_by_policy(run, call)
-        if (call.fault == FENCED or is_policy) and not call.is_chatter:
+        if (call.is_blocked or is_policy) and not call.is_event_or_lease:
             raise UnsupportedError(
                 f"it needs a write that this cluster can't allow: {describe_call(run, call)}"
             )
@@ -179,7 +178,7 @@ def _is_refused_by_policy(run: Run, call: Call) -> bool:
 async def find_failures(trial: Trial, ending: Exception | None) -> Failures:
     run = trial.run
     # A bind may still be under inspection, or not in the mirror yet.
-    await run.site.pulse.until(lambda: not run.history.is_writing(), run.site.scale)
+    await run.site.notifier.until(lambda: not run.history.is_writing(), run.site.scale)
     await trial.pacer.look()
     for component in run.stage.components.values():
         component.look()

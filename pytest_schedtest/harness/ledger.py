@@ -41,8 +41,8 @@ class Ledger:
 
     def about_to_change(self, resource: Resource, obj: Obj) -> None:
         """Keep a copy of an object that was there before."""
-        fence = self._site.fence
-        if not self.owns(resource, key_of(obj)) and not (fence and fence.protects(resource.id, obj)):
+        ownership = self._site.ownership
+        if not self.owns(resource, key_of(obj)) and not (ownership and ownership.protects(resource.id, obj)):
             self._originals.setdefault((resource, key_of(obj)), obj)
 
     async def undo(self) -> None:
@@ -59,7 +59,7 @@ class Ledger:
         for resource, keys in sorted(by_resource.items(), key=lambda entry: entry[0] == DEFINITIONS):
             await self._remove_all(resource, keys)
         if (
-            self._site.fence
+            self._site.ownership
         ):  # Its controller finishes them. Only a name that may be used again is waited for.
             spaces = {name for name in spaces if not name.startswith(self._site.prefix)}
         else:
@@ -108,8 +108,8 @@ class Ledger:
     async def _remove_all(self, resource: Resource, keys: list[Key]) -> None:
         if resource == DEFINITIONS:
             await self._site.mirror.follow(resource)  # They go in the background, which only a watch shows.
-        if self._site.fence:
-            keys = [key for key in keys if await self._site.fence.may_remove(resource, key)]
+        if self._site.ownership:
+            keys = [key for key in keys if await self._site.ownership.may_remove(resource, key)]
         await gather(self._remove(resource, key) for key in keys)
         await self._wait_gone(resource, keys)
         if resource == DEFINITIONS:
@@ -122,7 +122,7 @@ class Ledger:
         with suppress(NotFoundError):
             left = await self._site.client.delete(resource, key, grace=0)
             # The API server itself clears a definition's finalizer, and a cloud that of a Service.
-            is_seen_to = resource == DEFINITIONS or (self._site.fence and resource.plural == "services")
+            is_seen_to = resource == DEFINITIONS or (self._site.ownership and resource.plural == "services")
             if dig(left, "metadata", "finalizers") and not is_seen_to:
                 await self._site.client.patch(resource, key, {"metadata": {"finalizers": None}})
 
@@ -149,8 +149,8 @@ class Ledger:
 
     async def _restore(self, resource: Resource, key: Key, original: Obj) -> None:
         client, mirror = self._site.client, self._site.mirror
-        if (fence := self._site.fence) and resource == NODES:
-            original = fence.disguise.dress(original, inert=False)
+        if (ownership := self._site.ownership) and resource == NODES:
+            original = ownership.rewriter.to_stored(original, inert=False)
         metadata = {name: value for name, value in original["metadata"].items() if name not in _SERVER_FIELDS}
         for subresource in ["", *({"status"} & resource.subresources)]:
             while True:

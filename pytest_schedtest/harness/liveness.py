@@ -33,7 +33,7 @@ async def require_unstopped(run: Run) -> None:
                 happened=f"a signal stopped its process, which did not continue within {patience(run):g}s",
                 last_answer=last_answer(run, stopped),
             )
-        await run.site.pulse.until(lambda: False, _POLL)
+        await run.site.notifier.until(lambda: False, _POLL)
 
 
 def no_answer(run: Run, *, to_canary: bool) -> Hang:
@@ -53,7 +53,9 @@ def no_answer(run: Run, *, to_canary: bool) -> Hang:
 def last_answer(run: Run, components: list[Component]) -> str:
     """The scenario in which they last did some work. Watches, Events and lease renewals are not work."""
     names = {component.name for component in components}
-    worked = any(call.by in names and call.is_write and not call.is_chatter for call in run.history.calls)
+    worked = any(
+        call.by in names and call.is_write and not call.is_event_or_lease for call in run.history.calls
+    )
     canary = run.stage.canary
     answered = canary.last_answer > run.record.began and (not names or bool(names & canary.answerers))
     return run.spec.id if worked or answered else run.stage.last_served or run.spec.id
@@ -74,5 +76,5 @@ async def wait_for_answer(run: Run, answered: Callable[[], object], seconds: flo
         return (deadline(run, began) if seconds is None else began + seconds) - time.monotonic()
 
     while not is_over() and time_left() > 0:
-        await site.pulse.until(is_over, time_left())
+        await site.notifier.until(is_over, time_left())
     return bool(answered())

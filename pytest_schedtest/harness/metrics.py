@@ -15,7 +15,7 @@ async def count_attempts(stage: Stage) -> int:
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10 * stage.site.scale)) as session:
         for component in stage.schedulers():
             if component.spec.metrics and component.running:
-                if component.berth:
+                if component.pod_environment:
                     raise UnsupportedError(f"{component.name} runs as a pod, whose metrics can't be read")
                 url = component.render(component.spec.metrics)
                 try:

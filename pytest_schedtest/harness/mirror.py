@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from pytest_schedtest.cluster.shared.disguise import substance
-from pytest_schedtest.cluster.shared.fence import Fence
+from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.shared.rewriter import substance
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Key, Obj, version_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import Resource
 from pytest_schedtest.proxy.delivery import Change
 
@@ -19,13 +19,15 @@ Listener = Callable[[Resource, Change], None]
 class Mirror:
     """Informers, each started when its resource is first needed. They bypass the proxy and its faults."""
 
-    def __init__(self, client: Client, pulse: Pulse, fence: Fence | None = None) -> None:
+    def __init__(
+        self, client: Client, notifier: ChangeNotifier, ownership: OwnershipPolicy | None = None
+    ) -> None:
         self.listeners: list[Listener] = []
         self.fault = ""
         """What an informer died of. A view that no longer moves would fail every component."""
         self._client = client
-        self._pulse = pulse
-        self._fence = fence
+        self._notifier = notifier
+        self._ownership = ownership
         self._informers: dict[Resource, Informer] = {}
         self._tasks: dict[Resource, asyncio.Task[None]] = {}
         self._starting = asyncio.Lock()
@@ -51,16 +53,16 @@ class Mirror:
 
             def handle(old: Obj | None, new: Obj | None) -> None:
                 change = Change(resource.id, old, new, version_of(new) if new else informer.version)
-                is_unseen = self._fence and old and new and substance(old) == substance(new)
+                is_unseen = self._ownership and old and new and substance(old) == substance(new)
                 for listener in () if is_unseen else self.listeners:
                     listener(resource, change)
-                self._pulse.fire()
+                self._notifier.notify()
 
             informer = Informer(
                 self._client,
                 resource,
                 handle,
-                show=partial(self._fence.show, resource.id) if self._fence else None,
+                show=partial(self._ownership.visible_form, resource.id) if self._ownership else None,
             )
             await informer.load()
             self._informers[resource] = informer
@@ -79,4 +81,4 @@ class Mirror:
             await informer.run()
         except Exception as error:  # noqa: BLE001 - reported by the next wait
             self.fault = f"{error!r} while following {informer.resource.plural}"
-            self._pulse.fire()
+            self._notifier.notify()

@@ -100,7 +100,7 @@ class Pacer:
         """Watches of different kinds race inside a component, and a canary's round trip outlasts that."""
         if self._unproven:
             await self.sync(start_pods=False)
-            if self._can_tell() and not self._run.history.hinders():
+            if self._can_tell() and not self._run.history.may_block_scheduler():
                 await self._ask()
             self._unproven = False
 
@@ -158,7 +158,7 @@ class Pacer:
         run = self._run
         was_frozen = bool(stopped_processes(run))
         await require_unstopped(run)
-        if self._can_tell() and not run.history.hinders():
+        if self._can_tell() and not run.history.may_block_scheduler():
             began, usual = time.monotonic(), self._margin(answered=True)
             await self._ask()
             was_frozen |= time.monotonic() - began > usual
@@ -201,7 +201,9 @@ class Pacer:
         run = self._run
         awaited = [c for c in run.stage.components.values() if c.running and c.name not in run.stage.silent]
         await run.wait(
-            lambda: all(c.caller.has_begun or not c.running for c in awaited) or run.history.hinders(),
+            lambda: (
+                all(c.caller.has_begun or not c.running for c in awaited) or run.history.may_block_scheduler()
+            ),
             lambda: max((c.caller.admitted for c in awaited), default=0) + STARTUP * run.site.scale,
         )
 
@@ -210,7 +212,7 @@ class Pacer:
         own = call.by not in (*run.stage.components, DEPLOYED)
         if own:
             self.changed()
-        if call.is_chatter or call.is_bind or call.is_eviction or call.subresource == "token":
+        if call.is_event_or_lease or call.is_bind or call.is_eviction or call.subresource == "token":
             return
         resource = await run.site.discovery.by_plural(call.resource, call.group)
         if resource and "watch" in resource.verbs:
@@ -247,7 +249,7 @@ class Pacer:
         run = self._run
         failed = (
             call.is_write
-            and not call.is_chatter
+            and not call.is_event_or_lease
             and (call.ended or 0) > self._last_timer
             and not call.told_success
             for call in run.history.calls
@@ -270,7 +272,7 @@ class Pacer:
         run = self._run
 
         def excused() -> bool:
-            return run.history.hinders() or not all(c.running for c in run.stage.schedulers())
+            return run.history.may_block_scheduler() or not all(c.running for c in run.stage.schedulers())
 
         async def wait(answered: Callable[[], bool]) -> bool:
             began = time.monotonic()  # Making the canary was the cluster's work.

@@ -15,7 +15,7 @@ from pytest_schedtest.harness.site import Site
 from pytest_schedtest.harness.spec import Spec
 from pytest_schedtest.harness.stage import Stage
 from pytest_schedtest.harness.trial import Trial
-from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.target.model import Target
 
 
@@ -49,7 +49,7 @@ class Rig:
                 raise NotStartedError(self._hopeless[key], repeat=True)
         aftermath = await self.examine_survivors()
         site = await self._open_site()
-        if lack := spec.lack(target, bare=not site.fence):
+        if lack := spec.lack(target, bare=not site.ownership):
             raise UnsupportedError(lack)
         if lack := spec.lack(target, site.cluster.version):
             raise InapplicableError(lack)
@@ -77,8 +77,8 @@ class Rig:
         return trial
 
     @property
-    def mask(self) -> Mask:
-        return self._site.proxy.mask if self._site else Mask()
+    def redactor(self) -> Redactor:
+        return self._site.proxy.redactor if self._site else Redactor()
 
     def note_failure(self) -> str:
         return self._site.cluster.note_failure() if self._site else ""

@@ -130,7 +130,7 @@ class Run:
     def fail(self, failure: Failure, moment: float | None = None) -> None:
         """Note a failure that no step is waiting for. The next wait raises it."""
         self.failures.append((moment or time.monotonic(), failure))
-        self.site.pulse.fire()
+        self.site.notifier.notify()
 
     def require_fired(self, faults: list[Fault]) -> None:
         """A scenario whose fault never fired has not tested what it is about."""
@@ -183,7 +183,7 @@ class Run:
             self.check()
             return reached()
 
-        while not await self.site.pulse.until(checked, max(deadline() - time.monotonic(), 0)):
+        while not await self.site.notifier.until(checked, max(deadline() - time.monotonic(), 0)):
             if deadline() <= time.monotonic():
                 return False
         return True

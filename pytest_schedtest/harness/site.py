@@ -13,8 +13,8 @@ from pytest_schedtest.harness.mirror import Mirror
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.discovery import Discovery
 from pytest_schedtest.kube.errors import KubeError
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj, key_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource
 from pytest_schedtest.kube.schema import ServerSchemas
 from pytest_schedtest.proxy.delivery import Change
@@ -30,13 +30,13 @@ class Site:
         self.cluster = cluster
         self.scale = scale
         """Stretches deadlines."""
-        self.fence = cluster.fence
-        self.pulse = Pulse()
+        self.ownership = cluster.ownership
+        self.notifier = ChangeNotifier()
         self.client = Client(cluster.endpoint)
         self.discovery = Discovery(self.client)
         self.schemas = ServerSchemas(self.client)
-        self.mirror = Mirror(self.client, self.pulse, self.fence)
-        self.proxy = Proxy(cluster.endpoint, self.pulse, self.fence)
+        self.mirror = Mirror(self.client, self.notifier, self.ownership)
+        self.proxy = Proxy(cluster.endpoint, self.notifier, self.ownership)
         self.prefix = f"schedtest-{secrets.token_hex(3)}-"
         """Begins the name of every namespace that it makes."""
         self.controllers_seen: dict[str, bool] = {}
@@ -51,7 +51,7 @@ class Site:
             exits.push_async_callback(cluster.stop)
             await cluster.start()
             site = cls(cluster, scale)
-            cluster.on_fault = site.pulse.fire
+            cluster.on_fault = site.notifier.notify
             exits.push_async_callback(site.client.close)
             exits.push_async_callback(site.mirror.drop)
             exits.push_async_callback(site.proxy.stop)
@@ -59,7 +59,7 @@ class Site:
             for resource in (PODS, NODES, NAMESPACES):
                 await site.mirror.follow(resource)
             site.agent = NodeAgent(
-                site.client, site.mirror.objects(PODS), site.mirror.objects(NODES), site.pulse
+                site.client, site.mirror.objects(PODS), site.mirror.objects(NODES), site.notifier
             )
             exits.push_async_callback(site.agent.stop)
             site.mirror.listeners.append(site._tell_agent)
@@ -71,7 +71,7 @@ class Site:
 
     def shown(self, resource: Resource, obj: Obj) -> Obj:
         """An object that came straight from the server, as the scenario wrote it."""
-        return (self.fence and self.fence.show(resource.id, obj)) or obj
+        return (self.ownership and self.ownership.visible_form(resource.id, obj)) or obj
 
     def new_name(self) -> str:
         """One that was never used here."""
@@ -89,13 +89,13 @@ class Site:
         try:
             await self.client.call("GET", NAMESPACES.path(name="default"))
         except KubeError as error:
-            await self.pulse.until(self.cluster.fault, 1)
+            await self.notifier.until(self.cluster.fault, 1)
             self.check()
             raise HarnessError(f"the cluster broke: {error}") from None
 
     async def wait(self, reached: Callable[[], object], what: str) -> None:
         """Wait for something that the cluster alone owes."""
-        done = await self.pulse.until(
+        done = await self.notifier.until(
             lambda: self.cluster.fault() or self.mirror.fault or reached(), _PATIENCE * self.scale
         )
         self.check()

@@ -67,11 +67,11 @@ class Stage:
     async def install(self) -> None:
         self.writer.ledger.thorough = True
         await self.canary.install(self.writer)
-        if fence := self.site.fence:
+        if ownership := self.site.ownership:
             names = () if self.target.components else profiles_of(self.target, {}).names
-            fence.disguise = replace(fence.disguise, installed=frozenset(names))
-            if fence.disguise.installed:
-                await post_sentry(self.site, fence, self.writer.ledger, self.canary.namespace)
+            ownership.rewriter = replace(ownership.rewriter, installed=frozenset(names))
+            if ownership.rewriter.installed:
+                await post_sentry(self.site, ownership, self.writer.ledger, self.canary.namespace)
         applier = Applier(self.site, self.writer)
         for path in self.target.install:
             for manifest in read_manifests(Path(path), None):
@@ -87,12 +87,12 @@ class Stage:
             await self.provide_for(spec)
         variables = self.new_variables()
         for name, spec in self.target.components.items():
-            berth = await self._harbour.berth() if spec.image else None
-            if not spec.command and not berth:
+            pod_environment = await self._harbour.pod_environment() if spec.image else None
+            if not spec.command and not pod_environment:
                 raise UnsupportedError(
                     f"the component {name} has only an image, which takes --schedtest-cluster=kind"
                 )
-            self.components[name] = Component(name, spec, variables, self.site.proxy, berth)
+            self.components[name] = Component(name, spec, variables, self.site.proxy, pod_environment)
         # One may use the image that another builds.
         for component in sorted(self.components.values(), key=lambda one: one.spec.build is None):
             component.params = self.params
@@ -113,7 +113,7 @@ class Stage:
             raise InputError(f"there is a component {name!r} already; choose another name")
         self.stale = True
         self.components[name] = Component(
-            name, original.spec, self.new_variables(), self.site.proxy, original.berth
+            name, original.spec, self.new_variables(), self.site.proxy, original.pod_environment
         )
         return self.components[name]
 
@@ -131,7 +131,7 @@ class Stage:
             await self.free_leases(component.leases)
             await self.start(component)
         awaited = [component for component in components if component.name not in self.silent]
-        are_up = await self.site.pulse.until(
+        are_up = await self.site.notifier.until(
             lambda: all(c.caller.up_since or not c.running for c in awaited), STARTUP * self.site.scale
         )
         self.stale |= not are_up

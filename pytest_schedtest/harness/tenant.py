@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_schedtest.cluster.controllers import loop_name
-from pytest_schedtest.cluster.shared.disguise import RUN, is_disguised
-from pytest_schedtest.cluster.shared.fence import Fence
+from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.shared.rewriter import RUN, is_rewritten
 from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
 from pytest_schedtest.harness.site import Site
 from pytest_schedtest.kube.errors import ConflictError
@@ -32,33 +32,35 @@ CONTROLLED = {
 class Tenant:
     """What can't be done soundly or safely here raises UnsupportedError."""
 
-    def __init__(self, site: Site, fence: Fence, controllers: Collection[str], *, for_real: bool) -> None:
+    def __init__(
+        self, site: Site, ownership: OwnershipPolicy, controllers: Collection[str], *, for_real: bool
+    ) -> None:
         self._site = site
-        self._fence = fence
+        self._ownership = ownership
         self._loops = set(map(loop_name, controllers))
         self._for_real = for_real
 
     async def create(self, resource: Resource, manifest: Obj, create: Create) -> Obj:
-        fence = self._fence
+        ownership = self._ownership
         if self._for_real and resource != NODES:
-            stored = fence.disguise.label(manifest)
+            stored = ownership.rewriter.label(manifest)
         else:
             self._require_sound(resource, manifest)
             await self._require_harmless(manifest)
-            stored = fence.disguise.dress(manifest, inert=self._is_inert(manifest))
+            stored = ownership.rewriter.to_stored(manifest, inert=self._is_inert(manifest))
         try:
             obj = await create(resource, stored)
         except ConflictError:
             await self._explain_conflict(resource, manifest)
             raise
         if resource == NAMESPACES:
-            fence.namespaces.add(name_of(obj))
-            fence.scenes.update([] if self._for_real else [name_of(obj)])
+            ownership.namespaces.add(name_of(obj))
+            ownership.scenario_namespaces.update([] if self._for_real else [name_of(obj)])
             with suppress(
                 ConflictError
             ):  # Pods are refused until it is there, and its controller may be slow.
                 account = {"metadata": {"namespace": name_of(obj), "name": "default"}}
-                await self._site.client.create(ACCOUNTS, fence.disguise.label(account))
+                await self._site.client.create(ACCOUNTS, ownership.rewriter.label(account))
         return self._site.shown(resource, obj)
 
     async def patch(self, resource: Resource, obj: Obj, patch: Any, subresource: str) -> Obj | None:
@@ -69,13 +71,15 @@ class Tenant:
         client = self._site.client
         while subresource != "scale":
             stored = await client.get(resource, key_of(obj))
-            changed = self._fence.patched(stored, patch)
-            if not self._for_real and self._fence.owns(stored):
+            changed = self._ownership.patched(stored, patch)
+            if not self._for_real and self._ownership.owns(stored):
                 await self._require_harmless(changed)
-            if not is_disguised(stored) and not (RUN in labels_of(stored) and "label" in str(patch)):
+            if not is_rewritten(stored) and not (RUN in labels_of(stored) and "label" in str(patch)):
                 break
             if resource == NODES:
-                self._require_sound(resource, self._site.shown(resource, self._fence.patched(stored, patch)))
+                self._require_sound(
+                    resource, self._site.shown(resource, self._ownership.patched(stored, patch))
+                )
             with suppress(ConflictError):
                 path = resource.path(*key_of(obj), subresource)
                 return self._site.shown(
@@ -84,18 +88,18 @@ class Tenant:
         return None
 
     def require_own(self, obj: Obj) -> None:
-        if self._fence.strict and not self._fence.owns(obj):
+        if self._ownership.strict and not self._ownership.owns(obj):
             raise UnsupportedError(
                 f"it would change the {obj['kind']} {name_of(obj)}, which is the cluster's own"
             )
 
     async def _require_harmless(self, obj: Obj) -> None:
-        fence, namespace = self._fence, obj["metadata"].get("namespace")
-        if fence.strict and namespace and namespace not in fence.namespaces:
+        ownership, namespace = self._ownership, obj["metadata"].get("namespace")
+        if ownership.strict and namespace and namespace not in ownership.namespaces:
             raise UnsupportedError(
                 f"it would write into the namespace {namespace}, which is the cluster's own"
             )
-        if reason := await fence.objection(obj):
+        if reason := await ownership.objection(obj):
             raise UnsupportedError(reason)
 
     def _acts_on(self, kind: str) -> bool:
@@ -117,7 +121,7 @@ class Tenant:
                 f"it needs a {kind} that no controller acts on, and this cluster runs them all"
             )
         for taint in (
-            dig(obj, "spec", "taints") or () if kind == "Node" and self._fence.disguise.installed else ()
+            dig(obj, "spec", "taints") or () if kind == "Node" and self._ownership.rewriter.installed else ()
         ):
             if taint.get("effect") == "NoExecute" or str(taint.get("key")).startswith("node.kubernetes.io/"):
                 raise UnsupportedError(
@@ -126,11 +130,11 @@ class Tenant:
 
     async def _explain_conflict(self, resource: Resource, manifest: Obj) -> None:
         found = (
-            await self._fence.read(resource.path(*key_of(manifest)))
+            await self._ownership.read(resource.path(*key_of(manifest)))
             if "name" in manifest["metadata"]
             else None
         )
-        if found and not self._fence.owns(found) and self._fence.strict:
+        if found and not self._ownership.owns(found) and self._ownership.strict:
             remedy = "rename one of them"
             if RUN in labels_of(found):
                 remedy = "a killed run left it, and `schedtest cleanup --kubeconfig=FILE` removes it"

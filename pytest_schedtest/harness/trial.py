@@ -63,7 +63,7 @@ class Trial:
     async def perform(self, written: Written, depth: int = 0) -> Any:
         """What the step made or found; a list of that for a list."""
         run = self.run
-        text = f"{written.verb}: {flow(run.site.proxy.mask.without_data(written.body))}"
+        text = f"{written.verb}: {flow(run.site.proxy.redactor.without_data(written.body))}"
         run.record.steps.append(StepMark(len(run.record.steps) + 1, text, written.place, time.monotonic()))
         place = written.place
         try:
@@ -112,7 +112,7 @@ class Trial:
         run, site, stage = self.run, self.run.site, self.run.stage
         lasting = [component for component in stage.components.values() if not component.spec.one_shot]
         # An operator would put back what is removed, at a moment that nothing shows.
-        writers = {call.by for call in run.history.calls if call.is_write and not call.is_chatter}
+        writers = {call.by for call in run.history.calls if call.is_write and not call.is_event_or_lease}
         resting = [c for c in lasting if c.spec.role == "operator" and c.name in writers and not keeper]
         hindered = {call.by for call in run.history.held()} | _readers_disturbed(run)
         try:
@@ -203,7 +203,7 @@ class Trial:
     async def _adopt(self, keeper: Ledger | None) -> bool:
         """Enter in a ledger what was created through the proxy. Whether that leaves more to remove."""
         run, ledger, more = self.run, self.run.writer.ledger, False
-        await run.site.pulse.until(
+        await run.site.notifier.until(
             lambda: not any(call.is_write for call in run.history.open), BY_WATCH * run.site.scale
         )
         writes, run.history.writes = run.history.writes, []

@@ -32,7 +32,7 @@ class Writer:
     """
 
     def __init__(self, site: Site, *, controllers: Collection[str] = (), for_real: bool = False) -> None:
-        self._tenant = site.fence and Tenant(site, site.fence, controllers, for_real=for_real)
+        self._tenant = site.ownership and Tenant(site, site.ownership, controllers, for_real=for_real)
         self.ledger = Ledger(site)
         self._site = site
         self._versions: dict[Resource, int] = {}
@@ -43,7 +43,7 @@ class Writer:
     def meant_for(self, *controllers: str) -> "Writer":
         """One with the same ledger, whose objects come to no harm from those controllers."""
         other, site = copy(self), self._site
-        other._tenant = site.fence and Tenant(site, site.fence, controllers, for_real=False)  # noqa: SLF001
+        other._tenant = site.ownership and Tenant(site, site.ownership, controllers, for_real=False)  # noqa: SLF001
         return other
 
     async def create(self, manifest: Obj, namespace: str) -> Obj:
@@ -125,7 +125,7 @@ class Writer:
 
     def _learn(self, resource: Resource, body: Any) -> None:
         if resource.id == ("", "secrets"):
-            self._site.proxy.mask.without_data(body, in_secret=True)
+            self._site.proxy.redactor.without_data(body, in_secret=True)
 
     async def _admit(self, resource: Resource, manifest: Obj) -> Obj:
         """Admission reads priority classes from a cache of its own, which nobody can watch."""

@@ -17,8 +17,8 @@ from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.harness.trial import Trial
 from pytest_schedtest.harness.verdict import Outcome, Verdict
-from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.kube.process_state import take_copy
+from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.clusters import prepare
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
 from pytest_schedtest.plugin.head_start import claim_head_start
@@ -39,7 +39,7 @@ _TRIAL = pytest.StashKey[Trial]()
 _OUTCOME = pytest.StashKey[Outcome]()
 _ENDING = pytest.StashKey[Exception | None]()
 _FOUND = pytest.StashKey[dict[str, Any]]()
-_MASK = pytest.StashKey[Mask]()
+_REDACTOR = pytest.StashKey[Redactor]()
 _KEPT = pytest.StashKey[str]()
 
 
@@ -80,7 +80,7 @@ class Engine:
                 raise InputError(problem, subject.place)
         self._prepare_cluster([subject])
         trial = loop.run(self._rig.begin(subject.spec, self._settings.targets[target]))
-        item.stash[_TRIAL], item.stash[_MASK] = trial, self._rig.mask
+        item.stash[_TRIAL], item.stash[_REDACTOR] = trial, self._rig.redactor
         api = Schedtest(trial, loop)
         yield api
         api._close()  # noqa: SLF001
@@ -181,10 +181,10 @@ class Engine:
                 vars(report)["schedtest_plan"], self._plan = self._plan.names(), None
         if outcome := item.stash.get(_OUTCOME, None):
             vars(report)["schedtest_found"] = item.stash[_FOUND]
-            rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING], self._rig.mask)
+            rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING], self._rig.redactor)
             del item.stash[_OUTCOME], item.stash[_ENDING], item.stash[_FOUND]
-        if _MASK in item.stash:
-            hide_secrets(report, item.stash[_MASK])
+        if _REDACTOR in item.stash:
+            hide_secrets(report, item.stash[_REDACTOR])
         return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
@@ -259,9 +259,9 @@ class Engine:
             outcome = outcome_of_trouble(ending_of(error))
         if outcome is None:
             return None
-        mask = self._rig.mask.text
+        redact = self._rig.redactor.text
         outcome = replace(
-            outcome, reason=mask(outcome.reason), text=mask(outcome.text), step=mask(outcome.step)
+            outcome, reason=redact(outcome.reason), text=redact(outcome.text), step=redact(outcome.step)
         )
         if outcome.verdict in (Verdict.FAILED, Verdict.ERROR) and (note := self._rig.note_failure()):
             outcome = replace(outcome, text=f"{outcome.text}\n\n{note}")

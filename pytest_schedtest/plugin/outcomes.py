@@ -6,13 +6,17 @@ from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.errors import Failure, NotStartedError
 from pytest_schedtest.harness.spec import NEEDS_PROXY
 from pytest_schedtest.harness.verdict import Outcome, Verdict
-from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.items import Subject
 from pytest_schedtest.plugin.status import mark_repeat
 
 
 def rewrite(
-    report: pytest.TestReport, subject: Subject, outcome: Outcome, ending: Exception | None, mask: Mask
+    report: pytest.TestReport,
+    subject: Subject,
+    outcome: Outcome,
+    ending: Exception | None,
+    redactor: Redactor,
 ) -> None:
     """`report.schedtest` is plain data, so that it reaches an xdist controller."""
     not_started = ending.summary if isinstance(ending, NotStartedError) else ""
@@ -31,7 +35,7 @@ def rewrite(
         and not isinstance(ending, Failure)
         and outcome.verdict is not Verdict.ERROR
     ):
-        text = f"{mask.text(report.longreprtext)}\n\n{text}"  # A plain `assert`, which pytest explains.
+        text = f"{redactor.text(report.longreprtext)}\n\n{text}"  # A plain `assert`, which pytest explains.
     match outcome.verdict:
         case Verdict.FAILED:
             report.outcome, report.longrepr, report.when = "failed", text, "call"
@@ -52,11 +56,11 @@ def rewrite(
         mark_repeat(report)
 
 
-def hide_secrets(report: pytest.TestReport, mask: Mask) -> None:
+def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:
     """In what pytest itself adds: the test's output, and its own tracebacks."""
-    report.sections = [(title, mask.text(text)) for title, text in report.sections]
+    report.sections = [(title, redactor.text(text)) for title, text in report.sections]
     is_traceback = report.longrepr and not isinstance(report.longrepr, str | tuple)
-    if is_traceback and (masked := mask.text(report.longreprtext)) != report.longreprtext:
+    if is_traceback and (masked := redactor.text(report.longreprtext)) != report.longreprtext:
         report.longrepr = masked
 
 

@@ -16,8 +16,8 @@ import pytest
 
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.files.shipped import suite_names, suites_digest
-from pytest_schedtest.kube.mask import Mask
 from pytest_schedtest.kube.objects import timestamp
+from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.items import suite_of
 from pytest_schedtest.plugin.plan import built_in_tests
 from pytest_schedtest.plugin.settings import Settings
@@ -152,7 +152,7 @@ class Reporter:
             interrupted=self._interrupted,
             started=self._started,
             seconds=round(time.monotonic() - self._began, 3),
-            commands=[printable(Mask().text(command))],
+            commands=[printable(Redactor().text(command))],
             versions=Versions(
                 schedtest=metadata.version("pytest-schedtest"),
                 kubernetes=self._release,
@@ -197,7 +197,7 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
     """A Python test that broke in its own code has no verdict, and is not the component's fault."""
     if not report.failed:
         return {}
-    finding = printable(Mask().text(report.longreprtext))
+    finding = printable(Redactor().text(report.longreprtext))
     raised = re.search(r"^E +(.+)", finding, re.MULTILINE)
     message = getattr(
         getattr(report.longrepr, "reprcrash", None), "message", raised[1] if raised else finding
@@ -206,7 +206,7 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
     failure = Failure(
         file=printable(path),
         line=(line or 0) + 1,
-        message=printable(Mask().text(str(message).partition("\n")[0])),
+        message=printable(Redactor().text(str(message).partition("\n")[0])),
         finding=finding,
     )
     return {"verdict": "error", "failure": failure}

@@ -11,7 +11,7 @@ from pytest_schedtest.kube.selectors import meets, meets_fields, parse_selector
 from pytest_schedtest.proxy.calls import Call
 
 
-class View:
+class Subscription:
     """The part of a resource that one list or watch asks for."""
 
     def __init__(self, call: Call, query: Mapping[str, str]) -> None:
@@ -39,7 +39,7 @@ class Delivery(NamedTuple):
     """A list or a watch has brought its caller up to a resource version."""
 
     at: float
-    view: View
+    subscription: Subscription
     position: int
 
 
@@ -54,8 +54,8 @@ class Caller:
     """The token that its requests are forwarded with. By default, the administrator's."""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     admitted: float = field(default_factory=time.monotonic)
-    watches: set[View] = field(default_factory=set)
-    lists: dict[object, View] = field(default_factory=dict)
+    watches: set[Subscription] = field(default_factory=set)
+    lists: dict[object, Subscription] = field(default_factory=dict)
     """By scope, the last list or ended watch."""
     leases: set[Key] = field(default_factory=set)
     """Those that it has written."""
@@ -101,7 +101,7 @@ class Caller:
         elif call.verb in ("list", "watch") and self._first_read is None:
             self._first_read = time.monotonic()
 
-    def unwatched(self) -> list[View]:
+    def unwatched(self) -> list[Subscription]:
         """What it has read and is not watching: it polls these, or is about to watch them again."""
-        watched = {view.scope for view in self.watches}
-        return [view for scope, view in self.lists.items() if scope not in watched]
+        watched = {subscription.scope for subscription in self.watches}
+        return [subscription for scope, subscription in self.lists.items() if scope not in watched]

@@ -56,6 +56,8 @@ class Call:
     held: bool = False
     fault: str = ""
     """What an injected fault did to it."""
+    is_blocked: bool = False
+    """The proxy refused it, to protect a shared cluster."""
     outcome: int | None = None
     """The API server's answer, if the request got that far."""
     status: int | None = None
@@ -91,7 +93,7 @@ class Call:
         return self.on_pod and self.subresource == "eviction" and self.verb == "create"
 
     @property
-    def is_chatter(self) -> bool:
+    def is_event_or_lease(self) -> bool:
         """Events and leases go on whatever the component is deciding."""
         return self.resource in ("events", "leases")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_schedtest.kube.objects import Obj
-from pytest_schedtest.proxy.callers import Caller, Delivery, View
+from pytest_schedtest.proxy.callers import Caller, Delivery, Subscription
 from pytest_schedtest.proxy.server import Proxy
 
 BY_WATCH = 5.0
@@ -26,12 +26,16 @@ def first_deliveries(
     """Each change's index, with what first brought it to each caller that asked for it."""
     owed: dict[object, list[int]] = {}
     for delivery in deliveries:
-        view = delivery.view
-        if (reader := (view.call.by, view.scope)) not in owed:
+        subscription = delivery.subscription
+        if (reader := (subscription.call.by, subscription.scope)) not in owed:
             same = [
-                index for index, change in enumerate(changes) if change.resource_id == view.call.resource_id
+                index
+                for index, change in enumerate(changes)
+                if change.resource_id == subscription.call.resource_id
             ]
-            owed[reader] = [index for index in reversed(same) if any(map(view.covers, changes[index][1:3]))]
+            owed[reader] = [
+                index for index in reversed(same) if any(map(subscription.covers, changes[index][1:3]))
+            ]
         while owed[reader] and changes[owed[reader][-1]].version <= delivery.position:
             yield owed[reader].pop(), delivery
 
@@ -47,28 +51,51 @@ async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: f
     needed: dict[object, int] = {}
     history = proxy.history
 
-    def is_behind(view: View) -> bool:
-        if view.scope not in needed:
-            candidates = newest_first.get(view.call.resource_id, ())
-            needed[view.scope] = next((c.version for c in candidates if any(map(view.covers, c[1:3]))), 0)
-        return view.position < needed[view.scope]
+    def is_behind(subscription: Subscription) -> bool:
+        if subscription.scope not in needed:
+            candidates = newest_first.get(subscription.call.resource_id, ())
+            needed[subscription.scope] = next(
+                (c.version for c in candidates if any(map(subscription.covers, c[1:3]))), 0
+            )
+        return subscription.position < needed[subscription.scope]
 
-    def polls(caller: Caller) -> list[View]:
-        return [view for view in caller.unwatched() if not (view.ending or history.obstructs(view.call))]
-
-    def watches(caller: Caller) -> list[View]:
+    def polls(caller: Caller) -> list[Subscription]:
         return [
-            *(view for view in caller.watches if not history.faults.pausing(view.call)),
-            *(view for view in caller.unwatched() if view.ending and not history.obstructs(view.call)),
+            subscription
+            for subscription in caller.unwatched()
+            if not (subscription.ending or history.obstructs(subscription.call))
         ]
 
-    def behind(views: Callable[[Caller], Iterable[View]]) -> list[tuple[Caller, View]]:
-        return [(caller, view) for caller in proxy.callers() for view in views(caller) if is_behind(view)]
+    def watches(caller: Caller) -> list[Subscription]:
+        return [
+            *(
+                subscription
+                for subscription in caller.watches
+                if not history.faults.pausing(subscription.call)
+            ),
+            *(
+                subscription
+                for subscription in caller.unwatched()
+                if subscription.ending and not history.obstructs(subscription.call)
+            ),
+        ]
 
-    async def wait(views: Callable[[Caller], Iterable[View]], seconds: float) -> None:
-        if not await proxy.pulse.until(lambda: not behind(views), seconds):
-            for caller, view in behind(views):
-                caller.lists.pop(view.scope, None)  # It was read once, and is not coming back for more.
+    def behind(
+        subscriptions: Callable[[Caller], Iterable[Subscription]],
+    ) -> list[tuple[Caller, Subscription]]:
+        return [
+            (caller, subscription)
+            for caller in proxy.callers()
+            for subscription in subscriptions(caller)
+            if is_behind(subscription)
+        ]
+
+    async def wait(subscriptions: Callable[[Caller], Iterable[Subscription]], seconds: float) -> None:
+        if not await proxy.notifier.until(lambda: not behind(subscriptions), seconds):
+            for caller, subscription in behind(subscriptions):
+                caller.lists.pop(
+                    subscription.scope, None
+                )  # It was read once, and is not coming back for more.
 
     await wait(polls, by_list)
     await wait(watches, by_watch)

@@ -5,8 +5,8 @@ import time
 import aiohttp
 import orjson
 
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj, merge_patch
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.calls import Call, decode
 from pytest_schedtest.proxy.faults import DEFAULT_STATUS, Fault
@@ -17,7 +17,7 @@ from pytest_schedtest.proxy.upstream import Outgoing, Reply, Upstream
 class Exchange:
     """Runs to its end even if the caller hangs up, as a request already on the wire would."""
 
-    def __init__(self, caller: Caller, call: Call, history: History, pulse: Pulse) -> None:
+    def __init__(self, caller: Caller, call: Call, history: History, notifier: ChangeNotifier) -> None:
         self.abandoned = False
         """The caller hung up, so it is told nothing."""
         self.decoded: Obj = {}
@@ -25,7 +25,7 @@ class Exchange:
         self._caller = caller
         self._call = call
         self._history = history
-        self._pulse = pulse
+        self._notifier = notifier
         self._ours = not history.ignores(call)
         self._recorded = self._ours and caller.judged
 
@@ -54,7 +54,7 @@ class Exchange:
             return None
         fault = self._history.faults.take(self._call)
         self._history.begin(self._call)
-        self._pulse.fire()
+        self._notifier.notify()
         if self._call.is_bind and self._history.inspector:
             await self._history.inspector(self._call)
         return fault
@@ -105,4 +105,4 @@ class Exchange:
     def _changed(self) -> None:
         if self._recorded:
             self._history.changed(self._call)
-        self._pulse.fire()
+        self._notifier.notify()

@@ -86,7 +86,7 @@ class Fault:
     def takes(self, call: Call) -> bool:
         """Events and leases come when they like, so a fault that counts its way to a request spares them."""
         if not self.pattern.matches(call) or (
-            self.after is not None and call.is_chatter and not self.pattern.resource
+            self.after is not None and call.is_event_or_lease and not self.pattern.resource
         ):
             return False
         if self.action == "rewrite" and call.verb == "watch":

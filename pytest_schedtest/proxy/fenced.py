@@ -9,8 +9,8 @@ import orjson
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from pytest_schedtest.cluster.shared.disguise import RUN, is_disguised, undress
-from pytest_schedtest.cluster.shared.fence import KINDS, Fence
+from pytest_schedtest.cluster.shared.ownership import KINDS, OwnershipPolicy
+from pytest_schedtest.cluster.shared.rewriter import RUN, is_rewritten, undress
 from pytest_schedtest.kube.client import APPLY, JSON_PATCH, MERGE
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError, KubeError
@@ -35,9 +35,9 @@ _SERVER_FIELDS = dict.fromkeys(["uid", "creationTimestamp", "managedFields", "ge
 class FencedUpstream(Upstream):
     """Objects are dressed on their way in, and sifted and undressed on their way out."""
 
-    def __init__(self, endpoint: Endpoint, fence: Fence) -> None:
+    def __init__(self, endpoint: Endpoint, ownership: OwnershipPolicy) -> None:
         super().__init__(endpoint)
-        self._fence = fence
+        self._ownership = ownership
         self._look_alikes = LookAlikes()
 
     async def forward(self, request: Outgoing, call: Call, identity: str) -> Reply:
@@ -85,7 +85,7 @@ class FencedUpstream(Upstream):
         """Without the run's label, or an operator that wants its labels exact would never rest."""
 
         def show(obj: Obj | None) -> Obj | None:
-            if (obj := obj and self._fence.show(call.resource_id, obj)) and "metadata" in obj:
+            if (obj := obj and self._ownership.visible_form(call.resource_id, obj)) and "metadata" in obj:
                 if labels_of(obj).pop(RUN, None) and not labels_of(obj):
                     del obj["metadata"]["labels"]
                 self._is_like_before(call, obj)
@@ -102,23 +102,23 @@ class FencedUpstream(Upstream):
         if call.resource_id not in KINDS:
             return request
         if call.name and call.verb == "get":
-            stored = await self._fence.read(_path_of(call))
-            if stored and self._fence.hides(call.resource_id, stored):
+            stored = await self._ownership.read(_path_of(call))
+            if stored and self._ownership.hides(call.resource_id, stored):
                 raise absent(call)
         if selector := request.url.query.get("fieldSelector"):
-            dressed = self._fence.disguise.dress_selector(selector)
+            dressed = self._ownership.rewriter.dress_selector(selector)
             return replace(request, url=request.url.update_query(fieldSelector=dressed))
         return request
 
     async def _write(self, request: Outgoing, call: Call, identity: str) -> Reply:
-        fence = self._fence
-        is_plain = call.namespace in fence.namespaces and (
+        ownership = self._ownership
+        is_plain = call.namespace in ownership.namespaces and (
             call.resource_id not in KINDS or bool(call.subresource)
         )
         is_new = call.verb == "create" and not call.subresource
-        stored = None if is_new or is_plain or not call.name else await fence.read(_path_of(call))
-        await check_write(fence, call, stored)
-        is_anothers = stored is not None and not fence.owns(stored)
+        stored = None if is_new or is_plain or not call.name else await ownership.read(_path_of(call))
+        await check_write(ownership, call, stored)
+        is_anothers = stored is not None and not ownership.owns(stored)
         if (
             is_plain
             or is_anothers
@@ -136,12 +136,12 @@ class FencedUpstream(Upstream):
         return await self._keep_track(call, reply) if reply.status < 300 and not call.dry_run else reply
 
     async def _keep_track(self, call: Call, reply: Reply) -> Reply:
-        fence, written = self._fence, decode(reply.body)
+        ownership, written = self._ownership, decode(reply.body)
         if call.resource_id == NAMESPACES.id and reply.status == 201:
-            fence.namespaces.add(name_of(written))
-            fence.scenes.add(name_of(written))
+            ownership.namespaces.add(name_of(written))
+            ownership.scenario_namespaces.add(name_of(written))
         if call.verb == "patch" and "metadata" in written and RUN not in labels_of(written):
-            return reply._replace(body=orjson.dumps(await fence.relabel(_path_of(call))))
+            return reply._replace(body=orjson.dumps(await ownership.relabel(_path_of(call))))
         return reply
 
     async def _dress_patch(self, request: Outgoing, call: Call, stored: Obj) -> Outgoing:
@@ -150,12 +150,12 @@ class FencedUpstream(Upstream):
             patch = orjson.loads(request.body)
         except orjson.JSONDecodeError:
             return request
-        new = self._fence.patched(stored, patch)
-        await check_object(self._fence, call, new)
+        new = self._ownership.patched(stored, patch)
+        await check_object(self._ownership, call, new)
         is_veiled = request.content_type == JSON_PATCH or any(word in request.body for word in _VEILED_WORDS)
         is_whole = request.content_type in (JSON_PATCH, MERGE) or call.resource_id == NODES.id
         version = self._version_for(call, stored, str(dig(new, "metadata", "resourceVersion") or ""))
-        if not (is_veiled and is_whole and is_disguised(stored)):
+        if not (is_veiled and is_whole and is_rewritten(stored)):
             if (
                 isinstance(patch, dict)
                 and dig(patch, "metadata", "resourceVersion")
@@ -182,12 +182,12 @@ class FencedUpstream(Upstream):
             raise error(400, "the body is not an object with metadata")
         implied = {"kind": KINDS[call.resource_id]} if call.resource_id in KINDS else {}
         obj = {"apiVersion": _resource_of(call).api_version, **implied, **obj}
-        await check_object(self._fence, call, obj)
+        await check_object(self._ownership, call, obj)
         if stored is None:
-            return request.with_body(self._fence.disguise.dress(obj, inert=False))
+            return request.with_body(self._ownership.rewriter.to_stored(obj, inert=False))
         if version := obj["metadata"].get("resourceVersion"):
             obj["metadata"]["resourceVersion"] = self._version_for(call, stored, version)
-        return request.with_body(self._fence.redress(stored, obj))
+        return request.with_body(self._ownership.redress(stored, obj))
 
     async def _transcode(self, request: Outgoing, call: Call, identity: str, stored: Obj | None) -> Obj:
         """The server turns a binary body into JSON, in a dry run. What may not change must be as stored."""

@@ -38,7 +38,7 @@ class History:
     def changed(self, call: Call) -> None:
         if call.ended is not None:
             self.open.discard(call)
-        if call.is_write and not call.is_chatter:
+        if call.is_write and not call.is_event_or_lease:
             self.last_write = time.monotonic()
         if self.listener:
             self.listener(call)
@@ -46,7 +46,7 @@ class History:
     def held(self) -> list[Call]:
         return [call for call in self.open if call.held]
 
-    def hinders(self) -> bool:
+    def may_block_scheduler(self) -> bool:
         """Whether a fault may be keeping a correct scheduler from its queue."""
         failing = any(fault.armed and fault.fired and fault.times is None for fault in self.faults)
         return failing or bool(self.held())
@@ -69,4 +69,4 @@ class History:
 
     def is_writing(self) -> bool:
         """Whether a write is under way, and not because a fault holds it."""
-        return any(call.is_write and not call.held and not call.is_chatter for call in self.open)
+        return any(call.is_write and not call.held and not call.is_event_or_lease for call in self.open)

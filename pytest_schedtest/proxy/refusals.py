@@ -2,14 +2,11 @@
 
 from urllib.parse import unquote
 
-from pytest_schedtest.cluster.shared.fence import KINDS, Fence
+from pytest_schedtest.cluster.shared.ownership import KINDS, OwnershipPolicy
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.faults import status_object
-
-FENCED = "refused by schedtest"
-"""Marks such a request in the history."""
 
 
 def error(status: int, message: str) -> ApiError:
@@ -21,7 +18,7 @@ def absent(call: Call) -> ApiError:
 
 
 def refusal(call: Call, reason: str) -> ApiError:
-    call.fault = FENCED
+    call.is_blocked, call.fault = True, "refused by schedtest"
     return error(403, f"schedtest refused this request: {reason}")
 
 
@@ -30,15 +27,17 @@ def check_path(call: Call) -> None:
         raise refusal(call, "its path has a dot segment")
 
 
-async def check_write(fence: Fence, call: Call, stored: Obj | None) -> None:
+async def check_write(ownership: OwnershipPolicy, call: Call, stored: Obj | None) -> None:
     """`stored` is what it names, if that exists. It may be left unread inside the run's namespaces."""
     foreign = f"{'/'.join(filter(None, [call.resource or call.path, *call.key]))} is not this run's"
-    if stored and fence.protects(call.resource_id, stored):
+    if stored and ownership.protects(call.resource_id, stored):
         raise refusal(call, foreign)
     if call.is_bind:
-        await check_object(fence, call, {"kind": "Binding", "metadata": {}, "target": {"name": call.node}})
+        await check_object(
+            ownership, call, {"kind": "Binding", "metadata": {}, "target": {"name": call.node}}
+        )
     is_sweeping = call.verb == "deletecollection" and call.resource_id in KINDS
-    if stored or call.namespace in fence.namespaces or not (fence.strict or is_sweeping):
+    if stored or call.namespace in ownership.namespaces or not (ownership.strict or is_sweeping):
         return
     may_create = not call.subresource and (
         call.verb == "create" or (call.name and call.verb in ("patch", "update"))
@@ -50,7 +49,7 @@ async def check_write(fence: Fence, call: Call, stored: Obj | None) -> None:
         raise refusal(call, foreign)
 
 
-async def check_object(fence: Fence, call: Call, obj: Obj) -> None:
+async def check_object(ownership: OwnershipPolicy, call: Call, obj: Obj) -> None:
     """For an object as the request would leave it."""
-    if reason := await fence.objection(obj):
+    if reason := await ownership.objection(obj):
         raise refusal(call, reason)

@@ -8,13 +8,13 @@ from functools import partial
 
 from pytest_schedtest.cluster.base import Route
 from pytest_schedtest.cluster.pki import Authority
-from pytest_schedtest.cluster.shared.fence import Fence
+from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
-from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import dig, version_of
-from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.process.ports import LOOPBACK
-from pytest_schedtest.proxy.callers import Caller, Delivery, View
+from pytest_schedtest.proxy.callers import Caller, Delivery, Subscription
 from pytest_schedtest.proxy.calls import Call, decode, parse_call
 from pytest_schedtest.proxy.exchange import Exchange
 from pytest_schedtest.proxy.faults import Fault
@@ -27,21 +27,23 @@ from pytest_schedtest.proxy.wire import Wire
 
 
 class Proxy:
-    """Create it inside the event loop. It fires `pulse` on every request and delivery."""
+    """Create it inside the event loop. It fires `notifier` on every request and delivery."""
 
-    def __init__(self, endpoint: Endpoint, pulse: Pulse, fence: Fence | None = None) -> None:
-        self.pulse = pulse
+    def __init__(
+        self, endpoint: Endpoint, notifier: ChangeNotifier, ownership: OwnershipPolicy | None = None
+    ) -> None:
+        self.notifier = notifier
         self.url = ""
         self.authority = Authority()
         self.history = History(ignores=lambda _: True)
         self._is_recording = False
-        self.mask = Mask()
+        self.redactor = Redactor()
         """It knows every credential here, and each Secret that has passed through."""
-        self.mask.add(endpoint.token)
-        self._upstream = FencedUpstream(endpoint, fence) if fence else Upstream(endpoint)
+        self.redactor.add(endpoint.token)
+        self._upstream = FencedUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
         self._callers: dict[str, Caller] = {}
-        self._relays: dict[View, Relay] = {}
+        self._relays: dict[Subscription, Relay] = {}
         self._exchanges: set[asyncio.Task[Reply | None]] = set()
         self._listener = Listener(self._handle, lambda headers: self._caller_of(headers) is not None)
 
@@ -66,13 +68,13 @@ class Proxy:
 
     def admit(self, caller: Caller) -> None:
         self._callers[f"Bearer {caller.token}"] = caller
-        self.mask.add(caller.token)
-        self.mask.add(caller.identity)
+        self.redactor.add(caller.token)
+        self.redactor.add(caller.identity)
 
     def dismiss(self, caller: Caller) -> None:
         self._callers.pop(f"Bearer {caller.token}", None)
-        for view in caller.watches:
-            self._relays[view].end()
+        for subscription in caller.watches:
+            self._relays[subscription].end()
 
     def callers(self) -> list[Caller]:
         """The processes that are being judged."""
@@ -84,19 +86,23 @@ class Proxy:
             fault.release(503)
         self.history = history or History(ignores=lambda _: True)
         self._is_recording = history is not None
-        self.pulse.fire()
+        self.notifier.notify()
 
     def arm(self, fault: Fault) -> None:
         self.history.faults.append(fault)
-        self._strike(fault, [view for caller in self.callers() for view in caller.watches])
+        self._strike(fault, [subscription for caller in self.callers() for subscription in caller.watches])
 
-    def _strike(self, fault: Fault, watches: list[View]) -> None:
-        hit = [view for view in watches if fault.aims_at_watch(view.call) and not view.ending]
+    def _strike(self, fault: Fault, watches: list[Subscription]) -> None:
+        hit = [
+            subscription
+            for subscription in watches
+            if fault.aims_at_watch(subscription.call) and not subscription.ending
+        ]
         if hit and fault.armed:
             fault.fire()
             if fault.action != "pause":
-                for view in hit:
-                    self._relays[view].end(fault.action)
+                for subscription in hit:
+                    self._relays[subscription].end(fault.action)
 
     def _caller_of(self, headers: Mapping[str, str]) -> Caller | None:
         return self._callers.get(headers.get("Authorization", ""))
@@ -108,7 +114,7 @@ class Proxy:
                 Reply.error(401, "Unauthorized: use the kubeconfig that schedtest wrote")
             )
         call = parse_call(caller.name, request.method, request.url.raw_path, query, request.body)
-        exchange = Exchange(caller, call, self.history, self.pulse)
+        exchange = Exchange(caller, call, self.history, self.notifier)
         task = asyncio.create_task(exchange.run(self._upstream, request), name=f"{call.verb} {call.path}")
         self._exchanges.add(task)
         task.add_done_callback(self._exchanges.discard)
@@ -123,23 +129,25 @@ class Proxy:
         if reply is None:
             return wire.hang_up()
         if reply.stream:
-            return await self._watch(wire, caller, View(call, query), query.get("resourceVersion", ""), reply)
+            return await self._watch(
+                wire, caller, Subscription(call, query), query.get("resourceVersion", ""), reply
+            )
         self._learn_secrets(call, reply.body)
         if call.verb == "list" and reply.status == 200 and not dig(exchange.decoded, "metadata", "continue"):
-            view = View(call, query)
-            view.position = version_of(exchange.decoded)
-            caller.lists[view.scope] = view
-            self._note_sent(caller, view)
+            subscription = Subscription(call, query)
+            subscription.position = version_of(exchange.decoded)
+            caller.lists[subscription.scope] = subscription
+            self._note_sent(caller, subscription)
         return await wire.respond(reply)
 
-    def _note_sent(self, caller: Caller, view: View) -> None:
+    def _note_sent(self, caller: Caller, subscription: Subscription) -> None:
         if self._is_recording and caller.judged:
-            self.history.deliveries.append(Delivery(time.monotonic(), view, view.position))
-        self.pulse.fire()
+            self.history.deliveries.append(Delivery(time.monotonic(), subscription, subscription.position))
+        self.notifier.notify()
 
     def _learn_secrets(self, call: Call, body: bytes) -> None:
         if call.resource_id == ("", "secrets"):
-            self.mask.without_data(decode(body), in_secret=True)
+            self.redactor.without_data(decode(body), in_secret=True)
 
     def _sieve(self, call: Call) -> Sieve:
         sieve = self._upstream.sieve(call)
@@ -151,29 +159,31 @@ class Proxy:
 
         return learning if call.resource == "secrets" else sieve
 
-    async def _watch(self, wire: Wire, caller: Caller, view: View, since: str, reply: Reply) -> None:
+    async def _watch(
+        self, wire: Wire, caller: Caller, subscription: Subscription, since: str, reply: Reply
+    ) -> None:
         relay = Relay(
-            view,
+            subscription,
             since,
-            self.pulse,
-            lambda: caller.judged and self.history.faults.pausing(view.call),
-            partial(self._note_sent, caller, view),
+            self.notifier,
+            lambda: caller.judged and self.history.faults.pausing(subscription.call),
+            partial(self._note_sent, caller, subscription),
         )
-        self._relays[view] = relay
-        caller.watches.add(view)
+        self._relays[subscription] = relay
+        caller.watches.add(subscription)
         try:
             for fault in self.history.faults if caller.judged else ():
-                self._strike(fault, [view])
-            self.pulse.fire()
+                self._strike(fault, [subscription])
+            self.notifier.notify()
             with suppress(OSError):
                 await wire.open(reply.headers)
                 if reply.stream:
-                    await relay.run(reply.stream.content, wire, self._sieve(view.call))
+                    await relay.run(reply.stream.content, wire, self._sieve(subscription.call))
         finally:
             reply.close()
-            del self._relays[view]
-            caller.watches.discard(view)
-            caller.lists[view.scope] = view
-            self.pulse.fire()
-        if view.ending == "cut":
+            del self._relays[subscription]
+            caller.watches.discard(subscription)
+            caller.lists[subscription.scope] = subscription
+            self.notifier.notify()
+        if subscription.ending == "cut":
             wire.hang_up()

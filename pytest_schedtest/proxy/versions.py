@@ -1,6 +1,6 @@
 """The versions of a scenario's nodes that look alike, because only a controller told them apart."""
 
-from pytest_schedtest.cluster.shared.disguise import substance
+from pytest_schedtest.cluster.shared.rewriter import substance
 from pytest_schedtest.kube.objects import Obj, uid_of, version_of
 
 _MOST_NODES = 20_000

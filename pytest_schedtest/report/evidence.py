@@ -39,13 +39,13 @@ _CALL_FIELDS = (
 
 def gather(run: Run, outcome: Outcome) -> dict[str, str]:
     """Texts by their path, without credentials or the data of Secrets."""
-    mask = run.site.proxy.mask
-    objects = mask.texts([mask.without_data(obj) for obj in outcome.objects[:MOST_OBJECTS]])
+    redactor = run.site.proxy.redactor
+    objects = redactor.texts([redactor.without_data(obj) for obj in outcome.objects[:MOST_OBJECTS]])
     timeline = trace(run, outcome.moment, most=MOST_REQUESTS)
     history = {
         "namespace": run.namespace,
         "failedAt": timeline.failed_at,
-        "requests": [mask.texts(_request(run, call)) for call in run.history.calls[-MOST_REQUESTS:]],
+        "requests": [redactor.texts(_request(run, call)) for call in run.history.calls[-MOST_REQUESTS:]],
         "events": [event.model_dump(exclude_defaults=True) for event in timeline.events],
     }
     return {

@@ -22,7 +22,7 @@ _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 
 def trace(run: Run, failed_at: float | None, *, most: int = MOST_EVENTS) -> Timeline:
     """A long one keeps its start, and what led to the failure or the end."""
-    began, ended, mask = run.record.began, time.monotonic(), run.site.proxy.mask
+    began, ended, redactor = run.record.began, time.monotonic(), run.site.proxy.redactor
     events = sorted([*_steps(run, failed_at or ended), *_calls(run), *_changes(run)], key=lambda e: e.at)
     kept = events
     if len(events) > most:
@@ -34,8 +34,8 @@ def trace(run: Run, failed_at: float | None, *, most: int = MOST_EVENTS) -> Time
         return None if moment is None else round(max(moment - began, 0), 4)
 
     def shown(event: Event) -> Event:
-        text = shorten(printable(mask.text(event.text)), _LONGEST_TEXT)
-        lane = printable(mask.text(event.lane))
+        text = shorten(printable(redactor.text(event.text)), _LONGEST_TEXT)
+        lane = printable(redactor.text(event.lane))
         return event.model_copy(
             update={"at": since(event.at), "until": since(event.until), "text": text, "lane": lane}
         )
@@ -58,7 +58,7 @@ def _steps(run: Run, ended: float) -> Iterator[Event]:
 def _calls(run: Run) -> Iterator[Event]:
     for call in run.history.calls:
         refused = (call.status or 500) >= 400
-        if call.fault or not call.is_chatter or call.status in (401, 403):
+        if call.fault or not call.is_event_or_lease or call.status in (401, 403):
             yield Event(
                 kind="fault" if call.fault else "request",
                 lane=_lane(run, call, call.key),
@@ -91,9 +91,12 @@ def _changes(run: Run) -> Iterator[Event]:
     for index, delivery in deliveries:
         if index in told:
             lane, text = told[index]
-            how = "listed" if delivery.view.call.verb == "list" else "was sent"
+            how = "listed" if delivery.subscription.call.verb == "list" else "was sent"
             yield Event(
-                kind="delivery", lane=lane, at=delivery.at, text=f"{delivery.view.call.by} {how}: {text}"
+                kind="delivery",
+                lane=lane,
+                at=delivery.at,
+                text=f"{delivery.subscription.call.by} {how}: {text}",
             )
 
 

@@ -19,7 +19,7 @@ from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.server import Proxy
 from pytest_schedtest.target.model import ComponentSpec
-from pytest_schedtest.target.podded import PATHS, Berth, Cargo, PodProcess
+from pytest_schedtest.target.pod_process import PATHS, PodEnvironment, PodProcess, PodWorkload
 
 
 class Variables:
@@ -51,9 +51,14 @@ class Component:
     """Its scratch folder and log last through stops and starts, until `discard`."""
 
     def __init__(
-        self, name: str, spec: ComponentSpec, variables: Variables, proxy: Proxy, berth: Berth | None = None
+        self,
+        name: str,
+        spec: ComponentSpec,
+        variables: Variables,
+        proxy: Proxy,
+        pod_environment: PodEnvironment | None = None,
     ) -> None:
-        self.berth = berth
+        self.pod_environment = pod_environment
         """Where it runs as a pod, if it does."""
         self.name = name
         self.spec = spec
@@ -68,7 +73,7 @@ class Component:
         self._proxy = proxy
         self._scratch = make_scratch("component")
         self._own = {"dir": str(self._scratch / "dir"), "kubeconfig": str(self._scratch / "kubeconfig")}
-        self._own |= PATHS if berth else {}
+        self._own |= PATHS if pod_environment else {}
         self._log_path = self._scratch / "log"
         self._log_path.touch()
         self.log = Log(self._log_path)
@@ -103,7 +108,7 @@ class Component:
     def tail(self, lines: int, *, since: int = 0) -> list[str]:
         """The end of its log, without credentials."""
         found = self.log.tail(lines, since=since)
-        return self._proxy.mask.text("\n".join(found)).split("\n") if found else []
+        return self._proxy.redactor.text("\n".join(found)).split("\n") if found else []
 
     async def start(self, params: Mapping[str, Any]) -> None:
         """Raises SpawnError if there is no such program."""
@@ -112,8 +117,10 @@ class Component:
         self.caller = Caller(self.name, identity=self.identity)
         self._callers.append(self.caller)
         self._proxy.admit(self.caller)
-        self._proxy.mask.add_environment(self._render_all(self.spec.env))
-        self._child = await (self._spawn_pod(self.berth) if self.berth else self._spawn_child())
+        self._proxy.redactor.add_environment(self._render_all(self.spec.env))
+        self._child = await (
+            self._spawn_pod(self.pod_environment) if self.pod_environment else self._spawn_child()
+        )
         self._watcher = asyncio.create_task(self._watch(self._child), name=f"component {self.name}")
 
     def look(self) -> None:
@@ -155,7 +162,7 @@ class Component:
         argv = [self.render(word) for word in (*self.spec.command, *self.spec.args)]
         return await Child.spawn(argv, env=env, log=self._log_path, cwd=Path(self.render(self.spec.cwd)))
 
-    async def _spawn_pod(self, berth: Berth) -> PodProcess:
+    async def _spawn_pod(self, pod_environment: PodEnvironment) -> PodProcess:
         spec = self.spec
         container = {
             "image": self.render(spec.image),
@@ -164,9 +171,9 @@ class Component:
             **({"workingDir": self.render(spec.cwd)} if "cwd" in spec.model_fields_set else {}),
         }
         files = {f"{self._own['dir']}/{name}": text for name, text in self._render_all(spec.files).items()}
-        home = spec.service_account.partition("/")[0] or berth.namespace
-        cargo = Cargo(container, self._render_all(spec.env), files, self.caller.token, home)
-        return await PodProcess.spawn(berth, cargo, self._log_path)
+        home = spec.service_account.partition("/")[0] or pod_environment.namespace
+        workload = PodWorkload(container, self._render_all(spec.env), files, self.caller.token, home)
+        return await PodProcess.spawn(pod_environment, workload, self._log_path)
 
     def _render_all(self, texts: Mapping[str, str]) -> dict[str, str]:
         return {name: self.render(text) for name, text in texts.items()}
@@ -186,4 +193,4 @@ class Component:
     async def _watch(self, child: Child | PodProcess) -> None:
         self.status = await child.wait()
         self._proxy.dismiss(self.caller)
-        self._proxy.pulse.fire()
+        self._proxy.notifier.notify()

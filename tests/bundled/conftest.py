@@ -11,7 +11,7 @@ from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
-from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.process.child import Child, clean_environment
 
 SCHEDTEST = str(Path(sys.executable).with_name("schedtest"))
@@ -25,7 +25,7 @@ class Lab:
         self.cluster = LocalCluster(find_binaries(None, None))
         self.children = []
         self._folder = folder
-        self._pulse = Pulse()
+        self._notifier = ChangeNotifier()
         self._watches = []
 
     async def open(self):
@@ -42,14 +42,14 @@ class Lab:
         await self.cluster.stop()
 
     async def follow(self, resource):
-        informer = Informer(self.client, resource, lambda *_: self._pulse.fire())
+        informer = Informer(self.client, resource, lambda *_: self._notifier.notify())
         await informer.load()
         self._watches.append(asyncio.create_task(informer.run()))
         return informer.objects
 
     async def wait(self, reached):
         logs = lambda: "\n".join(line for child in self.children for line in child.log.tail())  # noqa: E731
-        assert await self._pulse.until(reached, 120), logs()
+        assert await self._notifier.until(reached, 120), logs()
 
     async def start(self, config, *options, stock=False, env=None):
         """The bundled scheduler or the stock one, on the same kind of configuration."""

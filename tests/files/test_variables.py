@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.reader import read_documents
-from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
+from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute, variables_in
 
 VARIABLES = {
     "status": 500,
@@ -72,3 +72,8 @@ def test_mistakes(tmp_path, text, problem):
 def test_any_text_can_be_escaped(text):
     """Doubling the dollar of each `${` gives back the text."""
     assert substitute(text.replace("${", "$${"), LOOKUP) == text
+
+
+def test_variables_in_nested_values():
+    value = {"${key}": ["${ bin }/x", ("${port.a}:${port.b}", 1, None)], "b": "$${literal} ${open"}
+    assert variables_in(value) == {"key", "bin", "port.a", "port.b"}

@@ -22,13 +22,12 @@ from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError, CredentialError, UnreachableError
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
-from pytest_schedtest.kube.pulse import Pulse
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.resources import ACCOUNTS, NAMESPACES, PODS
 from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.faults import Fault
 from pytest_schedtest.proxy.history import History
 from pytest_schedtest.proxy.patterns import Pattern
-from pytest_schedtest.proxy.refusals import FENCED
 from pytest_schedtest.proxy.server import Proxy
 from pytest_schedtest.proxy.upstream import Reply
 
@@ -110,7 +109,7 @@ class World:
 
     def behind_proxy(self, endpoint, identity=""):
         """A component's client, whose requests are in `self.history`."""
-        self.proxy = proxy = self.loop.call(lambda: Proxy(endpoint, Pulse()))
+        self.proxy = proxy = self.loop.call(lambda: Proxy(endpoint, ChangeNotifier()))
         self.run(proxy.start())
         self.closers.append(proxy.stop)
         caller, self.history = Caller("component", identity=identity), History(ignores=lambda _: False)
@@ -165,7 +164,7 @@ def test_a_component_cannot_lift_the_impersonation(world, headers):
             return response.status
 
     assert world.run(ask()) == 403
-    assert [call.fault for call in world.history.calls] == [FENCED]
+    assert [call.is_blocked for call in world.history.calls] == [True]
 
 
 def test_a_service_account_gets_nothing_of_our_identity(world):
@@ -413,7 +412,7 @@ def test_informer_does_not_list_again_after_a_429(world, overload, pauses):
 
     async def follow():
         task = asyncio.create_task(Informer(client, NAMESPACES, lambda *_: None).run())
-        await world.proxy.pulse.until(lambda: any(caller.watches for caller in world.proxy.callers()))
+        await world.proxy.notifier.until(lambda: any(caller.watches for caller in world.proxy.callers()))
         task.cancel()
 
     world.run(follow())

@@ -12,8 +12,8 @@ import pytest
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.kube.client import Client, whole_lines
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import version_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import NAMESPACES
 from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.delivery import Change, wait_delivered
@@ -33,7 +33,7 @@ class Bench:
         self.exits = AsyncExitStack()
         self.admin = Client(endpoint)
         self.exits.push_async_callback(self.admin.close)
-        self.proxy = Proxy(endpoint, Pulse())
+        self.proxy = Proxy(endpoint, ChangeNotifier())
         await self.proxy.start()
         self.exits.push_async_callback(self.proxy.stop)
         self.caller = Caller("component")
@@ -89,7 +89,7 @@ class Bench:
         return fault
 
     async def until(self, reached):
-        await self.proxy.pulse.until(reached)
+        await self.proxy.notifier.until(reached)
 
     async def delivered(self, *changes, by_list=10 * _PATIENCE):
         """By default, a wait that should not have begun outlasts the test."""

@@ -19,7 +19,7 @@ async def test_watch(bench):
     fault = bench.arm("pause")
     change = await bench.add_map("a")
     fault.release()
-    bench.proxy.pulse.fire()
+    bench.proxy.notifier.notify()
     await bench.delivered(change)
     assert [view.position for view in bench.caller.watches] == [change.version]
 

@@ -104,7 +104,7 @@ async def test_pause(bench, opened):
     await bench.map_names()
     assert all(view.position < changes[0].version for view in bench.caller.watches)
     fault.release()
-    bench.proxy.pulse.fire()
+    bench.proxy.notifier.notify()
     assert [(await anext(events))["object"]["metadata"]["name"] for _ in changes] == ["a", "b"]
 
 

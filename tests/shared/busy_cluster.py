@@ -7,14 +7,14 @@ import sys
 from pytest_schedtest.cluster.agent import NodeAgent
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.cluster.shared.disguise import RUN
+from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.harness.steps.shorthands import NodeForm
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.discovery import Discovery
 from pytest_schedtest.kube.informer import Informer
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import condition_of, dig, key_of, labels_of, micro_time
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import DEPLOYMENTS, LEASES, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
 
@@ -37,7 +37,7 @@ class BusyCluster:
         self.strays = []
         """The bystanders that were ever bound to a node other than the real one."""
         self._loop = LoopThread()
-        self._pulse = Pulse()
+        self._notifier = ChangeNotifier()
         self._tasks, self._children = [], []
         self.run = self._loop.run
 
@@ -50,7 +50,7 @@ class BusyCluster:
         self._loop.close()
 
     def wait(self, reached):
-        assert self.run(self._pulse.until(reached, 120))
+        assert self.run(self._notifier.until(reached, 120))
 
     def inventory(self, selector=""):
         """The version of every object, but for those that change by themselves."""
@@ -83,7 +83,7 @@ class BusyCluster:
         )
         real = NodeForm(node=REAL_NODE, labels={"disk": "ssd", "kubernetes.io/os": "linux"}).manifest({})
         self._own_pods = {}
-        self._agent = NodeAgent(client, self._own_pods, {("", REAL_NODE): real}, self._pulse)
+        self._agent = NodeAgent(client, self._own_pods, {("", REAL_NODE): real}, self._notifier)
         await client.create(NODES, real)
         self._tasks.append(asyncio.create_task(self._beat()))
         await client.create(NAMESPACES, {"metadata": {"name": HOME}})
@@ -113,7 +113,7 @@ class BusyCluster:
             is_counted = dig(workloads.get((HOME, "web")), "status", "availableReplicas")
             return sorted(map(str, states)) == ["False", "True", "True"] and len(running) == 2 and is_counted
 
-        assert await self._pulse.until(is_settled, 120)
+        assert await self._notifier.until(is_settled, 120)
 
     def _on_pod(self, old, new):
         pod = new or old
@@ -128,7 +128,9 @@ class BusyCluster:
             self._agent.notice(key_of(pod))
 
     async def _follow(self, resource, handler):
-        informer = Informer(self.client, resource, lambda *change: (handler(*change), self._pulse.fire()))
+        informer = Informer(
+            self.client, resource, lambda *change: (handler(*change), self._notifier.notify())
+        )
         await informer.load()
         self._tasks.append(asyncio.create_task(informer.run()))
         return informer.objects
@@ -137,7 +139,7 @@ class BusyCluster:
         key = ("kube-node-lease", REAL_NODE)
         metadata = {"namespace": key[0], "name": key[1]}
         await self.client.create(LEASES, {"metadata": metadata, "spec": {"renewTime": micro_time()}})
-        while not await self._pulse.until(lambda: False, 5):
+        while not await self._notifier.until(lambda: False, 5):
             await self.client.patch(LEASES, key, {"spec": {"renewTime": micro_time()}})
 
     async def _start_scheduler(self):

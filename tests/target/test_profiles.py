@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_schedtest.cluster.shared.disguise import Disguise
+from pytest_schedtest.cluster.shared.rewriter import ObjectRewriter
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.profiles import profiles_of
@@ -111,7 +111,7 @@ def test_only_extended_resources_can_be_ignored(profiles, name):
 
 
 def test_an_installed_scheduler_sees_the_pods_of_all_its_names():
-    disguise = Disguise("run", installed=frozenset({"acme", "batch"}))
+    rewriter = ObjectRewriter("run", installed=frozenset({"acme", "batch"}))
     pods = [{"kind": "Pod", "spec": {"schedulerName": name}} for name in ("acme", "batch", "foreign")]
-    stored = [disguise.dress(pod, inert=False)["spec"]["schedulerName"] for pod in pods]
+    stored = [rewriter.to_stored(pod, inert=False)["spec"]["schedulerName"] for pod in pods]
     assert stored == ["acme", "batch", "foreign.scenery.sched.test"]

@@ -16,8 +16,8 @@ from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.limits import back_off, pauses
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj, dig, labels_of, name_of
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import NODES, PODS
 from pytest_schedtest.kube.selectors import meets
 
@@ -52,7 +52,7 @@ class Service:
     def __init__(self, client: Client, settings: Settings) -> None:
         self._client = client
         self._settings = settings
-        self._pulse = Pulse()
+        self._notifier = ChangeNotifier()
         self._trigger = "started"
         self._retries = pauses(1, 60)
 
@@ -75,7 +75,7 @@ class Service:
     def _on_node(self, old: Obj | None, new: Obj | None) -> None:
         if new and meets(self._settings.node_labels, labels_of(new)):
             self._trigger = self._trigger or node_event(old, new)
-            self._pulse.fire()
+            self._notifier.notify()
 
     def _next_opening(self) -> float:
         window = self._settings.window
@@ -86,7 +86,7 @@ class Service:
         if window and not window.is_open(time.time()):
             _log.info("outside the window, which opens in %.0fs", self._next_opening() - time.time())
             while not window.is_open(now := time.time()):
-                await self._pulse.until(lambda: False, min(window.next_opening(now) - now, _CLOCK_CHECK))
+                await self._notifier.until(lambda: False, min(window.next_opening(now) - now, _CLOCK_CHECK))
 
     async def _wait_for_trigger(self, began: float, opening: float) -> None:
         due = began + (self._settings.triggers.interval or float("inf"))
@@ -99,7 +99,7 @@ class Service:
             if left <= 0:
                 self._trigger = trigger
             else:
-                await self._pulse.until(lambda: self._trigger, min(left, _CLOCK_CHECK))
+                await self._notifier.until(lambda: self._trigger, min(left, _CLOCK_CHECK))
 
     async def _round(self) -> Recovery | None:
         current = Round(self._client, self._settings)
@@ -121,12 +121,12 @@ class Service:
             for obj, sign in ((old, -1), (new, 1)):
                 if obj:
                     recovery.observe(Resident(obj), sign)
-            self._pulse.fire()
+            self._notifier.notify()
 
         settings, began = self._settings, time.monotonic()
         _log.info("recovering: waiting up to %gs for replacements", patience)
         async with _following(Informer(self._client, PODS, observe, params=PLACED)):
-            recovered = await self._pulse.until(lambda: recovery.is_complete, patience)
+            recovered = await self._notifier.until(lambda: recovery.is_complete, patience)
         if not recovered:
             _log.warning("gave up waiting for replacements")
         elif not recovery.has_helped:

@@ -22,7 +22,7 @@ class Handle:
         self.client = scheduler.client
         self.cache = scheduler.cache
         self.metrics = scheduler.metrics
-        self.pulse = scheduler.sources.pulse
+        self.notifier = scheduler.sources.notifier
         """Fires after every change that the scheduler is told of."""
         self._scheduler = scheduler
         self._profile = profile

@@ -6,8 +6,8 @@ import logging
 from pytest_schedtest.bundled.tasks import Tasks
 from pytest_schedtest.kube.client import Client, Params
 from pytest_schedtest.kube.informer import Handler, Informer
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Key, Obj
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import Resource
 
 UNFINISHED = {"fieldSelector": "status.phase!=Succeeded,status.phase!=Failed"}
@@ -20,7 +20,7 @@ class Sources:
     """One informer for each resource and query, however many ask for it."""
 
     def __init__(self, client: Client) -> None:
-        self.pulse = Pulse()
+        self.notifier = ChangeNotifier()
         self.synced = asyncio.Event()
         self._client = client
         self._informers: dict[object, tuple[Informer, list[Handler]]] = {}
@@ -39,7 +39,7 @@ class Sources:
                         each(old, new)
                     except Exception:  # noqa: BLE001 - one plugin's mistake must not blind the rest
                         _log.exception("can't handle a change to %s", resource.plural)
-                self.pulse.fire()
+                self.notifier.notify()
 
             self._informers[scope] = Informer(self._client, resource, handle, params=params), handlers
         informer, handlers = self._informers[scope]

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from pytest_schedtest.cluster.shared.disguise import RUN
-from pytest_schedtest.cluster.shared.fence import Fence
+from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.limits import back_off
@@ -14,26 +14,28 @@ _NAMESPACE = "kube-node-lease"
 _PERIOD = 10.0
 
 
-async def beat(client: Client, fence: Fence) -> None:
+async def beat(client: Client, ownership: OwnershipPolicy) -> None:
     """Until cancelled. The controller allows a node 40 s of silence, so most never need a beat."""
     while True:
         await back_off(_PERIOD)
         with suppress(KubeError):
-            nodes, _ = await client.read_all(NODES, params={"labelSelector": f"{RUN}={fence.disguise.run}"})
+            nodes, _ = await client.read_all(
+                NODES, params={"labelSelector": f"{RUN}={ownership.rewriter.run}"}
+            )
             for node in nodes:
                 with suppress(KubeError):
-                    await _renew(client, fence, node)
+                    await _renew(client, ownership, node)
 
 
-async def _renew(client: Client, fence: Fence, node: Obj) -> None:
+async def _renew(client: Client, ownership: OwnershipPolicy, node: Obj) -> None:
     name = name_of(node)
     owner = {"apiVersion": "v1", "kind": "Node", "name": name, "uid": uid_of(node)}
     lease = {
         "metadata": {"namespace": _NAMESPACE, "name": name, "ownerReferences": [owner]},
         "spec": {"holderIdentity": name, "leaseDurationSeconds": 40, "renewTime": micro_time()},
     }
-    found = await fence.read(LEASES.path(_NAMESPACE, name))
+    found = await ownership.read(LEASES.path(_NAMESPACE, name))
     if found is None:
-        await client.create(LEASES, fence.disguise.label(lease))
-    elif fence.owns(found):
+        await client.create(LEASES, ownership.rewriter.label(lease))
+    elif ownership.owns(found):
         await client.patch(LEASES, (_NAMESPACE, name), lease)

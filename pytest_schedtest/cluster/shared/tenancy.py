@@ -8,9 +8,9 @@ from typing import Any
 
 from pytest_schedtest.cluster.base import ClusterError, PodHost
 from pytest_schedtest.cluster.matching import fetch_matching
-from pytest_schedtest.cluster.shared.disguise import Disguise, zero_class
-from pytest_schedtest.cluster.shared.fence import Fence
 from pytest_schedtest.cluster.shared.heartbeat import beat
+from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.shared.rewriter import ObjectRewriter, zero_class
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import PRIORITY_CLASSES
@@ -22,7 +22,7 @@ class Tenancy:
 
     endpoint: Endpoint
     version: Version
-    fence: Fence | None = None
+    ownership: OwnershipPolicy | None = None
     pod_host: PodHost | None = None
 
     def __init__(self, bin_dir: Path | None) -> None:
@@ -62,13 +62,15 @@ class Tenancy:
 
     async def _move_in(self, client: Client, *, strict: bool) -> None:
         classes, _ = await client.read_all(PRIORITY_CLASSES)
-        disguise = Disguise(self.run, has_default_class=any(found.get("globalDefault") for found in classes))
-        if disguise.has_default_class:
+        rewriter = ObjectRewriter(
+            self.run, has_default_class=any(found.get("globalDefault") for found in classes)
+        )
+        if rewriter.has_default_class:
             await client.create(
-                PRIORITY_CLASSES, disguise.label({"metadata": {"name": zero_class(self.run)}})
+                PRIORITY_CLASSES, rewriter.label({"metadata": {"name": zero_class(self.run)}})
             )
-        self.fence = Fence(client, disguise, strict=strict)
-        self._spawn(beat(client, self.fence))
+        self.ownership = OwnershipPolicy(client, rewriter, strict=strict)
+        self._spawn(beat(client, self.ownership))
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.append(asyncio.create_task(work, name="tenancy"))

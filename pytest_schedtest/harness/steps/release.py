@@ -49,7 +49,7 @@ class Release:
         held = run.history.held()
         for fault in faults:
             fault.release((self._form.status or DEFAULT_STATUS) if self._form.do else None)
-        run.site.pulse.fire()
+        run.site.notifier.notify()
         await run.site.wait(
             lambda: all(call.ended or call.held_by not in faults for call in held), "held requests"
         )

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 
 
-class Pulse:
-    """Whoever changes shared state calls `fire`, and waiters look again."""
+class ChangeNotifier:
+    """Whoever changes shared state calls `notify`, and waiters look again."""
 
     def __init__(self) -> None:
         self._waiters: set[asyncio.Future[None]] = set()
 
-    def fire(self) -> None:
+    def notify(self) -> None:
         for waiter in self._waiters:
             if not waiter.done():
                 waiter.set_result(None)

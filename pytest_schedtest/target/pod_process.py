@@ -9,12 +9,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pytest_schedtest.cluster.kubeconfig import kubeconfig_text
-from pytest_schedtest.cluster.shared.fence import COMPONENT
+from pytest_schedtest.cluster.shared.ownership import COMPONENT
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.informer import Informer
+from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj, dig
-from pytest_schedtest.kube.pulse import Pulse
 from pytest_schedtest.kube.resources import PODS, Resource
 from pytest_schedtest.process.child import SpawnError
 
@@ -28,7 +28,7 @@ _LOG_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Berth:
+class PodEnvironment:
     """Where a target's pods run. `url` is the proxy as they reach it."""
 
     client: Client
@@ -40,7 +40,7 @@ class Berth:
 
 
 @dataclass(frozen=True)
-class Cargo:
+class PodWorkload:
     """`files` is by their paths in the container, and `home` is the namespace that it takes for its own."""
 
     container: Obj
@@ -53,29 +53,31 @@ class Cargo:
 class PodProcess:
     """Like a child process. It is never restarted, so that a crash shows."""
 
-    def __init__(self, berth: Berth, log: Path) -> None:
+    def __init__(self, pod_environment: PodEnvironment, log: Path) -> None:
         self.status: int | None = None
-        self._berth = berth
+        self._pod_environment = pod_environment
         self._log = log
-        self._key = (berth.namespace, f"component-{secrets.token_hex(5)}")
-        self._pulse = Pulse()
+        self._key = (pod_environment.namespace, f"component-{secrets.token_hex(5)}")
+        self._notifier = ChangeNotifier()
         query = {"fieldSelector": f"metadata.name={self._key[1]}"}
-        self._informer = Informer(berth.client, PODS, lambda *_: self._pulse.fire(), params=query)
+        self._informer = Informer(
+            pod_environment.client, PODS, lambda *_: self._notifier.notify(), params=query
+        )
         self._tasks: list[asyncio.Task[None]] = []
 
     @classmethod
-    async def spawn(cls, berth: Berth, cargo: Cargo, log: Path) -> "PodProcess":
+    async def spawn(cls, pod_environment: PodEnvironment, workload: PodWorkload, log: Path) -> "PodProcess":
         """Returns once its container has started. Raises SpawnError and KubeError."""
-        process = cls(berth, log)
+        process = cls(pod_environment, log)
         try:
-            await process._start(cargo)
+            await process._start(workload)
         except BaseException:
             await process.kill()
             raise
         return process
 
     async def wait(self) -> int:
-        await self._pulse.until(lambda: self.status is not None)
+        await self._notifier.until(lambda: self.status is not None)
         return self.status or 0
 
     async def kill(self) -> None:
@@ -85,27 +87,33 @@ class PodProcess:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         for resource in (PODS, _SECRETS):
             with suppress(KubeError):
-                await self._berth.client.delete(resource, self._key, grace=0)
+                await self._pod_environment.client.delete(resource, self._key, grace=0)
 
     async def terminate(self, _: float, /) -> None:
         await self.kill()
 
-    async def _start(self, cargo: Cargo) -> None:
-        berth = self._berth
+    async def _start(self, workload: PodWorkload) -> None:
+        pod_environment = self._pod_environment
         files = {
-            **cargo.files,
-            PATHS["kubeconfig"]: kubeconfig_text(url=berth.url, authority=berth.authority, token=cargo.token),
-            f"{_ACCOUNT}/token": cargo.token,
-            f"{_ACCOUNT}/ca.crt": berth.authority.decode(),
-            f"{_ACCOUNT}/namespace": cargo.home,
+            **workload.files,
+            PATHS["kubeconfig"]: kubeconfig_text(
+                url=pod_environment.url, authority=pod_environment.authority, token=workload.token
+            ),
+            f"{_ACCOUNT}/token": workload.token,
+            f"{_ACCOUNT}/ca.crt": pod_environment.authority.decode(),
+            f"{_ACCOUNT}/namespace": workload.home,
         }
         metadata = {"namespace": self._key[0], "name": self._key[1], "labels": {COMPONENT: "true"}}
         texts = {str(number): text for number, text in enumerate(files.values())}
-        await berth.client.create(_SECRETS, {"metadata": metadata, "stringData": texts})
-        await berth.client.create(PODS, {"metadata": metadata, "spec": self._spec(cargo, list(files))})
+        await pod_environment.client.create(_SECRETS, {"metadata": metadata, "stringData": texts})
+        await pod_environment.client.create(
+            PODS, {"metadata": metadata, "spec": self._spec(workload, list(files))}
+        )
         await self._informer.load()
         self._tasks.append(asyncio.create_task(self._informer.run(), name="component's pod"))
-        await self._pulse.until(lambda: self._has_started() or self._obstacle(), _START_SECONDS * berth.scale)
+        await self._notifier.until(
+            lambda: self._has_started() or self._obstacle(), _START_SECONDS * pod_environment.scale
+        )
         if not self._has_started() or dig(self._state(), "terminated", "reason") == "StartError":
             why = (
                 self._obstacle()
@@ -113,23 +121,23 @@ class PodProcess:
                 or f"its state is {self._state()}"
             )
             raise SpawnError(
-                f"can't run the image {cargo.container['image']}: {why}; check `image` and `command`"
+                f"can't run the image {workload.container['image']}: {why}; check `image` and `command`"
             )
         self._tasks.append(asyncio.create_task(self._attend(), name="component's log"))
 
-    def _spec(self, cargo: Cargo, paths: list[str]) -> Obj:
-        proxy = urlsplit(self._berth.url)
+    def _spec(self, workload: PodWorkload, paths: list[str]) -> Obj:
+        proxy = urlsplit(self._pod_environment.url)
         env = {
             "KUBECONFIG": PATHS["kubeconfig"],
             "PYTHONUNBUFFERED": "1",
-            **cargo.env,
+            **workload.env,
             "KUBERNETES_SERVICE_HOST": proxy.hostname or "",
             "KUBERNETES_SERVICE_PORT": str(proxy.port),
         }
         mounts = [{"name": "files", "mountPath": path, "subPath": str(n)} for n, path in enumerate(paths)]
-        words = {key: [_literal(word) for word in cargo.container[key]] for key in ("command", "args")}
+        words = {key: [_literal(word) for word in workload.container[key]] for key in ("command", "args")}
         container = {
-            **cargo.container,
+            **workload.container,
             **words,
             "name": "main",
             "imagePullPolicy": "IfNotPresent",
@@ -137,7 +145,7 @@ class PodProcess:
             "volumeMounts": [{"name": "dir", "mountPath": PATHS["dir"]}, *mounts],
         }
         return {
-            "nodeName": self._berth.node,
+            "nodeName": self._pod_environment.node,
             "restartPolicy": "Never",
             "terminationGracePeriodSeconds": 1,
             "automountServiceAccountToken": False,
@@ -173,15 +181,17 @@ class PodProcess:
         """Its exit is told only once its last words are in the log."""
         copying = asyncio.create_task(self._copy_log(), name="pod log")
         self._tasks.append(copying)
-        await self._pulse.until(lambda: "terminated" in self._state() or not self._pod())
-        await asyncio.wait([copying], timeout=_LOG_SECONDS * self._berth.scale)
+        await self._notifier.until(lambda: "terminated" in self._state() or not self._pod())
+        await asyncio.wait([copying], timeout=_LOG_SECONDS * self._pod_environment.scale)
         code = dig(self._state(), "terminated", "exitCode")
         self.status = -9 if code is None else 128 - code if 128 < code < 160 else code
-        self._pulse.fire()
+        self._notifier.notify()
 
     async def _copy_log(self) -> None:
         with suppress(KubeError):
-            async for chunk in self._berth.client.stream(PODS.path(*self._key, "log"), {"follow": "true"}):
+            async for chunk in self._pod_environment.client.stream(
+                PODS.path(*self._key, "log"), {"follow": "true"}
+            ):
                 with self._log.open("ab") as file:
                     file.write(chunk)
 

@@ -1,6 +1,6 @@
 """How a scenario's objects are stored so that the cluster leaves them alone, and how they are shown.
 
-`dress` gives the stored form. `undress` gives back what the scenario wrote, which is all that the harness
+`to_stored` gives the stored form. `undress` gives back what the scenario wrote, which is all that the harness
 and the components ever see.
 """
 
@@ -14,7 +14,7 @@ from pytest_schedtest.kube.objects import Obj, dig, merge_patch
 
 RUN = "sched.test/run"
 """The label on all that a run creates."""
-SCENERY = "sched.test/scenery"
+SCENARIO_TAINT = "sched.test/scenery"
 """The taint and label on a scenario's nodes, and the selector that keeps its pods from all others."""
 NO_TRAFFIC = "node.kubernetes.io/exclude-from-external-load-balancers"
 WORKLOADS = ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController")
@@ -24,20 +24,20 @@ _UNHEARD = ".scenery.sched.test"
 _NO_KIND = "Scenery"
 """Before an owner's kind, it keeps the garbage collector and the owner's controller from the pod."""
 _TOLERATIONS = [
-    {"key": SCENERY, "operator": "Exists", "effect": "NoSchedule"},
+    {"key": SCENARIO_TAINT, "operator": "Exists", "effect": "NoSchedule"},
     {"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoSchedule"},
 ]
 _NODE_EXTRAS = {
     "metadata": {
         "annotations": {"node.alpha.kubernetes.io/ttl": None},
-        "labels": {SCENERY: None, NO_TRAFFIC: None},
+        "labels": {SCENARIO_TAINT: None, NO_TRAFFIC: None},
     },
     "spec": {"podCIDR": None, "podCIDRs": None},
 }
 
 
 @dataclass(frozen=True)
-class Disguise:
+class ObjectRewriter:
     """`installed` has the names of the scheduler that is judged with no proxy, and so sees what is stored."""
 
     run: str
@@ -47,7 +47,7 @@ class Disguise:
     def label(self, obj: Obj) -> Obj:
         return merge_patch(obj, {"metadata": {"labels": {RUN: self.run}}})  # type: ignore[no-any-return]
 
-    def dress(self, obj: Obj, *, inert: bool) -> Obj:
+    def to_stored(self, obj: Obj, *, inert: bool) -> Obj:
         """An `inert` ReplicaSet makes no pods, and an `inert` pod's owners have no say over it."""
         obj = self.label(deepcopy(obj))
         kind = obj.get("kind") if "." not in obj.get("apiVersion", "") else ""
@@ -73,8 +73,8 @@ class Disguise:
         """With room for no pod, it takes none from the cluster's scheduler, whatever that tolerates."""
         taints = dig(node, "spec", "taints") or []
         truth: Obj = {"spec.taints": taints or None}
-        guard = {"key": SCENERY, "effect": "NoSchedule"}
-        node["metadata"]["labels"] |= {SCENERY: self.run, NO_TRAFFIC: ""}
+        guard = {"key": SCENARIO_TAINT, "effect": "NoSchedule"}
+        node["metadata"]["labels"] |= {SCENARIO_TAINT: self.run, NO_TRAFFIC: ""}
         if self.installed:
             return _veil(node, truth, {"spec": {"taints": [*taints, guard]}})
         status = node.get("status") or {}
@@ -88,7 +88,7 @@ class Disguise:
         """None of the cluster's schedulers has its name, and no autoscaler has a node for its selector."""
         name = spec.get("schedulerName") or "default-scheduler"
         spec["schedulerName"] = self._stored_name(name)
-        spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), SCENERY: self.run}
+        spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), SCENARIO_TAINT: self.run}
         if name in self.installed:
             spec["tolerations"] = [*(spec.get("tolerations") or ()), *_TOLERATIONS]
         if self.has_default_class and not spec.get("priorityClassName"):
@@ -115,7 +115,9 @@ def undress(obj: Obj, kind: str) -> Obj:
             obj["metadata"].pop("annotations", None)
     for owner in metadata.get("ownerReferences") or ():
         owner["kind"] = owner["kind"].removeprefix(_NO_KIND) if kind == "Pod" else owner["kind"]
-    if (spec := pod_spec_of(obj, kind)) and (run := (spec.get("nodeSelector") or {}).pop(SCENERY, None)):
+    if (spec := pod_spec_of(obj, kind)) and (
+        run := (spec.get("nodeSelector") or {}).pop(SCENARIO_TAINT, None)
+    ):
         spec["schedulerName"] = spec["schedulerName"].removesuffix(_UNHEARD)
         _put(spec, ["nodeSelector"], spec["nodeSelector"] or None)
         _put(
@@ -133,7 +135,7 @@ def is_inert(stored: Obj) -> bool:
     )
 
 
-def is_disguised(stored: Obj) -> bool:
+def is_rewritten(stored: Obj) -> bool:
     return undress(deepcopy(stored), stored["kind"]) != stored
 
 
@@ -148,7 +150,7 @@ def substance(shown: Obj) -> bytes:
 
 def _empty(replica_set: Obj) -> Obj:
     """It wants no pods, and its selector adopts none."""
-    spec, nobody = replica_set.get("spec") or {}, {SCENERY: "none"}
+    spec, nobody = replica_set.get("spec") or {}, {SCENARIO_TAINT: "none"}
     truth = {
         "spec.replicas": spec.get("replicas", 1),
         "spec.selector": spec.get("selector"),

@@ -34,7 +34,7 @@ _TELLING_FORMS = [
 ]
 
 
-class Mask:
+class Redactor:
     """Hides the values that it has been shown, those of telling environment variables, and telling forms."""
 
     def __init__(self) -> None:

@@ -6,7 +6,14 @@ from typing import Any
 
 import jsonpatch
 
-from pytest_schedtest.cluster.shared.disguise import RUN, WORKLOADS, Disguise, is_inert, pod_spec_of, undress
+from pytest_schedtest.cluster.shared.rewriter import (
+    RUN,
+    WORKLOADS,
+    ObjectRewriter,
+    is_inert,
+    pod_spec_of,
+    undress,
+)
 from pytest_schedtest.kube.client import MERGE, Client
 from pytest_schedtest.kube.errors import ApiError, NotFoundError
 from pytest_schedtest.kube.objects import Key, Obj, annotations_of, dig, labels_of, merge_patch
@@ -35,37 +42,40 @@ COMPONENT = "sched.test/component"
 _FAR_REACHING = ("admissionregistration.k8s.io", "apiregistration.k8s.io", "flowcontrol.apiserver.k8s.io")
 
 
-class Fence:
+class OwnershipPolicy:
     """If it is `strict`, others use the cluster, and nothing of theirs may be changed."""
 
-    def __init__(self, client: Client, disguise: Disguise, *, strict: bool) -> None:
-        self.disguise = disguise
+    def __init__(self, client: Client, rewriter: ObjectRewriter, *, strict: bool) -> None:
+        self.rewriter = rewriter
         self.strict = strict
         self.namespaces: set[str] = set()
         """All that the run has made."""
-        self.scenes: set[str] = set()
+        self.scenario_namespaces: set[str] = set()
         """Those of them that aren't for the target's own installation."""
         self._client = client
 
     def owns(self, obj: Obj) -> bool:
         return (
-            labels_of(obj).get(RUN) == self.disguise.run
+            labels_of(obj).get(RUN) == self.rewriter.run
             or obj["metadata"].get("namespace") in self.namespaces
         )
 
-    def show(self, resource_id: tuple[str, str], obj: Obj) -> Obj | None:
+    def visible_form(self, resource_id: tuple[str, str], obj: Obj) -> Obj | None:
         """As the scenario wrote it, or None if it is hidden. The object is changed in place."""
         kind = KINDS.get(resource_id)
         if kind is None or "metadata" not in obj:
             return obj
         labels = labels_of(obj)
-        is_scenery = labels.get(RUN) == self.disguise.run or obj["metadata"].get("namespace") in self.scenes
+        is_scenery = (
+            labels.get(RUN) == self.rewriter.run
+            or obj["metadata"].get("namespace") in self.scenario_namespaces
+        )
         if is_scenery and COMPONENT not in labels:
             return undress(obj, kind)
         return obj if kind in (*WORKLOADS, "CronJob") else None
 
     def hides(self, resource_id: tuple[str, str], obj: Obj) -> bool:
-        return self.show(resource_id, deepcopy(obj)) is None
+        return self.visible_form(resource_id, deepcopy(obj)) is None
 
     def protects(self, resource_id: tuple[str, str], obj: Obj) -> bool:
         """Whether the run may not change it."""
@@ -79,7 +89,7 @@ class Fence:
 
     async def relabel(self, path: str) -> Obj:
         """For an object of the run's that a patch has stripped of its labels."""
-        return await self._client.call("PATCH", path, self.disguise.label({}), content_type=MERGE)
+        return await self._client.call("PATCH", path, self.rewriter.label({}), content_type=MERGE)
 
     async def may_remove(self, resource: Resource, key: Key) -> bool:
         """A name that was the run's may have gone to someone else since."""
@@ -119,7 +129,7 @@ class Fence:
     def redress(self, stored: Obj, shown: Obj) -> Obj:
         """A new version, with what the cluster has added to the stored one and lets nobody take away."""
         kept = {key: value for key in ("podCIDR", "podCIDRs") if (value := dig(stored, "spec", key))}
-        dressed = self.disguise.dress(shown, inert=is_inert(stored))
+        dressed = self.rewriter.to_stored(shown, inert=is_inert(stored))
         return merge_patch(dressed, {"spec": kept}) if kept else dressed
 
     async def _reaches_everyone(self, obj: Obj) -> bool:

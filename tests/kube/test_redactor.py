@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_schedtest.kube.mask import Mask
+from pytest_schedtest.kube.redactor import Redactor
 
 KEY = "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIB\nAwEHoUQDQg==\n-----END EC PRIVATE KEY-----"
 
@@ -23,7 +23,7 @@ KEY = "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIB\nAwEHoUQDQg==\n-----END EC PRI
 def test_forms(monkeypatch, text, shown):
     monkeypatch.setenv("CI_JOB_TOKEN", "from-the-environment")
     monkeypatch.setenv("OTHER", "plain-variable")
-    assert Mask().text(text) == shown
+    assert Redactor().text(text) == shown
 
 
 @pytest.mark.parametrize(
@@ -45,18 +45,18 @@ def test_forms(monkeypatch, text, shown):
 )
 def test_a_secret_is_hidden_in_every_form(step):
     """Encoded, escaped, a line at a time or cut short."""
-    mask = Mask()
-    assert "line" not in str(mask.without_data(step))
+    redactor = Redactor()
+    assert "line" not in str(redactor.without_data(step))
     for form in (
         "Zmlyc3QgImxpbmUiIGhl",
         r"first \"line\" here\nsecond line here",
         "second line here",
         'first "line" h',
     ):
-        assert mask.text(f"<{form}...>") == "<[hidden]...>"
+        assert redactor.text(f"<{form}...>") == "<[hidden]...>"
 
 
 def test_other_objects_keep_their_data():
     config = {"kind": "ConfigMap", "data": {"k": "some value"}}
-    mask = Mask()
-    assert mask.texts(mask.without_data(config)) == config
+    redactor = Redactor()
+    assert redactor.texts(redactor.without_data(config)) == config
