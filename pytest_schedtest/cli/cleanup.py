@@ -3,13 +3,12 @@
 import argparse
 import asyncio
 import secrets
-import sys
 
+from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.shared.lock import Lock
 from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.cluster.shared.sweep import Sweep
-from pytest_schedtest.files.errors import printable
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.kubeconfig import load_endpoint
@@ -28,11 +27,11 @@ def main(argv: list[str]) -> int:
     try:
         removed, left = asyncio.run(_clean(path))
     except (ClusterError, KubeError) as error:
-        sys.stderr.write(printable(f"schedtest cleanup: {error}\n"))
+        complain(f"schedtest cleanup: {error}")
         return 1
     lines = [f"removed {name}" for name in removed if name not in left]
     lines += [f"could not remove {name}; look at its finalizers" for name in left]
-    sys.stdout.write(printable("\n".join(lines) or "there was nothing to remove") + "\n")
+    say("\n".join(lines) or "there was nothing to remove")
     return 1 if left else 0
 
 

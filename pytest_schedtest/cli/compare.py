@@ -1,12 +1,12 @@
 """`schedtest compare`: what changed between two reports."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from pytest_schedtest.files.errors import InputError, printable
+from pytest_schedtest.cli.console import complain, say
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.report.comparison import Difference, Kind, compare
 from pytest_schedtest.report.folder import read_report
@@ -29,11 +29,11 @@ def main(argv: list[str]) -> int:
     try:
         old, new = read_report(arguments.old).report, read_report(arguments.new).report
     except InputError as error:
-        sys.stderr.write(f"schedtest compare: {error}\n")
+        complain(f"schedtest compare: {error}")
         return 2
     differences = compare(old, new)
     for line in (*_notes(old, new), *_lines(differences)):
-        sys.stdout.write(printable(line.replace("\n", " ")) + "\n")
+        say(line.replace("\n", " "))
     kinds = {difference.kind for difference in differences}
     return 1 if Kind.REGRESSION in kinds else 3 if Kind.UNPROVEN in kinds else 0
 

@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from pytest_schedtest.files.errors import InputError, printable
+from pytest_schedtest.cli.console import complain, say
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.report.folder import Folder, read_report, render_json, write_whole
 from pytest_schedtest.report.merging import Entry, merge
 from pytest_schedtest.report.model import Report
@@ -36,12 +37,11 @@ def main(argv: list[str]) -> int:
             return 0
         _write(arguments.out, report, entries)
     except InputError as error:
-        sys.stderr.write(f"schedtest merge: {error}\n")
+        complain(f"schedtest merge: {error}")
         return 2
-    lines = [f"wrote {arguments.out}: {len(entries):,} results, {report.status}"]
+    say(f"wrote {arguments.out}: {len(entries):,} results, {report.status}")
     if reasons := reasons_partial(report):
-        lines.append(f"the run is partial: {'; '.join(reasons)}")
-    sys.stdout.write(printable("\n".join(lines)) + "\n")
+        say(f"the run is partial: {'; '.join(reasons)}")
     return 0
 
 

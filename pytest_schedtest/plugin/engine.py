@@ -25,7 +25,7 @@ from pytest_schedtest.plugin.head_start import claim_head_start
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
 from pytest_schedtest.plugin.keeping import pause
 from pytest_schedtest.plugin.options import is_only_looking
-from pytest_schedtest.plugin.outcomes import hide_secrets, rewrite, uncover_error
+from pytest_schedtest.plugin.outcomes import escape_texts, hide_secrets, rewrite, uncover_error
 from pytest_schedtest.plugin.plan import Plan, home_of
 from pytest_schedtest.plugin.reporting import Reporter
 from pytest_schedtest.plugin.results import found_of, identity_of
@@ -180,9 +180,10 @@ class Engine:
             if self._plan:
                 vars(report)["schedtest_plan"], self._plan = self._plan.names(), None
         if outcome := item.stash.get(_OUTCOME, None):
-            vars(report)["schedtest_found"] = item.stash[_FOUND]
+            vars(report).update(item.stash[_FOUND])
             rewrite(report, item.stash[_SUBJECT], outcome, item.stash[_ENDING], self._rig.redactor)
             del item.stash[_OUTCOME], item.stash[_ENDING], item.stash[_FOUND]
+        escape_texts(report)
         if _REDACTOR in item.stash:
             hide_secrets(report, item.stash[_REDACTOR])
         return report

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.files.errors import InputError, Place, printable
+from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.files.validation import validate
@@ -71,7 +71,7 @@ def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
     parameters = parameters.rpartition("-")[0] if repeated else parameters
     spec = validate(Spec, header, place)
     check_header(header)
-    case_name = printable(parameters.removesuffix(target).removesuffix("-"))
+    case_name = parameters.removesuffix(target).removesuffix("-")
     return Subject(spec.id, spec, case_name, target, suite_of(item.path, item.config.rootpath), place, number)
 
 
@@ -80,7 +80,7 @@ def suite_of(file: Path, root: Path) -> str:
     if file.parent.parent == SUITES:
         return file.parent.name
     name = file.parent.relative_to(root).as_posix() if root in file.parent.parents else "own"
-    return f"./{name}" if name in suite_names() else printable(name)
+    return f"./{name}" if name in suite_names() else name
 
 
 def rerun_command(item: pytest.Item, target: str, settings: Settings) -> str:

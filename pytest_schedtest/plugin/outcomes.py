@@ -2,13 +2,15 @@
 
 import pytest
 
-from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.errors import Failure, NotStartedError
 from pytest_schedtest.harness.spec import NEEDS_PROXY
 from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.items import Subject
 from pytest_schedtest.plugin.status import mark_repeat
+from pytest_schedtest.report.model import printable_data
+
+_ATTACHED = ("schedtest", "schedtest_test", "schedtest_plan", "schedtest_late", "schedtest_found")
 
 
 def rewrite(
@@ -29,7 +31,7 @@ def rewrite(
         "notStarted": not_started,
         "needsProxy": outcome.verdict is Verdict.UNSUPPORTED and outcome.reason.startswith(NEEDS_PROXY),
     }
-    text = printable(outcome.text)
+    text = outcome.text
     if (
         isinstance(ending, AssertionError)
         and not isinstance(ending, Failure)
@@ -45,15 +47,23 @@ def rewrite(
             report.when = "setup" if report.when == "call" else report.when
         case Verdict.ADVISORY | Verdict.KNOWN:
             report.outcome, report.longrepr = "skipped", text
-            report.wasxfail = printable(f"{outcome.verdict}: {outcome.reason}")
+            report.wasxfail = f"{outcome.verdict}: {outcome.reason}"
         case Verdict.UNSUPPORTED:
             path, line, _ = report.location
-            report.outcome, report.longrepr = (
-                "skipped",
-                (path, (line or 0) + 1, printable(f"unsupported: {outcome.reason}")),
-            )
+            report.outcome = "skipped"
+            report.longrepr = (path, (line or 0) + 1, f"unsupported: {outcome.reason}")
     if isinstance(ending, NotStartedError) and ending.repeat:
         mark_repeat(report)
+
+
+def escape_texts(report: pytest.TestReport) -> None:
+    """Escapes all that schedtest put in the report, except the evidence files in `schedtest_records`.
+
+    Control characters must not reach the terminal or JUnit, and xdist can't send lone surrogates.
+    """
+    fields = vars(report)
+    names = (*_ATTACHED, "longrepr", "wasxfail") if "schedtest" in fields else _ATTACHED
+    fields.update({name: printable_data(fields[name]) for name in names if name in fields})
 
 
 def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:

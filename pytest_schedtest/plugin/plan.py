@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.files.errors import InputError, printable
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.plugin.collection import ScenarioFile
 from pytest_schedtest.plugin.items import subject_of, suite_of, target_of
@@ -54,11 +54,11 @@ class Plan:
         return report
 
     def _note(self, suite: str, home: str, short: str, case: str) -> None:
-        self._cases.setdefault((suite, short), {}).setdefault(printable(home), set()).add(case)
+        self._cases.setdefault((suite, short), {}).setdefault(home, set()).add(case)
 
 
 def home_of(item: pytest.Item) -> str:
-    return printable(item.parent.nodeid) if item.parent else ""
+    return item.parent.nodeid if item.parent else ""
 
 
 def built_in_tests(suite: str) -> list[str]:

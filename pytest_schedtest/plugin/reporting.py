@@ -23,6 +23,7 @@ from pytest_schedtest.plugin.plan import built_in_tests
 from pytest_schedtest.plugin.settings import Settings
 from pytest_schedtest.plugin.status import uncollected
 from pytest_schedtest.plugin.terminal import write_summary
+from pytest_schedtest.report.evidence import FINDING
 from pytest_schedtest.report.folder import Folder
 from pytest_schedtest.report.model import Failure, Report, Result, TargetInfo, Versions
 from pytest_schedtest.report.summary import NotRun, place_in_report, summarise
@@ -66,8 +67,8 @@ class Reporter:
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if late := vars(report).pop("schedtest_late", None):  # A run's last test need not be a scenario.
-            self._crashes += map(printable, late["crashes"])
-            self._hangs += map(printable, late["hangs"])
+            self._crashes += late["crashes"]
+            self._hangs += late["hangs"]
         identity = getattr(report, "schedtest_test", None)
         if identity is None:
             return
@@ -77,6 +78,7 @@ class Reporter:
         test.seconds += report.duration
         self._clear()
         found = vars(report).pop("schedtest_found", None) or _found_by_pytest(report)
+        found |= vars(report).pop("schedtest_records", {})
         if found and test.found.get("verdict") in (None, "passed"):
             test.found = found
             if getattr(report, "schedtest", {}).get("notStarted") and not report.failed:
@@ -125,7 +127,8 @@ class Reporter:
         self._release = found.pop("release", "") or self._release
         files, timeline = found.pop("files", None), found.pop("timeline", "")
         result = Result(**test.identity, **found, seconds=round(test.seconds, 3))
-        if files:
+        if files is not None and result.failure:
+            files = {FINDING: result.failure.finding + "\n", **files}
             result = self._save(lambda folder: folder.add_evidence(result, files)) or result
         is_spare = not result.failure and (result.round > 1 or len(self._done) > _MOST_PLAIN_TIMELINES)
         self._done.append((result, "" if is_spare else timeline))
@@ -152,7 +155,7 @@ class Reporter:
             interrupted=self._interrupted,
             started=self._started,
             seconds=round(time.monotonic() - self._began, 3),
-            commands=[printable(Redactor().text(command))],
+            commands=[Redactor().text(command)],
             versions=Versions(
                 schedtest=metadata.version("pytest-schedtest"),
                 kubernetes=self._release,
@@ -183,9 +186,9 @@ class Reporter:
         repeat = self._settings.repeat
         names = {s: built_in_tests(s) if s in suite_names() else own for s, own in self._planned.items()}
         root = self._config.rootpath
-        for file in uncollected(self._config):
+        for file in map(printable, uncollected(self._config)):  # The planned names are escaped too.
             suite = suite_of(root / file, root)
-            names[suite] = [*names.get(suite, ()), printable(file)]
+            names[suite] = [*names.get(suite, ()), file]
         return {
             (target, suite): [name for name in names[suite] if ran[target, suite, name] < repeat]
             for target in self._settings.targets
@@ -197,16 +200,16 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
     """A Python test that broke in its own code has no verdict, and is not the component's fault."""
     if not report.failed:
         return {}
-    finding = printable(Redactor().text(report.longreprtext))
+    finding = Redactor().text(report.longreprtext)
     raised = re.search(r"^E +(.+)", finding, re.MULTILINE)
     message = getattr(
         getattr(report.longrepr, "reprcrash", None), "message", raised[1] if raised else finding
     )
     path, line, _ = report.location
     failure = Failure(
-        file=printable(path),
+        file=path,
         line=(line or 0) + 1,
-        message=printable(Redactor().text(str(message).partition("\n")[0])),
+        message=Redactor().text(str(message).partition("\n")[0]),
         finding=finding,
     )
     return {"verdict": "error", "failure": failure}

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pytest_schedtest.files.errors import Place, printable
+from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.shipped import SUITES
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.verdict import Outcome, Verdict
@@ -12,7 +12,7 @@ from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.plugin.items import Subject
 from pytest_schedtest.plugin.selection import PREFIX
 from pytest_schedtest.plugin.settings import Settings
-from pytest_schedtest.report.evidence import FINDING, gather
+from pytest_schedtest.report.evidence import gather
 from pytest_schedtest.report.trace import trace
 
 
@@ -24,8 +24,8 @@ def identity_of(subject: Subject) -> dict[str, Any]:
         "target": subject.target,
         "suite": subject.suite,
         "level": spec.level,
-        "title": printable(spec.title),
-        "references": list(map(printable, spec.reference)),
+        "title": spec.title,
+        "references": list(spec.reference),
         "round": subject.round,
     }
 
@@ -33,30 +33,29 @@ def identity_of(subject: Subject) -> dict[str, Any]:
 def found_of(
     subject: Subject, outcome: Outcome, run: Run | None, settings: Settings, root: Path
 ) -> dict[str, Any]:
-    """The outcome's texts must be masked already. Call it on the run's event loop."""
-    found: dict[str, Any] = {"verdict": outcome.verdict.value, "reason": printable(outcome.known)}
+    """Returns attributes for pytest's report. Call it on the run's loop, with the outcome's texts masked."""
+    found: dict[str, Any] = {"verdict": outcome.verdict.value, "reason": outcome.known}
     is_bad = outcome.verdict not in (Verdict.PASSED, Verdict.UNSUPPORTED)
     if outcome.verdict is Verdict.UNSUPPORTED:
         target = settings.targets[subject.target]
         is_claimed = set(subject.spec.requires) <= {"proxy", *target.offers()}
-        found |= {"reason": printable(outcome.reason), "withheld": is_claimed and not outcome.inapplicable}
+        found |= {"reason": outcome.reason, "withheld": is_claimed and not outcome.inapplicable}
     if is_bad:
         found["unexpected_pass"] = outcome.unexpected_pass
         place = outcome.place or subject.place
         found["failure"] = {
-            "step": printable(outcome.step),
-            "file": printable(_shown(place, root)),
+            "step": outcome.step,
+            "file": _shown(place, root),
             "line": place.line,
-            "message": printable(outcome.reason),
-            "finding": printable(outcome.text),
+            "message": outcome.reason,
+            "finding": outcome.text,
         }
     if run:
         found["release"] = format_version(run.site.cluster.version)
         if "permit" in subject.spec.requires and run.target.permit:
             found["note"] = f"pods are held {run.driver.where}"
-    if settings.report:
-        found |= _records(outcome, run, is_bad=is_bad)
-    return found
+    records = _records(outcome, run, is_bad=is_bad) if settings.report else {}
+    return {"schedtest_found": found, "schedtest_records": records}
 
 
 def _records(outcome: Outcome, run: Run | None, *, is_bad: bool) -> dict[str, Any]:
@@ -64,7 +63,7 @@ def _records(outcome: Outcome, run: Run | None, *, is_bad: bool) -> dict[str, An
     if run:
         records["timeline"] = trace(run, outcome.moment).model_dump_json(exclude_defaults=True)
     if is_bad:
-        records["files"] = {FINDING: printable(outcome.text) + "\n", **(gather(run, outcome) if run else {})}
+        records["files"] = gather(run, outcome) if run else {}
     return records
 
 

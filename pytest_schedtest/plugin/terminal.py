@@ -2,7 +2,6 @@
 
 import pytest
 
-from pytest_schedtest.files.errors import printable
 from pytest_schedtest.report.model import Report
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
@@ -12,7 +11,7 @@ _COLOURS = {"success": "green", "partial": "yellow", "failure": "red"}
 
 def write_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
     terminal.section("schedtest summary")
-    rows = [[printable(cell) for cell in row] for row in summary_rows(report)]
+    rows = summary_rows(report)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for (*cells, status), suite in zip(rows, [None, *report.suites], strict=True):
         for index, (cell, width) in enumerate(zip(cells, widths, strict=False)):

@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from pytest_schedtest.files.errors import printable
 from pytest_schedtest.report.model import VERDICTS, Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
@@ -66,7 +65,6 @@ def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
         loader=jinja2.FileSystemLoader(_PAGE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: printable(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from pytest_schedtest.files.errors import printable
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
@@ -33,7 +32,7 @@ def render_markdown(report: Report) -> str:
 
 def escape(text: str) -> str:
     """As one line of plain text."""
-    line = shorten(" ".join(printable(text).split()), _LONGEST_TEXT)
+    line = shorten(" ".join(text.split()), _LONGEST_TEXT)
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)
 
 
@@ -93,4 +92,4 @@ def _entries(results: list[Result]) -> Iterator[str]:
 
 
 def _verbatim(text: str) -> str:
-    return f"<pre>{html.escape(shorten(printable(text), _LONGEST_FINDING))}</pre>"
+    return f"<pre>{html.escape(shorten(text, _LONGEST_FINDING))}</pre>"

@@ -1,9 +1,10 @@
 """report.json."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from pytest_schedtest.files.errors import printable
 from pytest_schedtest.files.validation import file_key
 
 VerdictName = Literal["passed", "failed", "advisory", "known", "unsupported", "error"]
@@ -12,7 +13,16 @@ Status = Literal["success", "partial", "failure"]
 VERDICTS: tuple[VerdictName, ...] = ("passed", "failed", "advisory", "known", "unsupported", "error")
 
 
-class Part(BaseModel):
+def printable_data(value: Any) -> Any:
+    """Returns plain data with the control characters and lone surrogates of every string escaped."""
+    if isinstance(value, dict):
+        return {printable_data(key): printable_data(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(printable_data, value))
+    return printable(value) if isinstance(value, str) else value
+
+
+class JsonModel(BaseModel):
     """Ignores unknown keys, so that a later release can add some."""
 
     model_config = ConfigDict(
@@ -20,7 +30,16 @@ class Part(BaseModel):
     )
 
 
-class Failure(Part):
+class ReportModel(JsonModel):
+    """Escapes its strings, so that the terminal, JSON, Markdown and HTML can all use them as they are."""
+
+    @field_validator("*")
+    @classmethod
+    def _escape(cls, value: Any) -> Any:
+        return printable_data(value)
+
+
+class Failure(ReportModel):
     """Why a test did not pass."""
 
     step: str = Field("", description="The step that failed, as written.")
@@ -30,7 +49,7 @@ class Failure(Part):
     finding: str = Field("", description="The whole finding, as the terminal shows it.")
 
 
-class Result(Part):
+class Result(ReportModel):
     """One run of one test on one target."""
 
     id: str = Field(description="Where two tests of a suite share one, it begins with the file and class.")
@@ -59,7 +78,7 @@ class Result(Part):
         return name_of_test(self.id, self.case)
 
 
-class Suite(Part):
+class Suite(ReportModel):
     """One suite on one target."""
 
     name: str
@@ -74,7 +93,7 @@ class Suite(Part):
     )
 
 
-class TargetInfo(Part):
+class TargetInfo(ReportModel):
     """What was tested."""
 
     name: str
@@ -86,7 +105,7 @@ class TargetInfo(Part):
     digest: str = Field("", description="Of its file and those that it extends, as written.")
 
 
-class Versions(Part):
+class Versions(ReportModel):
     """Empty where the run did not get far enough to tell."""
 
     schedtest: str = ""
@@ -95,7 +114,7 @@ class Versions(Part):
     python: str = ""
 
 
-class Report(Part):
+class Report(ReportModel):
     """The results of a run of schedtest, or of several that were merged."""
 
     api_version: Literal["sched.test/v1"]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from pytest_schedtest.report.model import Part
+from pytest_schedtest.report.model import JsonModel
 
 STEPS = "steps"
 """The lane of the scenario's steps."""
@@ -12,7 +12,7 @@ OTHERS = "other objects"
 """The lane of all that is not about one pod. Each pod's is `pod NAME`."""
 
 
-class Event(Part):
+class Event(JsonModel):
     """Times are seconds from the test's start.
 
     A `request` is a component's, a `fault` is a request or watch that a fault acted on, a `change` is one
@@ -28,7 +28,7 @@ class Event(Part):
     """A request that got an error, or no answer."""
 
 
-class Timeline(Part):
+class Timeline(JsonModel):
     """Its events are in order."""
 
     events: list[Event] = Field(default_factory=list)
