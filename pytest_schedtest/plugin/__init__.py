@@ -1,6 +1,5 @@
 """The pytest plugin's entry. It stays inert, and imports little, until a run needs it."""
 
-import gc
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -30,12 +29,10 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     config.pluginmanager.register(Tally(config, partial(_wake, config)), "schedtest-tally")
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
-        # Loading makes many small objects that last, which the default thresholds scan over and over.
-        config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
-        gc.set_threshold(20_000)
-        from pytest_schedtest.plugin.head_start import take_head_start  # noqa: PLC0415
+        # The cluster starts first, so that it comes up while the slow imports below run.
+        from pytest_schedtest.plugin.early_cluster import start_early_cluster  # noqa: PLC0415
 
-        take_head_start(config)
+        start_early_cluster(config)
         from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
 
         select_built_in(config)

@@ -20,8 +20,8 @@ from pytest_schedtest.harness.verdict import Outcome, Verdict
 from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.clusters import prepare
+from pytest_schedtest.plugin.early_cluster import take_early_cluster
 from pytest_schedtest.plugin.endings import FORESEEN, ending_of
-from pytest_schedtest.plugin.head_start import claim_head_start
 from pytest_schedtest.plugin.items import Subject, rerun_command, subject_of, target_of
 from pytest_schedtest.plugin.keeping import pause
 from pytest_schedtest.plugin.options import is_only_looking
@@ -103,7 +103,7 @@ class Engine:
         ]
 
     def pytest_collectstart(self) -> None:
-        if not self.refusal and (taken := claim_head_start(self._config)):
+        if not self.refusal and (taken := take_early_cluster(self._config)):
             self._loop, cluster = taken
             self._loop.call(partial(self._rig.warm_up, cluster))
 

@@ -63,7 +63,7 @@ def test_a_test_that_changes_the_environment_and_the_folder(judge):
     assert (report.folder / "who.txt").read_text() == "set on import\n"
 
 
-def test_the_head_start(judge):
+def test_the_early_cluster(judge):
     """A run of built-in suites starts its cluster while pytest is still collecting."""
     report = judge("--schedtest-suite=gating", "-k", "gating-one-gate", files={"conftest.py": SPY})
     assert (report.folder / "shared.txt").read_text() == ""

@@ -1,4 +1,4 @@
-"""A local control plane that starts while the rest of schedtest is imported and the suites are read."""
+"""Starts a local control plane while the rest of schedtest is imported and the suites are read."""
 
 import asyncio
 from contextlib import suppress
@@ -13,15 +13,15 @@ from pytest_schedtest.harness.loop import LoopThread
 from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.plugin.options import is_only_looking, value_of
 
-_HEAD_START = pytest.StashKey[tuple[LoopThread, LocalCluster]]()
+_EARLY_CLUSTER = pytest.StashKey[tuple[LoopThread, LocalCluster]]()
 
 
 class _EarlyCluster(LocalCluster):
-    """`start` only waits for what `begin` has begun, and raises its error."""
+    """A cluster that starts in the background. `start` waits for that to finish, and raises its error."""
 
     _starting: asyncio.Task[None]
 
-    def begin(self) -> None:
+    def start_in_background(self) -> None:
         self._starting = asyncio.create_task(super().start(), name="start the cluster")
 
     async def start(self) -> None:
@@ -34,32 +34,32 @@ class _EarlyCluster(LocalCluster):
         await super().stop()
 
 
-def take_head_start(config: pytest.Config) -> None:
-    """Only where whole suites will run in this process, on binaries that need no download."""
+def start_early_cluster(config: pytest.Config) -> None:
+    """Starts the cluster if whole suites will run in this process, on binaries that need no download."""
     is_controller = config.getoption("tx", default=None) and not hasattr(config, "workerinput")
     if is_controller or is_only_looking(config) or config.args_source is pytest.Config.ArgsSource.ARGS:
         return
-    has_own = value_of(config, "bin-dir") or assets_folder()
-    if has_own or value_of(config, "cluster") not in (None, "local"):
+    has_own_binaries = value_of(config, "bin-dir") or assets_folder()
+    if has_own_binaries or value_of(config, "cluster") not in (None, "local"):
         return
-    with suppress(InputError):  # It is reported with the other options.
+    with suppress(InputError):  # A bad release is reported later, with the other options.
         if is_cached(release := str(value_of(config, "k8s") or "")):
             config.add_cleanup(take_copy())
             cluster, loop = _EarlyCluster(find_binaries(release, None)), LoopThread()
-            config.stash[_HEAD_START] = loop, cluster
-            config.add_cleanup(lambda: _give_up(config))
-            loop.call(cluster.begin)
+            config.stash[_EARLY_CLUSTER] = loop, cluster
+            config.add_cleanup(lambda: _stop_if_unused(config))
+            loop.call(cluster.start_in_background)
 
 
-def claim_head_start(config: pytest.Config) -> tuple[LoopThread, LocalCluster] | None:
-    """The caller must stop both."""
-    if taken := config.stash.get(_HEAD_START, None):
-        del config.stash[_HEAD_START]
+def take_early_cluster(config: pytest.Config) -> tuple[LoopThread, LocalCluster] | None:
+    """Returns the event loop and the cluster, if they were started. The caller must stop both."""
+    if taken := config.stash.get(_EARLY_CLUSTER, None):
+        del config.stash[_EARLY_CLUSTER]
     return taken
 
 
-def _give_up(config: pytest.Config) -> None:
-    if taken := claim_head_start(config):
+def _stop_if_unused(config: pytest.Config) -> None:
+    if taken := take_early_cluster(config):
         loop, cluster = taken
         try:
             loop.run(cluster.stop())
