@@ -13,10 +13,10 @@ from pathlib import Path
 from bench import verdict
 
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
-from pytest_schedtest.explore.case import Case
-from pytest_schedtest.explore.lane import Lane
+from pytest_schedtest.explore.case import GeneratedCase
+from pytest_schedtest.explore.case_runner import CaseRunner
+from pytest_schedtest.explore.planner import RoundPlanner
 from pytest_schedtest.explore.search import Search
-from pytest_schedtest.explore.steering import Steering
 from pytest_schedtest.harness.judgement import TROUBLES
 from pytest_schedtest.harness.rig import Rig
 from pytest_schedtest.process.scratch import make_scratch
@@ -26,9 +26,9 @@ TESTS = Path(__file__).parents[1] / "tests" / "mutants"
 SEED = 1
 ROUNDS = 160
 """A search of the bundled scheduler gets at least this far in 10 minutes."""
-LANES = 3
-# By the change or fault of a round, the mutants that are shown it.
-AIMS = {
+RUNNERS = 3
+# Maps a round's change or fault to the mutants that are tested with that round.
+MUTANTS_BY_ROUND_KIND = {
     "attachment-deleted": "attachments-unheard",
     "bind-error": "server-error-is-final failed-bind-leaks share-never-unreserved node-lock-never-released",
     "bind-errors": "five-binds-at-most",
@@ -92,7 +92,7 @@ AIMS = {
 }
 
 
-async def find(rig: Rig, name: str, module: str, rounds: list[list[Case]]) -> str:
+async def find(rig: Rig, name: str, module: str, rounds: list[list[GeneratedCase]]) -> str:
     """The round and the name of the first finding, if there is one."""
     folder = make_scratch("benchmark")
     launch = [str(TESTS / "launch_mutant.py"), module, name, str(folder / "tracebacks")]
@@ -101,11 +101,11 @@ async def find(rig: Rig, name: str, module: str, rounds: list[list[Case]]) -> st
     file = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": "bundled", "components": components}
     (folder / f"{name}.yaml").write_text(json.dumps(file))
     target = load_target(f"{name}.yaml", folder)
-    search, lane = Search(target, SEED, folder, lambda _: None), Lane(rig, target)
+    search, runner = Search(target, SEED, folder), CaseRunner(rig, target)
     for number, cases in enumerate(rounds, 1):
-        if cases and name in AIMS.get(cases[0].twist or cases[0].change.kind, "").split():
-            await search.try_cases(lane, cases)
-            while not search.progress.findings and await search.look_into_next(lane):
+        if cases and name in MUTANTS_BY_ROUND_KIND.get(cases[0].fault or cases[0].change.kind, "").split():
+            await search.run_round(runner, cases)
+            while not search.progress.findings and await search.investigate_next(runner):
                 pass
             if search.progress.findings:
                 return f"round {number}: {search.progress.findings[0].path.name}"
@@ -118,8 +118,8 @@ async def main(names: list[str]) -> bool:
 
     mutants = [one for one in load_mutants().values() if one.kind in (LEAK, MISSED_WAKE_UP)]
     mutants = [one for one in mutants if one.name in names or not names]
-    steering = Steering(SEED, load_target("bundled", TESTS).offers())
-    rounds = [steering.next_round() for _ in range(ROUNDS)]
+    planner = RoundPlanner(SEED, load_target("bundled", TESTS).offers())
+    rounds = [planner.next_round() for _ in range(ROUNDS)]
     waiting, found = iter(mutants), []
 
     async def work() -> None:
@@ -135,7 +135,7 @@ async def main(names: list[str]) -> bool:
         finally:
             await rig.close()
 
-    await asyncio.gather(*(work() for _ in range(LANES)))
+    await asyncio.gather(*(work() for _ in range(RUNNERS)))
     share = sum(map(bool, found)) / len(found)
     return verdict(f"share of {len(found)} mutants found", share, "at least 0.8", met=share >= 0.8)
 

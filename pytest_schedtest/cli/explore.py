@@ -15,9 +15,9 @@ from pytest_schedtest.cli.console import ERROR, INTERRUPTED, Parser, complain, c
 from pytest_schedtest.cli.where import add_local_options, local_choice
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.choice import prepare_cluster
-from pytest_schedtest.explore.case import Case
-from pytest_schedtest.explore.lane import Lane
-from pytest_schedtest.explore.search import Finding, Search
+from pytest_schedtest.explore.case import GeneratedCase
+from pytest_schedtest.explore.case_runner import CaseRunner
+from pytest_schedtest.explore.search import ConfirmedBug, Search
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.judgement import TROUBLES
 from pytest_schedtest.harness.rig import Rig
@@ -28,7 +28,7 @@ from pytest_schedtest.target.model import Target
 FOUND = 1
 
 _DESCRIPTION = """\
-Make up small clusters in which a pod must wait, change one thing, and see whether the pod is placed.
+Make up small clusters in which a pod must wait, change one body, and see whether the pod is placed.
 Each confirmed bug is shrunk, and written as a scenario that this target fails."""
 _EPILOG = """\
 exit status: 0 nothing found; 1 something found; 2 interrupted before that; 3 the cluster or the target
@@ -52,22 +52,23 @@ def main(argv: list[str]) -> int:
         complain(f"schedtest explore: {error}")
         return ERROR
     say(f"Exploring {target.name} for {options.minutes:g} min with --seed={options.seed}.")
-    lanes = [Lane(Rig(make_cluster, scale=choice.scale), target) for _ in range(options.lanes)]
-    return asyncio.run(_Session(options, target, out).run(lanes))
+    runners = [CaseRunner(Rig(make_cluster, scale=choice.scale), target) for _ in range(options.lanes)]
+    return asyncio.run(_ExploreCommand(options, target, out).run(runners))
 
 
-class _Session:
-    """Keeps the time, and tells the user."""
+class _ExploreCommand:
+    """Runs the search, handles Ctrl-C, and prints the progress and the summary."""
 
     def __init__(self, options: argparse.Namespace, target: Target, out: Path) -> None:
         self._options, self._out = options, out
-        self._search = Search(target, options.seed, out, self._tell)
+        self._search = Search(target, options.seed, out)
+        self._search.on_finding, self._search.on_progress = self._print_finding, self._print_progress
         if options.verbose:
             self._search.on_round = _list_cases
-        self._began = self._told = time.monotonic()
+        self._began = self._last_printed = time.monotonic()
 
-    async def run(self, lanes: list[Lane]) -> int:
-        task = asyncio.create_task(self._search.run(lanes, self._options.minutes * 60))
+    async def run(self, runners: list[CaseRunner]) -> int:
+        task = asyncio.create_task(self._search.run(runners, self._options.minutes * 60))
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         status = 0
@@ -80,67 +81,61 @@ class _Session:
             complain(f"schedtest explore: {error}")
             status = ERROR
         finally:
-            await asyncio.gather(*(lane.rig.close() for lane in lanes))
+            await asyncio.gather(*(runner.rig.close() for runner in runners))
         if not status and not self._search.progress.cases:
             complain("schedtest explore: no case was judged; give it more --minutes")
             status = ERROR
-        self._sum_up()
+        self._print_summary()
         return FOUND if self._search.progress.findings else status
 
-    def _tell(self, finding: Finding | None) -> None:
-        if finding:
-            say(
-                f"{self._clock()}  FOUND {finding.path}",
-                f"       {finding.title}",
-                f"       But {finding.why}.",
-            )
-            if self._options.exitfirst:
-                self._search.stop()
-        elif time.monotonic() - self._told > _PROGRESS_EVERY:
-            self._told = time.monotonic()
+    def _print_finding(self, finding: ConfirmedBug) -> None:
+        say(f"{self._clock()}  FOUND {finding.path}", f"       {finding.title}", f"       But {finding.why}.")
+        if self._options.exitfirst:
+            self._search.stop()
+
+    def _print_progress(self) -> None:
+        if time.monotonic() - self._last_printed > _PROGRESS_EVERY:
+            self._last_printed = time.monotonic()
             say(f"{self._clock()}  {self._coverage()}; {len(self._search.progress.findings)} found")
 
     def _clock(self) -> str:
         return "{:02}:{:02}".format(*divmod(int(time.monotonic() - self._began), 60))
 
     def _coverage(self) -> str:
-        progress, steering = self._search.progress, self._search.steering
+        progress, planner = self._search.progress, self._search.planner
         return (
             f"{counted(progress.cases, 'case')} in {counted(progress.rounds, 'round')}, covering "
-            f"{len(progress.pairs)} of {len(steering.pairs)} pairs of rule and change, "
-            f"and {len(progress.twists)} of {len(steering.twists)} faults"
+            f"{len(progress.pairs)} of {len(planner.pairs)} pairs of rule and change, "
+            f"and {len(progress.faults)} of {len(planner.faults)} faults"
         )
 
-    def _sum_up(self) -> None:
+    def _print_summary(self) -> None:
         progress = self._search.progress
         say("", f"{self._clock()}  {self._coverage()}.")
         for rule in sorted({rule for rule, _ in progress.pairs}):
             say(f"  {rule}: {', '.join(sorted(kind for other, kind in progress.pairs if other == rule))}")
-        if progress.twists:
-            say(f"  faults: {', '.join(sorted(progress.twists))}")
+        if progress.faults:
+            say(f"  faults: {', '.join(sorted(progress.faults))}")
         for count, what in (
             (progress.dismissed, "did not recur, or had more than one legal answer"),
-            (self._search.unsettled, "had yet to be looked into"),
+            (self._search.unexamined, "had not been investigated yet"),
         ):
             if count:
-                say(f"Of the suspects, {count} {what}.")
-        if progress.troubles:
-            say(f"{counted(len(progress.troubles), 'round')} broke off, first with: {progress.troubles[0]}")
+                say(f"Of the candidate bugs, {count} {what}.")
+        if progress.errors:
+            say(f"{counted(len(progress.errors), 'round')} broke off, first with: {progress.errors[0]}")
         if not progress.findings:
             say("Nothing was found.")
             return
-        say(
-            "",
-            f"{counted(len(progress.findings), 'finding')}:",
-            *(f"  {one.path}" for one in progress.findings),
-        )
+        say("", f"{counted(len(progress.findings), 'finding')}:")
+        say(*(f"  {finding.path}" for finding in progress.findings))
         given = {name: getattr(self._options, name) for name in ("target", "k8s", "bin_dir")}
         words = [f"--schedtest-{name.replace('_', '-')}={value}" for name, value in given.items() if value]
         say("To see the evidence:", f"  {shlex.join(['pytest', str(self._out.absolute()), *words])}")
 
 
-def _list_cases(number: int, cases: list[Case]) -> None:
-    kind = ", ".join(filter(None, (cases[0].change.kind, cases[0].twist)))
+def _list_cases(number: int, cases: list[GeneratedCase]) -> None:
+    kind = ", ".join(filter(None, (cases[0].change.kind, cases[0].fault)))
     say(f"round {number} ({kind}): {' '.join('+'.join(case.rules) for case in cases)}")
 
 
@@ -153,7 +148,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--minutes", type=_minutes, default=10, metavar="N", help="how long to search (default: 10)")
     add("--seed", type=int, default=secrets.randbelow(10**6), metavar="S", help="it decides the cases")
     add("--out", default="findings", metavar="DIR", help="where to write scenarios (default: findings)")
-    add("--lanes", type=_lanes, default=3, metavar="N", help="control planes side by side (default: 3)")
+    add("--lanes", type=_lane_count, default=3, metavar="N", help="control planes side by side (default: 3)")
     add("-x", "--exitfirst", action="store_true", help="stop at the first finding")
     add("-v", "--verbose", action="store_true", help="name the cases of each round as it is planned")
     add_local_options(parser)
@@ -171,7 +166,7 @@ def _minutes(text: str) -> float:
     return minutes
 
 
-def _lanes(text: str) -> int:
+def _lane_count(text: str) -> int:
     if text not in map(str, range(1, _MOST_LANES + 1)):
         raise argparse.ArgumentTypeError(f"{text!r} won't do; give a whole number from 1 to {_MOST_LANES}")
     return int(text)

@@ -1,1 +1,1 @@
-"""Searching for scheduler bugs that no scenario describes."""
+"""Searches for scheduler bugs that no scenario describes."""

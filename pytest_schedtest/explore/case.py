@@ -1,161 +1,159 @@
-"""One experiment: a pod that can't be placed, and a change after which it can."""
+"""A generated test case: a pod that can't be scheduled, and a change after which it can."""
 
-import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from pytest_schedtest.explore.changes import Change
-from pytest_schedtest.explore.draft import WAITING
-from pytest_schedtest.explore.fit import NOMINEE, THROTTLES, obstacles, present_obstacles
+from pytest_schedtest.explore.changes import PlannedChange
+from pytest_schedtest.explore.cluster_model import (
+    ALIASES,
+    THROTTLES,
+    ClusterModel,
+    namespace_variable,
+    stays_terminating,
+    strings_in,
+)
+from pytest_schedtest.explore.fit import blocking_rules, blocking_rules_now
 from pytest_schedtest.explore.fit_storage import claims_of, unbound_claims
-from pytest_schedtest.explore.world import World, identity, lingers
 from pytest_schedtest.kube.objects import Obj, name_of
 from pytest_schedtest.kube.pods import node_of
 
 NO_NODES = "no-nodes"
 
-_COUNTED = {"resources", "gates", "port", "throttle", NO_NODES}
-_INTRICATE = re.compile(r'"(podAffinity|podAntiAffinity|topologySpreadConstraints|priority|volumes)"')
-_ALIAS = re.compile(r'"namespace": "(\w+)"|\$\{namespaces\.(\w+)\}')
+_COUNTING_RULES = {"resources", "gates", "port", "throttle", NO_NODES}
+_INTRICATE_FIELDS = {"podAffinity", "podAntiAffinity", "topologySpreadConstraints", "priority", "volumes"}
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """`things` are the bodies of `create` steps. The changes of the `prelude` leave the pod waiting."""
+class GeneratedCase:
+    """`objects` are the bodies of `create` steps. The pod stays pending after the `earlier_changes`."""
 
-    things: list[Obj]
-    prelude: list[Change]
-    change: Change
-    twist: str = ""
-    flavour: tuple[str, ...] = ()
+    objects: list[Obj]
+    earlier_changes: list[PlannedChange]
+    change: PlannedChange
+    fault: str = ""
+    variants: tuple[str, ...] = ()
     alone: bool = False
-    """It is run with no other, whose change might wake its pod too."""
+    """The case runs by itself, because the change of another case might wake its pod too."""
 
     @cached_property
-    def start(self) -> World:
-        return World().after({"create": thing} for thing in self.things)
+    def start(self) -> ClusterModel:
+        return ClusterModel().after({"create": body} for body in self.objects)
 
     @cached_property
-    def before(self) -> World:
-        return self.start.after(step for change in self.prelude for step in change.steps)
+    def before(self) -> ClusterModel:
+        return self.start.after(step for change in self.earlier_changes for step in change.steps)
 
     @cached_property
-    def end(self) -> World:
+    def end(self) -> ClusterModel:
         return self.before.after(self.change.steps)
 
     @cached_property
     def rules(self) -> tuple[str, ...]:
-        """Those that the change lifts: none, unless every legal reading agrees that it frees the pod."""
+        """Returns the rules that the change lifts, or none unless both readings agree that the pod fits."""
         try:
-            return lifted(self.before, self.end) if self._is_sound() else ()
+            return lifted_rules(self.before, self.end) if self._is_valid() else ()
         except KeyError:
             return ()
 
     @cached_property
     def other_rules(self) -> tuple[str, ...]:
-        """Those that are in the way at first, on some node, and that the change does not lift."""
-        start, pod = self.start, waiting_pods(self.start)[0]
-        found = {rule for node in start.nodes for rule in present_obstacles(start, pod, node, lenient=True)}
-        return tuple(sorted(found - set(self.rules)))
+        """Returns the rules that block the pod on some node at first, and that the change does not lift."""
+        start = self.start
+        found = (blocking_rules_now(start, start.pending_pod, node, lenient=True) for node in start.nodes)
+        return tuple(sorted(set().union(*found) - set(self.rules)))
 
     @property
-    def is_arithmetic(self) -> bool:
-        """Whether counting alone shows that the pod fits, so that no reading of a rule is needed."""
-        return set(self.rules) <= _COUNTED and not _INTRICATE.search(json.dumps(self.things))
+    def fits_by_counting(self) -> bool:
+        """Returns whether counting shows that the pod fits, so that no rule has to be interpreted."""
+        return set(self.rules) <= _COUNTING_RULES and not _INTRICATE_FIELDS & strings_in(self.objects)
 
     @property
-    def is_solitary(self) -> bool:
-        """Where a node joins, what keeps cases apart would itself wake the pod."""
+    def must_run_alone(self) -> bool:
+        """When a node joins, the node selector that keeps cases apart would itself wake the pod."""
         return self.alone or self.change.kind in ("node-joins", "node-replaced")
 
-    def _is_sound(self) -> bool:
-        worlds = [self.start]
-        for step in (step for change in self.prelude for step in change.steps):
-            worlds.append(worlds[-1].after([step]))
-        text = json.dumps([self.things, self.prelude, self.change])
+    def _is_valid(self) -> bool:
+        clusters = [self.start]
+        for step in (step for change in self.earlier_changes for step in change.steps):
+            clusters.append(clusters[-1].after([step]))
+        used = strings_in([self.objects, self.earlier_changes, self.change])
+        namespaces = [alias for alias in ALIASES if {alias, namespace_variable(alias)} & used]
+        nodes = {node_of(pod) for pod in (*self.start.bound_pods, *self.end.bound_pods)}
         return (
-            all(self.start.get("Namespace", "".join(names)) for names in _ALIAS.findall(text))
-            and all(map(is_blocked, worlds))
-            and all(map(_is_plausible, (*worlds, self.end)))
-            and all(
-                self.start.get("Node", node_of(pod)) or self.end.get("Node", node_of(pod))
-                for pod in (*self.start.placed, *self.end.placed)
-            )
-            and (not self.start.get("Pod", NOMINEE) or (not self.prelude and _is_nominated(self.start)))
+            all(self.start.get("Namespace", alias) for alias in namespaces)
+            and all(map(is_blocked, clusters))
+            and all(map(_is_documented, (*clusters, self.end)))
+            and all(self.start.get("Node", node) or self.end.get("Node", node) for node in nodes)
+            and (not self.start.nominee or (not self.earlier_changes and _must_preempt(self.start)))
         )
 
 
-def waiting_pods(world: World) -> list[Obj]:
-    return [pod for name in WAITING if (pod := world.get("Pod", name))]
+def is_blocked(cluster: ClusterModel) -> bool:
+    """Returns whether the pending pods fit on no node, even on the lenient reading."""
+    pods = cluster.pending_pods
+    return bool(cluster.pending_pod) and not any(_feasible_nodes(cluster, pod, lenient=True) for pod in pods)
 
 
-def is_blocked(world: World) -> bool:
-    pods = waiting_pods(world)
-    return bool(world.get("Pod", WAITING[0])) and all(
-        obstacles(world, pod, node, lenient=True) for pod in pods for node in world.nodes
-    )
-
-
-def lifted(before: World, after: World) -> tuple[str, ...]:
-    """The rules that were in the way on the node that is now open, or on any node if that one is new."""
-    pods = waiting_pods(after)
-    opened = _open_nodes(after, pods[0], lenient=False)
+def lifted_rules(before: ClusterModel, after: ClusterModel) -> tuple[str, ...]:
+    """Returns the rules that blocked the node that is now feasible, or any node if that node is new."""
+    pods = after.pending_pods
+    opened = _feasible_nodes(after, pods[0], lenient=False)
     if not opened or (len(pods) > 1 and not _has_room_for_both(after, pods)):
         return ()
-    pod, old = before.get("Pod", WAITING[0]), before.get("Node", opened[0])
-    found = {
-        rule
-        for node in ([old] if old else before.nodes)
-        for rule in obstacles(before, pod, node, lenient=True)
-    }
-    if before.get("Pod", NOMINEE):
+    if before.nominee:
         return ("nomination",)
+    old = before.get("Node", opened[0])
+    nodes, pod = [old] if old else before.nodes, before.pending_pod
+    found = {rule for node in nodes for rule in blocking_rules(before, pod, node, lenient=True)}
     return tuple(sorted(found)) or (NO_NODES,)
 
 
-def _open_nodes(world: World, pod: Obj, *, lenient: bool) -> list[str]:
-    return [name_of(node) for node in world.nodes if not obstacles(world, pod, node, lenient=lenient)]
+def _feasible_nodes(cluster: ClusterModel, pod: Obj, *, lenient: bool) -> list[str]:
+    return [
+        name_of(node) for node in cluster.nodes if not blocking_rules(cluster, pod, node, lenient=lenient)
+    ]
 
 
-def _has_room_for_both(world: World, pods: list[Obj]) -> bool:
-    """Whichever goes first, and wherever."""
+def _has_room_for_both(cluster: ClusterModel, pods: list[Obj]) -> bool:
+    """Returns whether both pods fit, whichever is scheduled first and on whichever node."""
     return all(
-        _open_nodes(world, first, lenient=False)
+        _feasible_nodes(cluster, first, lenient=False)
         and all(
-            _open_nodes(world.with_pod_on(first, node), second, lenient=False)
-            for node in _open_nodes(world, first, lenient=True)
+            _feasible_nodes(cluster.with_pod_on(first, node), second, lenient=False)
+            for node in _feasible_nodes(cluster, first, lenient=True)
         )
         for first, second in (pods, pods[::-1])
     )
 
 
-def _is_plausible(world: World) -> bool:
-    """It has none of the mixtures about which the documentation says too little."""
-    pods = waiting_pods(world)
-    if any(
-        not world.get("PersistentVolume", name) or not world.get("PersistentVolumeClaim", name)
-        for pod in world.placed
-        for name in claims_of(pod)
-    ):
+def _is_documented(cluster: ClusterModel) -> bool:
+    """Returns False for the combinations of features about which the documentation says too little."""
+    pods = cluster.pending_pods
+    kinds = ("PersistentVolume", "PersistentVolumeClaim")
+    claims = [name for pod in cluster.bound_pods for name in claims_of(pod)]
+    if not all(cluster.get(kind, name) for name in claims for kind in kinds):
         return False
-    if len(pods) > 1 and unbound_claims(world, pods[0]):
+    if len(pods) > 1 and unbound_claims(cluster, pods[0]):
         return False
     if not pods[0]["spec"].get("priority"):
         return True
-    is_entangled = {"volumes", "topologySpreadConstraints"} & set(pods[0]["spec"]) or world.all(*THROTTLES)
-    return not (is_entangled or len(pods) > 1 or any(map(lingers, world.placed)) or world.get("Pod", NOMINEE))
+    is_complicated = {"volumes", "topologySpreadConstraints"} & set(pods[0]["spec"]) or cluster.all(
+        *THROTTLES
+    )
+    return not (
+        is_complicated or len(pods) > 1 or any(map(stays_terminating, cluster.bound_pods)) or cluster.nominee
+    )
 
 
-def _is_nominated(world: World) -> bool:
-    """Whether the nominee must preempt the one pod, which then lingers."""
-    nominee = world.get("Pod", NOMINEE)
-    if len(world.placed) != 1 or len(world.nodes) != 1 or not nominee["spec"].get("priority"):
+def _must_preempt(cluster: ClusterModel) -> bool:
+    """Returns whether the nominee must preempt the only bound pod, which then stays terminating."""
+    nominee = cluster.nominee
+    if len(cluster.bound_pods) != 1 or len(cluster.nodes) != 1 or not nominee["spec"].get("priority"):
         return False
-    (victim,), (node,) = world.placed, world.nodes
+    (victim,), (node,) = cluster.bound_pods, cluster.nodes
     return (
-        lingers(victim)
-        and identity(node)[1] == node_of(victim)
-        and present_obstacles(world, nominee, node, lenient=True) == {"resources"}
-        and not present_obstacles(world.with_pod_on(victim, None), nominee, node, lenient=False)
+        stays_terminating(victim)
+        and name_of(node) == node_of(victim)
+        and blocking_rules_now(cluster, nominee, node, lenient=True) == {"resources"}
+        and not blocking_rules_now(cluster.with_pod_on(victim, None), nominee, node, lenient=False)
     )

@@ -1,9 +1,9 @@
-"""The rules about other pods: affinity, anti-affinity and spread."""
+"""The rules that depend on other pods: affinity, anti-affinity and topology spread."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from pytest_schedtest.explore.world import World, real_name
+from pytest_schedtest.explore.cluster_model import ClusterModel, namespace_variable
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, labels_of, name_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.selectors import has_labels, selects, selects_node
@@ -16,34 +16,35 @@ def terms_of(pod: Obj, kind: str) -> list[Obj]:
     return dig(pod, "spec", "affinity", kind, REQUIRED) or []
 
 
-def is_selected(pod: Obj, node: Obj) -> bool:
+def matches_node_affinity(pod: Obj, node: Obj) -> bool:
     return has_labels(pod["spec"].get("nodeSelector") or {}, labels_of(node)) and selects_node(
         dig(pod, "spec", "affinity", "nodeAffinity", REQUIRED), node
     )
 
 
-def relation_obstacles(world: World, pod: Obj, node: Obj, *, lenient: bool) -> Iterator[str]:
-    """Whether a terminating pod still attracts or repels is left open."""
-    for other in world.placed:
+def inter_pod_rules(cluster: ClusterModel, pod: Obj, node: Obj, *, lenient: bool) -> Iterator[str]:
+    """The documentation does not say whether affinity and anti-affinity count a terminating pod."""
+    for other in cluster.bound_pods:
         if lenient and is_terminating(other):
             continue
         for rule, owner, subject in (("anti-affinity", pod, other), ("repulsion", other, pod)):
             for term in terms_of(owner, "podAntiAffinity"):
-                if _matches(world, term, owner, subject) and _is_near(world, term, other, node):
+                if _matches(cluster, term, owner, subject) and _shares_domain(cluster, term, other, node):
                     yield rule
-    if terms_of(pod, "podAffinity") and not (_is_drawn_leniently if lenient else _is_drawn)(world, pod, node):
+    meets_affinity = _meets_affinity_leniently if lenient else _meets_affinity_strictly
+    if terms_of(pod, "podAffinity") and not meets_affinity(cluster, pod, node):
         yield "affinity"
-    if any(_is_skewed(world, pod, node, one) for one in pod["spec"].get("topologySpreadConstraints", ())):
+    if any(_is_skewed(cluster, pod, node, one) for one in pod["spec"].get("topologySpreadConstraints", ())):
         yield "spread"
 
 
-def _matches(world: World, term: Obj, owner: Obj, subject: Obj) -> bool:
-    home, there = (real_name(pod["metadata"].get("namespace")) for pod in (owner, subject))
+def _matches(cluster: ClusterModel, term: Obj, owner: Obj, subject: Obj) -> bool:
+    own, other = (namespace_variable(pod["metadata"].get("namespace")) for pod in (owner, subject))
     named, selector = term.get("namespaces"), term.get("namespaceSelector")
     if named or selector is not None:
-        is_reached = there in (named or ()) or selects(selector, world.namespace_labels(subject))
+        is_reached = other in (named or ()) or selects(selector, cluster.namespace_labels(subject))
     else:
-        is_reached = there == home
+        is_reached = other == own
     return is_reached and selects(term["labelSelector"], labels_of(subject))
 
 
@@ -51,65 +52,60 @@ def _domain(term: Obj, node: Obj) -> str | None:
     return labels_of(node).get(term["topologyKey"]) if node else None
 
 
-def _is_near(world: World, term: Obj, other: Obj, node: Obj) -> bool:
+def _shares_domain(cluster: ClusterModel, term: Obj, other: Obj, node: Obj) -> bool:
     domain = _domain(term, node)
-    return domain is not None and domain == _domain(term, world.get("Node", node_of(other)))
+    return domain is not None and domain == _domain(term, cluster.get("Node", node_of(other)))
 
 
-def _is_drawn(world: World, pod: Obj, node: Obj) -> bool:
-    """One pod must meet every term, and the first of its kind must have no kin anywhere."""
+def _meets_affinity_strictly(cluster: ClusterModel, pod: Obj, node: Obj) -> bool:
+    """One pod must match every term. The first pod of a group is exempt only if no pod matches any term."""
     terms = terms_of(pod, "podAffinity")
 
     def is_peer(other: Obj) -> bool:
-        return all(_matches(world, term, pod, other) for term in terms)
+        return all(_matches(cluster, term, pod, other) for term in terms)
 
-    peers = [other for other in world.placed if is_peer(other) and not is_terminating(other)]
-    if all(any(_is_near(world, term, peer, node) for peer in peers) for term in terms):
+    peers = [other for other in cluster.bound_pods if is_peer(other) and not is_terminating(other)]
+    if all(any(_shares_domain(cluster, term, peer, node) for peer in peers) for term in terms):
         return True
-    has_kin = any(_matches(world, term, pod, other) for term in terms for other in world.placed)
-    return is_peer(pod) and not has_kin and all(_domain(term, node) for term in terms)
+    matches_any_pod = any(
+        _matches(cluster, term, pod, other) for term in terms for other in cluster.bound_pods
+    )
+    return is_peer(pod) and not matches_any_pod and all(_domain(term, node) for term in terms)
 
 
-def _is_drawn_leniently(world: World, pod: Obj, node: Obj) -> bool:
-    """Each term may be met by another pod, and only a full peer in a domain keeps it from being first."""
+def _meets_affinity_leniently(cluster: ClusterModel, pod: Obj, node: Obj) -> bool:
+    """Each term may match a different pod. The first pod is exempt unless a pod matches every term."""
     terms = terms_of(pod, "podAffinity")
-    has_peer = any(
-        not is_terminating(other)
-        and all(
-            _matches(world, term, pod, other) and _domain(term, world.get("Node", node_of(other)))
-            for term in terms
-        )
-        for other in world.placed
-    )
-    return all(
-        (not has_peer and _matches(world, term, pod, pod))
-        or any(
-            _matches(world, term, pod, other) and _is_near(world, term, other, node) for other in world.placed
-        )
-        for term in terms
-    )
+
+    def is_peer_in_a_domain(other: Obj) -> bool:
+        its_node = cluster.get("Node", node_of(other))
+        return all(_matches(cluster, term, pod, other) and _domain(term, its_node) for term in terms)
+
+    def is_met(term: Obj) -> bool:
+        peers = (other for other in cluster.bound_pods if _matches(cluster, term, pod, other))
+        return any(_shares_domain(cluster, term, peer, node) for peer in peers)
+
+    has_peer = any(is_peer_in_a_domain(other) for other in cluster.bound_pods if not is_terminating(other))
+    return all(is_met(term) or (not has_peer and _matches(cluster, term, pod, pod)) for term in terms)
 
 
-def _is_skewed(world: World, pod: Obj, node: Obj, constraint: Obj) -> bool:
+def _is_skewed(cluster: ClusterModel, pod: Obj, node: Obj, constraint: Obj) -> bool:
+    tolerations = pod["spec"].get("tolerations") or ()
+
     def is_eligible(one: Obj) -> bool:
-        return (
-            all(_domain(each, one) for each in pod["spec"]["topologySpreadConstraints"])
-            and (constraint.get("nodeAffinityPolicy") == "Ignore" or is_selected(pod, one))
-            and not (
-                constraint.get("nodeTaintsPolicy") == "Honor"
-                and untolerated(one, pod["spec"].get("tolerations") or ())
-            )
-        )
+        if constraint.get("nodeAffinityPolicy") != "Ignore" and not matches_node_affinity(pod, one):
+            return False
+        if constraint.get("nodeTaintsPolicy") == "Honor" and untolerated(one, tolerations):
+            return False
+        return all(_domain(each, one) for each in pod["spec"]["topologySpreadConstraints"])
 
     if _domain(constraint, node) is None:
         return True
-    domains = {name_of(one): _domain(constraint, one) for one in world.nodes if is_eligible(one)}
+    domains = {name_of(one): _domain(constraint, one) for one in cluster.nodes if is_eligible(one)}
     own = {"labelSelector": constraint["labelSelector"]}
-    counted = [
-        other for other in world.placed if not is_terminating(other) and _matches(world, own, pod, other)
-    ]
-    counts = Counter(domains.get(node_of(other)) for other in counted)
+    peers = (other for other in cluster.bound_pods if _matches(cluster, own, pod, other))
+    counts = Counter(domains.get(node_of(peer)) for peer in peers if not is_terminating(peer))
     has_enough = len(set(domains.values())) >= constraint.get("minDomains", 1)
     least = min(counts[domain] for domain in domains.values()) if has_enough else 0
-    skew = counts[_domain(constraint, node)] + _matches(world, own, pod, pod) - least
-    return bool(skew > constraint["maxSkew"])
+    itself = 1 if _matches(cluster, own, pod, pod) else 0
+    return bool(counts[_domain(constraint, node)] + itself - least > constraint["maxSkew"])

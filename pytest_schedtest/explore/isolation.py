@@ -1,32 +1,33 @@
-"""Keeping the cases of one round from meeting: each has its own names, labels, namespaces and nodes."""
+"""Keeps the cases of one round apart, by giving each its own names, labels, namespaces and nodes."""
 
 import json
 import re
 from typing import Any
 
-from pytest_schedtest.explore.world import HOME, Step, real_name
+from pytest_schedtest.explore.cluster_model import OWN_NAMESPACE, Step, namespace_variable
 from pytest_schedtest.kube.objects import Obj, merge_patch
 
-_SHARED_WORDS = re.compile(
+_NAMES_TO_NUMBER = re.compile(
     r'(?<=")(n\d|vol\d|late|quota|slow|app|tier|team|zone|red|blue|disk\.sched\.test)(?=")|(?<=namespaces\.)\w+'
 )
 _NAMESPACED = ("PersistentVolumeClaim", "CSIStorageCapacity", "Throttle")
 
 
 def isolate(steps: list[Step], number: int) -> list[Step]:
-    """The steps, after one that makes their namespace."""
+    """Returns the steps of the case with this number, after a step that creates its namespace."""
     home = f"homex{number}"
-    text = _SHARED_WORDS.sub(rf"\g<0>x{number}", json.dumps(steps)).replace(HOME, real_name(home))
-    fence = {"sched.test/case": str(number)}
-    moved = [
-        {verb: _moved(verb, body, home, fence) for verb, body in step.items()} for step in json.loads(text)
-    ]
+    text = _NAMES_TO_NUMBER.sub(rf"\g<0>x{number}", json.dumps(steps)).replace(
+        OWN_NAMESPACE, namespace_variable(home)
+    )
+    label = {"sched.test/case": str(number)}
+    renamed = (item for step in json.loads(text) for item in step.items())
+    moved = [{verb: _moved(verb, body, home, label)} for verb, body in renamed]
     return [{"create": {"namespace": home}}, *moved]
 
 
-def _moved(verb: str, body: Any, home: str, fence: Obj) -> Any:
+def _moved(verb: str, body: Any, home: str, label: Obj) -> Any:
     if isinstance(body, list):
-        return [_moved(verb, item, home, fence) for item in body]
+        return [_moved(verb, item, home, label) for item in body]
     if not isinstance(body, dict):
         return body
     if "apiVersion" in body:
@@ -34,7 +35,7 @@ def _moved(verb: str, body: Any, home: str, fence: Obj) -> Any:
     if "pod" in body or body.get("kind") in _NAMESPACED:
         body = {"namespace": home, **body}
     if verb == "create" and "node" in body:
-        return merge_patch(body, {"labels": fence})
+        return merge_patch(body, {"labels": label})
     if verb == "create" and "pod" in body and "nodeName" not in body:
-        return merge_patch(body, {"spec": {"nodeSelector": fence}})
+        return merge_patch(body, {"spec": {"nodeSelector": label}})
     return body

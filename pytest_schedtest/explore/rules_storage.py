@@ -1,10 +1,11 @@
-"""Putting volumes in a pod's way."""
+"""Generates volumes, claims and storage classes that block the pending pod."""
 
+from functools import partial
 from typing import Any
 
-from pytest_schedtest.explore.draft import VALUES, Draft, add
+from pytest_schedtest.explore.builder import LABEL_VALUES, ClusterBuilder, merge_into
+from pytest_schedtest.explore.cluster_model import OWN_NAMESPACE
 from pytest_schedtest.explore.fit_storage import DRIVER, VOLUME_ZONE
-from pytest_schedtest.explore.world import HOME
 from pytest_schedtest.kube.objects import Obj
 
 BOUND = {"pv.kubernetes.io/bind-completed": "yes"}
@@ -26,79 +27,72 @@ def zones(value: str) -> list[Obj]:
     return [{"matchLabelExpressions": [{"key": "zone", "values": [value]}]}]
 
 
-def unready_claim(draft: Draft) -> None:
-    lacking = draft.variant("no claim", "no volume", "not bound")
-    draft.offer(_volume("vol1"), withheld=lacking == "no volume")
-    draft.offer(_claim("vol1", bound=lacking != "not bound"), withheld=lacking == "no claim")
-    add(draft.pod, spec=_using("vol1"))
+def unready_claim(builder: ClusterBuilder) -> None:
+    lacking = builder.variant("no claim", "no volume", "not bound")
+    builder.add_manifest(_volume("vol1"), missing=lacking == "no volume")
+    builder.add_manifest(_claim("vol1", bound=lacking != "not bound"), missing=lacking == "no claim")
+    merge_into(builder.pod, spec=_using("vol1"))
 
 
-def distant_volume(draft: Draft) -> None:
-    volume, key = _volume("vol1"), draft.variant("zone", VOLUME_ZONE)
+def volume_in_other_zone(builder: ClusterBuilder) -> None:
+    volume, key = _volume("vol1"), builder.variant("zone", VOLUME_ZONE)
     if key == VOLUME_ZONE:
-        add(volume, metadata={"labels": {key: "a"}})
+        merge_into(volume, metadata={"labels": {key: "a"}})
     else:
         terms = [{"matchExpressions": [{"key": key, "operator": "In", "values": ["a"]}]}]
-        add(volume, spec={"nodeAffinity": {"required": {"nodeSelectorTerms": terms}}})
-    for node in draft.nodes:
-        add(node, labels={key: draft.pick("b", *VALUES)})
-    draft.manifests += [volume, _claim("vol1")]
-    add(draft.pod, spec=_using("vol1"))
+        merge_into(volume, spec={"nodeAffinity": {"required": {"nodeSelectorTerms": terms}}})
+    for node in builder.nodes:
+        merge_into(node, labels={key: builder.pick("b", *LABEL_VALUES)})
+    builder.manifests += [volume, _claim("vol1")]
+    merge_into(builder.pod, spec=_using("vol1"))
 
 
-def sole_claim(draft: Draft) -> None:
-    draft.manifests += [_volume("vol1", "ReadWriteOncePod"), _claim("vol1", "ReadWriteOncePod")]
-    draft.place(draft.pick(*draft.nodes), spec=_using("vol1"))
-    add(draft.pod, spec=_using("vol1"))
+def exclusive_claim(builder: ClusterBuilder) -> None:
+    builder.manifests += [_volume("vol1", "ReadWriteOncePod"), _claim("vol1", "ReadWriteOncePod")]
+    builder.add_bound_pod(builder.pick(*builder.nodes), spec=_using("vol1"))
+    merge_into(builder.pod, spec=_using("vol1"))
 
 
-def storage_class(draft: Draft) -> None:
-    if draft.variant("no class", "other zone") == "no class":
-        draft.offer(_class(), withheld=True)
+def storage_class(builder: ClusterBuilder) -> None:
+    if builder.variant("no class", "other zone") == "no class":
+        builder.add_manifest(_class(), missing=True)
     else:
-        draft.offer(_class() | {"allowedTopologies": zones("a")})
-    for node in draft.nodes:
-        add(node, labels={"zone": "b"})
-    _await_provisioning(draft)
+        builder.add_manifest(_class() | {"allowedTopologies": zones("a")})
+    for node in builder.nodes:
+        merge_into(node, labels={"zone": "b"})
+    _use_unprovisioned_claim(builder)
 
 
-def storage_capacity(draft: Draft) -> None:
-    def capacity(name: str, size: str) -> Obj:
-        return manifest(
-            _STORAGE, "CSIStorageCapacity", name, storageClassName=_CLASS, nodeTopology={}, capacity=size
-        )
-
+def storage_capacity(builder: ClusterBuilder) -> None:
+    capacity = partial(manifest, _STORAGE, "CSIStorageCapacity", storageClassName=_CLASS, nodeTopology={})
     driver = manifest(_STORAGE, "CSIDriver", DRIVER, spec={"storageCapacity": True})
-    draft.manifests += [driver, _class(), capacity("scant", "1Mi")]
-    draft.offer(capacity("ample", "9Gi"), withheld=True)
-    _await_provisioning(draft)
+    builder.manifests += [driver, _class(), capacity("scant", capacity="1Mi")]
+    builder.add_manifest(capacity("ample", capacity="9Gi"), missing=True)
+    _use_unprovisioned_claim(builder)
 
 
-def volume_limit(draft: Draft) -> None:
-    del draft.nodes[1:]
-    draft.manifests += [
-        csi_node("n1", 1),
-        *(make(name) for name in ("vol1", "vol2") for make in (_volume, _claim)),
-    ]
-    if draft.variant("used", "attached") == "used":
-        draft.place(draft.nodes[0], spec=_using("vol2"))
+def volume_limit(builder: ClusterBuilder) -> None:
+    del builder.nodes[1:]
+    builder.manifests += [csi_node("n1", 1), _volume("vol1"), _claim("vol1"), _volume("vol2"), _claim("vol2")]
+    if builder.variant("used", "attached") == "used":
+        builder.add_bound_pod(builder.nodes[0], spec=_using("vol2"))
     else:
         spec = {"attacher": DRIVER, "nodeName": "n1", "source": {"persistentVolumeName": "vol2"}}
-        draft.offer(manifest(_STORAGE, "VolumeAttachment", "vol2", spec=spec, status={"attached": True}))
-    add(draft.pod, spec=_using("vol1"))
+        attachment = manifest(_STORAGE, "VolumeAttachment", "vol2", spec=spec, status={"attached": True})
+        builder.add_manifest(attachment)
+    merge_into(builder.pod, spec=_using("vol1"))
 
 
-def _await_provisioning(draft: Draft) -> None:
+def _use_unprovisioned_claim(builder: ClusterBuilder) -> None:
     claim = _claim("vol1", bound=False)
-    add(claim, spec={"storageClassName": _CLASS})
-    draft.offer(claim)
-    add(draft.pod, spec=_using("vol1"))
+    merge_into(claim, spec={"storageClassName": _CLASS})
+    builder.add_manifest(claim)
+    merge_into(builder.pod, spec=_using("vol1"))
 
 
 def _class() -> Obj:
-    return manifest(
-        _STORAGE, "StorageClass", _CLASS, provisioner=DRIVER, volumeBindingMode="WaitForFirstConsumer"
-    )
+    mode = "WaitForFirstConsumer"
+    return manifest(_STORAGE, "StorageClass", _CLASS, provisioner=DRIVER, volumeBindingMode=mode)
 
 
 def _volume(name: str, mode: str = "ReadWriteOnce") -> Obj:
@@ -106,7 +100,7 @@ def _volume(name: str, mode: str = "ReadWriteOnce") -> Obj:
         "capacity": {"storage": "1Gi"},
         "accessModes": [mode],
         "csi": {"driver": DRIVER, "volumeHandle": name},
-        "claimRef": {"namespace": HOME, "name": name},
+        "claimRef": {"namespace": OWN_NAMESPACE, "name": name},
     }
     return manifest("v1", "PersistentVolume", name, spec=spec, status={"phase": "Bound"})
 
@@ -115,7 +109,7 @@ def _claim(name: str, mode: str = "ReadWriteOnce", *, bound: bool = True) -> Obj
     spec = {"accessModes": [mode], "resources": {"requests": {"storage": "1Gi"}}, "storageClassName": ""}
     claim = manifest("v1", "PersistentVolumeClaim", name, spec=spec)
     if bound:
-        add(claim, metadata={"annotations": BOUND}, spec={"volumeName": name})
+        merge_into(claim, metadata={"annotations": BOUND}, spec={"volumeName": name})
     return claim
 
 

@@ -1,13 +1,12 @@
-"""A case as the steps of a scenario."""
+"""Turns a generated case into the steps of a scenario."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_schedtest.explore.case import Case, waiting_pods
-from pytest_schedtest.explore.draft import WAITING
-from pytest_schedtest.explore.fit import NOMINEE, THROTTLES, throttled_pods
+from pytest_schedtest.explore.case import GeneratedCase
+from pytest_schedtest.explore.cluster_model import PENDING, THROTTLES, ClusterModel, Step, reference
+from pytest_schedtest.explore.fit import throttled_pods
 from pytest_schedtest.explore.fit_storage import unbound_claims
-from pytest_schedtest.explore.world import Step, World, reference
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.pods import gates_of
 
@@ -15,66 +14,60 @@ SELECTED_NODE = "volume.kubernetes.io/selected-node"
 
 
 class Script(NamedTuple):
-    """Its parts, in order."""
+    """Holds a scenario's steps in five phases, so that a fault can be added to any of them."""
 
     build: list[Step]
     arrive: list[Step]
-    """The waiting pods are created."""
+    """Creates the pending pods."""
     wait: list[Step]
-    """They are refused, and the prelude does not help."""
+    """Checks that they are refused, before and after the earlier changes."""
     change: list[Step]
     goal: Step
 
     def steps(self) -> list[Step]:
         return [*self.build, *self.arrive, *self.wait, *self.change, self.goal]
 
+    def around_change(self, before: Sequence[Step], after: Sequence[Step] = ()) -> "Script":
+        return self._replace(change=[*before, *self.change, *after])
 
-def plain_script(case: Case) -> Script:
-    """Without its twist."""
+
+def script_without_fault(case: GeneratedCase) -> Script:
     start = case.start
+    build = [{"create": body} for body in case.objects if body.get("pod") not in PENDING]
+    arrive = [{"create": body} for body in case.objects if body.get("pod") in PENDING]
     wait = [_refused(start, first=True)]
-    for change in case.prelude:
+    for change in case.earlier_changes:
         wait += [*change.steps, _refused(start, first=False)]
-    return Script(
-        build=[
-            *({"create": thing} for thing in case.things if thing.get("pod") not in WAITING),
-            *_settled(start),
-        ],
-        arrive=[{"create": thing} for thing in case.things if thing.get("pod") in WAITING],
-        wait=wait,
-        change=case.change.steps,
-        goal=_goal(case.end),
-    )
+    return Script([*build, *_await_statuses(start)], arrive, wait, case.change.steps, _goal(case.end))
+
+
+def expect_match(obj: Obj, **fields: Obj) -> Step:
+    return {"expect": {**reference(obj), "match": fields}}
 
 
 def _one_or_all(conditions: list[Obj]) -> Obj | list[Obj]:
     return conditions[0] if len(conditions) == 1 else conditions
 
 
-def _settled(world: World) -> Iterator[Step]:
-    """What a component must have worked out before the pod comes."""
-    for throttle in world.all(*THROTTLES):
-        used = len(throttled_pods(world, throttle, lenient=True))
+def _await_statuses(cluster: ClusterModel) -> Iterator[Step]:
+    """Waits for the statuses that the component must write before the pending pod is created."""
+    for throttle in cluster.all(*THROTTLES):
+        used = len(throttled_pods(cluster, throttle, lenient=True))
         status = {"used": {"resourceCounts": {"pod": used}}} if used else {"throttled": {}}
-        yield {"expect": {**reference(throttle), "match": {"status": status}}}
-    if world.get("Pod", NOMINEE):
-        yield {"expect": {"pod": NOMINEE, "match": {"status": {"nominatedNodeName": {"$regex": ".+"}}}}}
+        yield expect_match(throttle, status=status)
+    if cluster.nominee:
+        yield expect_match(cluster.nominee, status={"nominatedNodeName": {"$regex": ".+"}})
 
 
-def _refused(world: World, *, first: bool) -> Step:
-    pods = waiting_pods(world)
+def _refused(cluster: ClusterModel, *, first: bool) -> Step:
+    pods = cluster.pending_pods
     verb, state = ("expect", "unschedulable") if first and not gates_of(pods[0]) else ("stays", "unbound")
     return {verb: _one_or_all([{**reference(pod), "is": state} for pod in pods])}
 
 
-def _goal(world: World) -> Step:
-    """Nothing provisions a volume, so a pod that needs one gets only as far as choosing its node."""
-    pods = waiting_pods(world)
-    for claim in unbound_claims(world, pods[0]):
-        return {
-            "expect": {
-                **reference(claim),
-                "match": {"metadata": {"annotations": {SELECTED_NODE: {"$regex": ".+"}}}},
-            }
-        }
+def _goal(cluster: ClusterModel) -> Step:
+    """Nothing provisions volumes, so for a pod that needs one the goal is only that a node is selected."""
+    pods = cluster.pending_pods
+    for claim in unbound_claims(cluster, pods[0]):
+        return expect_match(claim, metadata={"annotations": {SELECTED_NODE: {"$regex": ".+"}}})
     return {"expect": _one_or_all([{**reference(pod), "is": "bound"} for pod in pods])}

@@ -1,4 +1,4 @@
-"""The search: rounds on some lanes, and on the others what has come of them."""
+"""The search loop: runs rounds of cases, then shrinks, confirms and writes what they find."""
 
 import asyncio
 import os
@@ -8,11 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_schedtest.explore.case import Case
-from pytest_schedtest.explore.lane import Lane, Proof
+from pytest_schedtest.explore.candidate import STUCK, CandidateBug
+from pytest_schedtest.explore.case import GeneratedCase
+from pytest_schedtest.explore.case_runner import CaseRunner, Confirmation
+from pytest_schedtest.explore.planner import RoundPlanner
+from pytest_schedtest.explore.scenario_file import scenario_text
 from pytest_schedtest.explore.shrinking import shrink
-from pytest_schedtest.explore.steering import Steering
-from pytest_schedtest.explore.writing import STUCK, Suspect, scenario_text
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.harness.errors import HarnessError, NotStartedError, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES
@@ -22,20 +23,20 @@ from pytest_schedtest.target.model import Target
 
 CONFIRMATIONS = 2
 
-_MOST_TRIES = 3
-"""Suspects of one cause that are looked into, in case the first ones come to nothing."""
-_MOST_TROUBLES = 5
-_OVERTIME = 60
+_MAX_TRIES = 3
+"""How many candidates of one name are investigated, in case the first ones are not confirmed."""
+_MAX_ERRORS_IN_A_ROW = 5
+_EXTRA_SECONDS = 60
 _WHY = {
-    Proof.VIOLATION: "an invariant breaks",
-    Proof.RESTART_CURES: "the pod stays pending, and a restarted scheduler places it",
-    Proof.RESTART_DOES_NOT: "the pod stays pending though there is room, even after a restart",
+    Confirmation.VIOLATION: "an invariant breaks",
+    Confirmation.BOUND_AFTER_RESTART: "the pod stays pending, and a restarted scheduler places it",
+    Confirmation.PENDING_AFTER_RESTART: "the pod stays pending though there is room, even after a restart",
 }
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A scenario that the target has failed."""
+class ConfirmedBug:
+    """Describes a written scenario that the target fails."""
 
     path: Path
     title: str
@@ -43,49 +44,47 @@ class Finding:
 
 
 @dataclass
-class Progress:
-    """What has been covered."""
+class SearchProgress:
+    """Counts what the search has covered and found."""
 
     rounds: int = 0
     cases: int = 0
     pairs: set[tuple[str, str]] = field(default_factory=set)
-    twists: set[str] = field(default_factory=set)
+    faults: set[str] = field(default_factory=set)
     dismissed: int = 0
-    findings: list[Finding] = field(default_factory=list)
-    troubles: list[str] = field(default_factory=list)
+    findings: list[ConfirmedBug] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
 
 
 class Search:
-    """A finding is written as soon as it is confirmed, so cancelling `run` loses none."""
+    """Writes each finding as soon as it is confirmed, so cancelling `run` loses none."""
 
-    def __init__(self, target: Target, seed: int, out: Path, tell: Callable[[Finding | None], None]) -> None:
-        self.steering = Steering(seed, target.offers())
-        self.progress = Progress()
-        self.suspects: list[Suspect] = []
-        """Those that wait for a lane."""
-        self.open: list[Suspect] = []
-        self.unsettled = 0
-        """How many were left when it stopped."""
-        self.on_round: Callable[[int, list[Case]], None] = lambda *_: None
-        self._ends = 0.0
+    def __init__(self, target: Target, seed: int, out: Path) -> None:
+        self.planner = RoundPlanner(seed, target.offers())
+        self.progress = SearchProgress()
+        self.unexamined = 0
+        """How many candidates were left when the search stopped."""
+        self.on_round: Callable[[int, list[GeneratedCase]], None] = lambda *_: None
+        self.on_progress: Callable[[], None] = lambda: None
+        self.on_finding: Callable[[ConfirmedBug], None] = lambda _: None
+        self._queue: list[CandidateBug] = []
+        self._in_progress: list[CandidateBug] = []
+        self._deadline = 0.0
         self._tasks: list[asyncio.Task[None]] = []
-        self._target, self._seed, self._out, self._tell = target, seed, out, tell
-        self._known: set[object] = set()
+        self._target, self._seed, self._out = target, seed, out
+        self._known_causes: set[object] = set()
         self._tries: Counter[object] = Counter()
         self._planning = asyncio.Lock()
-        self._troubles_in_a_row = 0
+        self._errors_in_a_row = 0
 
-    async def run(self, lanes: list[Lane], seconds: float) -> None:
-        """Suspects that are in hand when the time is up get a little more. Raises TROUBLES that persist."""
-        self._ends = time.monotonic() + seconds
-        self._tasks = [
-            asyncio.create_task(self._work(lane, scout=0 == index < len(lanes) - 1))
-            for index, lane in enumerate(lanes)
-        ]
+    async def run(self, runners: list[CaseRunner], seconds: float) -> None:
+        """Candidates that are left after `seconds` get some extra time. Raises errors that persist."""
+        self._deadline = time.monotonic() + seconds
+        searcher = runners[0] if len(runners) > 1 else None
+        self._tasks = [asyncio.create_task(self._work(one, only_search=one is searcher)) for one in runners]
+        timeout = seconds + _EXTRA_SECONDS
         try:
-            done, _ = await asyncio.wait(
-                self._tasks, timeout=seconds + _OVERTIME, return_when=asyncio.FIRST_EXCEPTION
-            )
+            done, _ = await asyncio.wait(self._tasks, timeout=timeout, return_when=asyncio.FIRST_EXCEPTION)
         finally:
             self.stop()
             await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -94,127 +93,129 @@ class Search:
                 task.result()
 
     def stop(self) -> None:
-        self.unsettled = max(
-            self.unsettled, len({one.name for one in self.open + self.suspects if not self._is_spent(one)})
-        )
+        left = {one.name for one in self._in_progress + self._queue if not self._can_skip(one)}
+        self.unexamined = max(self.unexamined, len(left))
         for task in self._tasks:
             task.cancel()
 
     @property
     def searching(self) -> bool:
-        return time.monotonic() < self._ends
+        return time.monotonic() < self._deadline
 
-    async def _work(self, lane: Lane, *, scout: bool) -> None:
-        """A scout keeps searching, however many suspects wait."""
+    async def _work(self, runner: CaseRunner, *, only_search: bool) -> None:
+        """With `only_search`, the runner leaves the candidates to the others until the time is up."""
         while True:
             try:
-                if (scout and self.searching) or not await self.look_into_next(lane):
+                if (only_search and self.searching) or not await self.investigate_next(runner):
                     if not self.searching:
                         return
-                    await self.try_cases(lane, await self._plan())
-                self._troubles_in_a_row = 0
+                    await self.run_round(runner, await self._plan())
+                self._errors_in_a_row = 0
             except UnsupportedError as error:
                 raise HarnessError(f"this target can't be explored: {error}") from None
             except TROUBLES as error:
-                self._troubles_in_a_row += 1
-                self.progress.troubles.append(str(error).partition("\n")[0])
-                is_hopeless = isinstance(error, NotStartedError | _UnwritableError)
-                if is_hopeless or self._troubles_in_a_row > _MOST_TROUBLES:
+                self._errors_in_a_row += 1
+                self.progress.errors.append(str(error).partition("\n")[0])
+                is_permanent = isinstance(error, NotStartedError | _UnwritableError)
+                if is_permanent or self._errors_in_a_row > _MAX_ERRORS_IN_A_ROW:
                     raise
-            self._tell(None)
+            self.on_progress()
 
-    async def _plan(self) -> list[Case]:
+    async def _plan(self) -> list[GeneratedCase]:
         async with self._planning:
-            cases = await asyncio.to_thread(self.steering.next_round)
-            self.on_round(self.steering.rounds, cases)
+            cases = await asyncio.to_thread(self.planner.next_round)
+            self.on_round(self.planner.rounds, cases)
             return cases
 
-    async def look_into_next(self, lane: Lane) -> bool:
-        """Whether a suspect was waiting."""
-        if not (suspect := self._next_suspect()):
+    async def investigate_next(self, runner: CaseRunner) -> bool:
+        """Returns False if no candidate was waiting."""
+        if not (candidate := self._next_candidate()):
             return False
         try:
-            await self._look_into(lane, suspect)
+            await self._investigate(runner, candidate)
         finally:
-            self.open.remove(suspect)
+            self._in_progress.remove(candidate)
         return True
 
-    async def try_cases(self, lane: Lane, cases: list[Case]) -> None:
-        """One round. Its suspects wait their turn."""
-        found = await lane.suspects(cases)
-        self.suspects += sorted(
-            found, key=lambda one: (not one.case.is_arithmetic, len(one.case.rules), len(one.case.things))
-        )
+    async def run_round(self, runner: CaseRunner, cases: list[GeneratedCase]) -> None:
+        """Runs one round, and queues its candidates."""
+        found = await runner.find_candidates(cases)
+        self._queue += sorted(found, key=lambda one: _complexity(one.case))
         progress = self.progress
         progress.rounds += 1
         progress.cases += len(cases)
         progress.pairs |= {(case.rules[0], case.change.kind) for case in cases if len(case.rules) == 1}
-        progress.twists |= {case.twist for case in cases if case.twist}
+        progress.faults |= {case.fault for case in cases if case.fault}
 
-    def _next_suspect(self) -> Suspect | None:
-        """One that is not like a finding. One like a suspect in hand waits to see what becomes of that."""
-        self.suspects = [one for one in self.suspects if not self._is_spent(one)]
-        in_hand = {cause for one in self.open for cause in one.causes()}
-        waiting = (one for one in self.suspects if not one.causes() & in_hand)
-        if suspect := min(waiting, key=lambda one: self._tries[one.name], default=None):
-            self.suspects.remove(suspect)
-            self.open.append(suspect)
-            self._tries[suspect.name] += 1
-        return suspect
+    def _next_candidate(self) -> CandidateBug | None:
+        """Skips candidates that resemble a finding. One that resembles a candidate in progress waits."""
+        self._queue = [one for one in self._queue if not self._can_skip(one)]
+        busy = {cause for one in self._in_progress for cause in one.causes()}
+        waiting = (one for one in self._queue if not one.causes() & busy)
+        if candidate := min(waiting, key=lambda one: self._tries[one.name], default=None):
+            self._queue.remove(candidate)
+            self._in_progress.append(candidate)
+            self._tries[candidate.name] += 1
+        return candidate
 
-    def _is_spent(self, suspect: Suspect) -> bool:
-        return bool(suspect.causes() & self._known) or self._tries[suspect.name] >= _MOST_TRIES
+    def _can_skip(self, candidate: CandidateBug) -> bool:
+        return bool(candidate.causes() & self._known_causes) or self._tries[candidate.name] >= _MAX_TRIES
 
-    async def _look_into(self, lane: Lane, suspect: Suspect) -> None:
-        async def recurs(case: Case) -> bool:
-            return any(one.symptom == suspect.symptom for one in await lane.suspects([case]))
+    async def _investigate(self, runner: CaseRunner, candidate: CandidateBug) -> None:
+        async def recurs(case: GeneratedCase) -> bool:
+            return any(one.symptom == candidate.symptom for one in await runner.find_candidates([case]))
 
-        case = await shrink(suspect.case, recurs)
-        least = Suspect(case or suspect.case, suspect.symptom)
-        if case and least.own_causes() & self._known:
+        case = await shrink(candidate.case, recurs)
+        smallest = CandidateBug(case or candidate.case, candidate.symptom)
+        if case and smallest.shrunk_causes() & self._known_causes:
             return
-        proof = await self._prove(lane, least) if case else Proof.NONE
-        if proof is Proof.NONE:
+        result = await self._confirm(runner, smallest) if case else Confirmation.UNCONFIRMED
+        if result is Confirmation.UNCONFIRMED:
             self.progress.dismissed += 1
-        elif not least.own_causes() & self._known:
-            self._known |= least.own_causes()
-            self._keep(least, _WHY[proof], format_version(lane.release))
+        elif not smallest.shrunk_causes() & self._known_causes:
+            self._known_causes |= smallest.shrunk_causes()
+            self._write_finding(smallest, _WHY[result], format_version(runner.release))
 
-    async def _prove(self, lane: Lane, suspect: Suspect) -> Proof:
-        """A refusal that a restart does not cure is a finding only where plain arithmetic shows the room."""
+    async def _confirm(self, runner: CaseRunner, candidate: CandidateBug) -> Confirmation:
+        """A pod that stays pending after a restart is a finding only if counting shows that it fits."""
         scratch = make_scratch("explore")
         try:
-            file = scratch / "suspect.sched.yaml"
-            file.write_text(scenario_text(suspect, "suspect"), encoding="utf-8")
-            proof = await lane.prove(file, suspect.symptom)
-            if proof is Proof.NONE or (proof is Proof.RESTART_DOES_NOT and not suspect.case.is_arithmetic):
-                return Proof.NONE
+            file = scratch / "candidate.sched.yaml"
+            file.write_text(scenario_text(candidate, "candidate"), encoding="utf-8")
+            result = await runner.confirm(file, candidate.symptom)
+            may_be_legal = (
+                result is Confirmation.PENDING_AFTER_RESTART and not candidate.case.fits_by_counting
+            )
+            if result is Confirmation.UNCONFIRMED or may_be_legal:
+                return Confirmation.UNCONFIRMED
             for _ in range(CONFIRMATIONS - 1):
-                if await lane.prove(file, suspect.symptom) is not proof:
-                    return Proof.NONE
-            return proof
+                if await runner.confirm(file, candidate.symptom) is not result:
+                    return Confirmation.UNCONFIRMED
+            return result
         finally:
             remove_scratch(scratch)
 
-    def _keep(self, suspect: Suspect, why: str, release: str) -> None:
-        """An earlier search's file of that name stays."""
+    def _write_finding(self, candidate: CandidateBug, why: str, release: str) -> None:
+        """Never overwrites the file of an earlier search."""
         where = f"in {self._target.name}, on Kubernetes {release}"
-        remark = f"Found by schedtest explore --seed={self._seed} {where}:\n{why}."
-        name, number = suspect.name, 1
+        comment = f"Found by schedtest explore --seed={self._seed} {where}:\n{why}."
+        name, number = candidate.name, 1
         while os.path.lexists(path := self._out / f"{name}.sched.yaml"):
             number += 1
-            name = f"{suspect.name}-{number}"
-        text = scenario_text(suspect, name, remark)
+            name = f"{candidate.name}-{number}"
+        text = scenario_text(candidate, name, comment)
         try:
             path.write_text(text, encoding="utf-8")
         except OSError as error:
-            raise _UnwritableError(
-                f"can't write it ({error.strerror}); it would hold:\n{text}", Place(path)
-            ) from None
-        self.progress.findings.append(
-            Finding(path, suspect.title, why if suspect.symptom == STUCK else f"{suspect.symptom} breaks")
-        )
-        self._tell(self.progress.findings[-1])
+            problem = f"can't write it ({error.strerror}); it would hold:\n{text}"
+            raise _UnwritableError(problem, Place(path)) from None
+        why = why if candidate.symptom == STUCK else f"{candidate.symptom} breaks"
+        self.progress.findings.append(finding := ConfirmedBug(path, candidate.title, why))
+        self.on_finding(finding)
+
+
+def _complexity(case: GeneratedCase) -> tuple[bool, int, int]:
+    return not case.fits_by_counting, len(case.rules), len(case.objects)
 
 
 class _UnwritableError(InputError):

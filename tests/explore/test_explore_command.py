@@ -1,4 +1,4 @@
-"""`schedtest explore` on a mutant, and on a correct scheduler of other habits."""
+"""`schedtest explore` on a mutant, and on a correct scheduler that works differently from kube-scheduler."""
 
 import json
 import signal

@@ -9,12 +9,11 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_schedtest.explore.case import Case
-from pytest_schedtest.explore.draft import WAITING
+from pytest_schedtest.explore.candidate import STUCK, CandidateBug
+from pytest_schedtest.explore.case import GeneratedCase
+from pytest_schedtest.explore.cluster_model import PENDING, Step
+from pytest_schedtest.explore.faults import script_of
 from pytest_schedtest.explore.isolation import isolate
-from pytest_schedtest.explore.twists import script_of
-from pytest_schedtest.explore.world import Step
-from pytest_schedtest.explore.writing import STUCK, Suspect
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.scalars import listed
 from pytest_schedtest.harness.batch import gather
@@ -33,13 +32,13 @@ _SPEC = Spec.model_construct(id="explore")
 _MOST_RETRIES = 10
 
 
-class Proof(Enum):
+class Confirmation(Enum):
     """What a scenario file did on fresh processes."""
 
-    NONE = auto()
+    UNCONFIRMED = auto()
     VIOLATION = auto()
-    RESTART_CURES = auto()
-    RESTART_DOES_NOT = auto()
+    BOUND_AFTER_RESTART = auto()
+    PENDING_AFTER_RESTART = auto()
 
 
 class _Stretch(NamedTuple):
@@ -50,7 +49,7 @@ class _Stretch(NamedTuple):
     then_wait: bool = False
 
 
-class Lane:
+class CaseRunner:
     """Its methods raise the harness's TROUBLES."""
 
     def __init__(self, rig: Rig, target: Target) -> None:
@@ -60,19 +59,19 @@ class Lane:
         """Why cases could not be set up."""
         self._target = target
 
-    async def suspects(self, cases: list[Case]) -> list[Suspect]:
+    async def find_candidates(self, cases: list[GeneratedCase]) -> list[CandidateBug]:
         """Only a suspicion: the cases share processes, and nothing waits out a deadline."""
-        if len(cases) > 1 and cases[0].is_solitary:
-            return [suspect for case in cases for suspect in await self.suspects([case])]
+        if len(cases) > 1 and cases[0].must_run_alone:
+            return [candidate for case in cases for candidate in await self.find_candidates([case])]
         stuck, violation = await self._round(cases)
         if not violation:
-            return [Suspect(case, STUCK) for case in stuck]
+            return [CandidateBug(case, STUCK) for case in stuck]
         if len(cases) == 1:
-            return [Suspect(cases[0], violation)]
+            return [CandidateBug(cases[0], violation)]
         half = len(cases) // 2
-        return await self.suspects(cases[:half]) or await self.suspects(cases[half:])
+        return await self.find_candidates(cases[:half]) or await self.find_candidates(cases[half:])
 
-    async def prove(self, file: Path, symptom: str) -> Proof:
+    async def confirm(self, file: Path, symptom: str) -> Confirmation:
         """Run a scenario as pytest would. If only its last step fails, restart and look again."""
         (case,) = load_scenarios(file)[0].cases
         *steps, goal = case.steps
@@ -81,14 +80,14 @@ class Lane:
             is_set_up = await _holds(trial, steps)
             is_stuck = is_set_up and not await _holds(trial, [goal])
             if violation := await _violation(trial):
-                return Proof.VIOLATION if violation == symptom else Proof.NONE
+                return Confirmation.VIOLATION if violation == symptom else Confirmation.UNCONFIRMED
             if not is_stuck or symptom != STUCK or await _is_met(trial, goal.body):
-                return Proof.NONE
+                return Confirmation.UNCONFIRMED
             for fault in trial.run.history.faults:
                 if fault.on_watch:
                     fault.release()
             is_cured = await _holds(trial, [Written("restart", "scheduler", None), goal])
-            return Proof.RESTART_CURES if is_cured else Proof.RESTART_DOES_NOT
+            return Confirmation.BOUND_AFTER_RESTART if is_cured else Confirmation.PENDING_AFTER_RESTART
 
     @asynccontextmanager
     async def _trial(self, spec: Spec, *, fresh: bool = False) -> AsyncIterator[Trial]:
@@ -103,7 +102,7 @@ class Lane:
             raise
         await self.rig.end(trial)
 
-    async def _round(self, cases: list[Case]) -> tuple[list[Case], str]:
+    async def _round(self, cases: list[GeneratedCase]) -> tuple[list[GeneratedCase], str]:
         """The cases whose pod stayed, and the invariant that broke, if one did."""
         scripts = {case: script for case in cases if (script := script_of(case))}
         steps = {
@@ -120,14 +119,14 @@ class Lane:
             violation = await _violation(trial)
             stuck = [] if violation else await _unmet(trial, steps)
             trial.run.stage.stale |= bool(
-                violation or (stuck and cases[0].twist) or len(stuck) > 1 or not steps
+                violation or (stuck and cases[0].fault) or len(stuck) > 1 or not steps
             )
             return stuck, violation
 
-    async def _play(self, trial: Trial, steps: dict[Case, list[Step]]) -> None:
+    async def _play(self, trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> None:
         """Lined up from the end, so that every change comes last. A case that can't be set up is dropped."""
 
-        async def take(case: Case, own: list[Step]) -> None:
+        async def take(case: GeneratedCase, own: list[Step]) -> None:
             try:
                 for written in read_steps([_optional(step) for step in own], None):
                     await trial.perform(written)
@@ -161,7 +160,7 @@ def _optional(step: Step) -> Step:
 def _stretches(steps: list[Step]) -> Iterator[_Stretch]:
     """A step that only looks becomes a wait for the component to catch up."""
     run: list[Step] = []
-    arrival = next(step for step in steps if step.get("create", {}).get("pod") == WAITING[0])
+    arrival = next(step for step in steps if step.get("create", {}).get("pod") == PENDING[0])
     for step in steps:
         ((verb, body),) = step.items()
         is_look = verb in ("expect", "stays")
@@ -179,7 +178,7 @@ def _stretches(steps: list[Step]) -> Iterator[_Stretch]:
         yield _Stretch(run)
 
 
-async def _await_goals(trial: Trial, steps: dict[Case, list[Step]]) -> None:
+async def _await_goals(trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> None:
     """Until the goals are met, or the component has gone quiet."""
     await trial.pacer.barrier()
     for _ in range(_MOST_RETRIES):
@@ -193,7 +192,7 @@ async def _await_goals(trial: Trial, steps: dict[Case, list[Step]]) -> None:
         trial.pacer.changed()
 
 
-async def _unmet(trial: Trial, steps: dict[Case, list[Step]]) -> list[Case]:
+async def _unmet(trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> list[GeneratedCase]:
     return [case for case, own in steps.items() if not await _is_met(trial, own[-1]["expect"])]
 
 
