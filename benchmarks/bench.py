@@ -33,25 +33,25 @@ from pytest_schedtest.proxy.history import History
 from pytest_schedtest.proxy.server import Proxy
 
 TEAMS = 500
-PATIENCE = 600
-ROOM = {"cpu": "32", "memory": "128Gi", "pods": "110"}
-SHAPES = [{"cpu": cpu, "memory": memory} for cpu in ("100m", "500m") for memory in ("128Mi", "1Gi")]
+TIMEOUT = 600
+ALLOCATABLE = {"cpu": "32", "memory": "128Gi", "pods": "110"}
+REQUESTS = [{"cpu": cpu, "memory": memory} for cpu in ("100m", "500m") for memory in ("128Mi", "1Gi")]
 
 Prepare = Callable[[str], Awaitable[Callable[[], Awaitable[float]]]]
-"""Given the pods' namespace, it gives a way to learn when the scheduler's other work was done."""
+"""Takes the pods' namespace, and returns a function that waits for the scheduler's other work to finish."""
 
 
-class Result(NamedTuple):
-    """Pods a second, and the scheduler's peak resident memory in MB."""
+class Measurement(NamedTuple):
+    """Holds the rates in pods per second, and the scheduler's peak resident memory in MB."""
 
     rate: float
     settled_rate: float
-    """Until all that follows from the binds has been written."""
+    """The rate until every Event and status that follows from the binds has been written."""
     memory: float
 
 
 class Bench:
-    """One control plane, which only grows."""
+    """Measures schedulers on one control plane. Nodes are added to it, and never removed."""
 
     def __init__(self, cluster: LocalCluster) -> None:
         self._cluster = cluster
@@ -66,13 +66,16 @@ class Bench:
     async def grow(self, nodes: int) -> None:
         def node(number: int) -> Obj:
             labels = {"kubernetes.io/hostname": f"n{number}", "topology.kubernetes.io/zone": f"z{number % 3}"}
-            return {"metadata": {"name": f"n{number}", "labels": labels}, "status": {"allocatable": ROOM}}
+            return {
+                "metadata": {"name": f"n{number}", "labels": labels},
+                "status": {"allocatable": ALLOCATABLE},
+            }
 
         await gather(self.client.create(NODES, node(number)) for number in range(self._nodes, nodes))
         self._nodes = nodes
 
     async def create(self, pods: int, **spec: object) -> str:
-        """Waiting pods of a few shapes, in a new namespace."""
+        """Creates pending pods of a few sizes in a new namespace, and returns the namespace."""
         namespace = f"run-{next(self._numbers)}"
         await self.client.create(NAMESPACES, {"metadata": {"name": namespace}})
 
@@ -80,7 +83,7 @@ class Bench:
             container = {
                 "name": "main",
                 "image": "pause",
-                "resources": {"requests": SHAPES[number % len(SHAPES)]},
+                "resources": {"requests": REQUESTS[number % len(REQUESTS)]},
             }
             return {
                 "metadata": {
@@ -103,14 +106,15 @@ class Bench:
 
     async def measure(
         self, scheduler: str, pods: int, *, profile: Obj | None = None, prepare: Prepare | None = None
-    ) -> Result:
+    ) -> Measurement:
         namespace = await self.create(pods)
-        followed = await prepare(namespace) if prepare else None
+        wait_for_rest = await prepare(namespace) if prepare else None
         moments: list[float] = []
         done = asyncio.Event()
 
         def count(old: Obj | None, _: Obj | None) -> None:
-            moments.extend([time.monotonic()] * (old is None))
+            if old is None:
+                moments.append(time.monotonic())
             if len(moments) == pods:
                 done.set()
 
@@ -119,10 +123,10 @@ class Bench:
         watcher = asyncio.create_task(bound.run())
         child = await self._start(scheduler, profile or {})
         try:
-            await asyncio.wait_for(done.wait(), PATIENCE)
+            await asyncio.wait_for(done.wait(), TIMEOUT)
             finished = await self._events_written(namespace, pods)
-            if followed:
-                finished = max(finished, await asyncio.wait_for(followed(), PATIENCE))
+            if wait_for_rest:
+                finished = max(finished, await asyncio.wait_for(wait_for_rest(), TIMEOUT))
             memory = _peak_memory(child.pid)
         except TimeoutError:
             sys.exit(f"{scheduler} bound only {len(moments)} of {pods} pods:\n" + "\n".join(child.log.tail()))
@@ -131,15 +135,14 @@ class Bench:
             await child.kill()
         await self.clear(namespace)
         rate, with_events = ((pods - 1) / (end - moments[0]) for end in (moments[-1], finished))
-        result = Result(rate, with_events, memory)
         print(
             f"  {scheduler:<15}{rate:5.0f} pods/s,{with_events:5.0f} with Events,{memory:5.0f} MB", flush=True
         )
-        return result
+        return Measurement(rate, with_events, memory)
 
     @asynccontextmanager
     async def proxied(self) -> AsyncIterator[None]:
-        """Meanwhile schedulers are started behind the proxy, which records what they do."""
+        """In this context, schedulers are started behind the proxy, which records their requests."""
         proxy, caller = Proxy(self._cluster.endpoint, ChangeNotifier()), Caller("scheduler")
         await proxy.start()
         proxy.admit(caller)
@@ -154,7 +157,7 @@ class Bench:
 
     @asynccontextmanager
     async def scheduling(self, scheduler: str) -> AsyncIterator[None]:
-        """For `bind_one`."""
+        """Runs the scheduler and watches the pods, which `bind_one` needs."""
         child = await self._start(scheduler, {})
         await self._pods.load()
         watcher = asyncio.create_task(self._pods.run())
@@ -164,13 +167,15 @@ class Bench:
             watcher.cancel()
             await child.kill()
 
-    async def bind_one(self, *, tidy: bool = True) -> None:
-        """The least that a scenario of one node and one pod takes."""
-        await self.client.create(NODES, {"metadata": {"name": "sole"}, "status": {"allocatable": ROOM}})
+    async def bind_one(self, *, clean_up: bool = True) -> None:
+        """Makes the fewest API calls that a scenario with one node and one pod needs."""
+        await self.client.create(
+            NODES, {"metadata": {"name": "sole"}, "status": {"allocatable": ALLOCATABLE}}
+        )
         namespace = await self.create(1)
         key = (namespace, "p0")
         await self._notifier.until(lambda: key in self._pods.objects and node_of(self._pods.objects[key]))
-        if tidy:
+        if clean_up:
             await self.client.delete(PODS, key, grace=0)
             await self.client.delete(NODES, ("", "sole"))
             await self.client.delete(NAMESPACES, ("", namespace))
@@ -178,7 +183,7 @@ class Bench:
             await self.client.call("PUT", NAMESPACES.path(name=namespace, subresource="finalize"), emptied)
 
     async def _events_written(self, namespace: str, pods: int) -> float:
-        """When the last Event was seen. A scheduler may drop some, so a second without one is the end too."""
+        """Returns when the last Event was seen. A scheduler may drop some, so a quiet second also ends it."""
         count, moment = 0, time.monotonic()
         while count < pods and time.monotonic() < moment + 1:
             page = await self.client.call("GET", EVENTS.path(namespace), params={"limit": "1"})
@@ -208,7 +213,7 @@ def _peak_memory(pid: int) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e6
 
 
-def verdict(what: str, value: float, target: str, *, met: bool) -> bool:
+def print_result(what: str, value: float, target: str, *, met: bool) -> bool:
     print(f"{what}: {value:.3g} (target {target}){'' if met else '  MISSED'}\n", flush=True)
     return met
 

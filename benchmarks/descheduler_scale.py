@@ -49,44 +49,44 @@ SETTINGS = settings_of(
 )
 
 Shape = Callable[[int, str], Obj]
-"""What a pod's spec has besides, given the pod's number and its node."""
+"""Returns extra fields for a pod's spec, given the pod's number and its node."""
 
 
-def asking(cpu: int, memory: int) -> Obj:
+def requesting(cpu: int, memory: int) -> Obj:
     requests = {"cpu": f"{cpu}m", "memory": str(memory)}
     return {"containers": [{"name": "main", "image": "pause", "resources": {"requests": requests}}]}
 
 
-def shunning(app: str, key: str) -> Obj:
+def anti_affinity(app: str, key: str) -> Obj:
     term = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}}
     return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
 
 
-def spreading(app: str, key: str) -> Obj:
+def topology_spread(app: str, key: str) -> Obj:
     constraint = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}, "maxSkew": 1}
     return {"topologySpreadConstraints": [{**constraint, "whenUnsatisfiable": "DoNotSchedule"}]}
 
 
 SHAPES: dict[str, Shape] = {
     "movable": lambda *_: {},
-    "anti-affinity": lambda number, _: shunning(f"w{number // REPLICAS}", "host"),
-    "spread over hosts": lambda number, _: spreading(f"w{number // REPLICAS}", "host"),
+    "anti-affinity": lambda number, _: anti_affinity(f"w{number // REPLICAS}", "host"),
+    "spread over hosts": lambda number, _: topology_spread(f"w{number // REPLICAS}", "host"),
     # In the rest no pod fits elsewhere, so every one is a candidate to the end.
-    "too big, all different": lambda number, _: asking(500, 2**31 + number),
+    "too big, all different": lambda number, _: requesting(500, 2**31 + number),
     "pinned to its node": lambda _, home: {"nodeSelector": {"host": home}},
-    "repelled everywhere": lambda *_: shunning("agent", "host"),
+    "repelled everywhere": lambda *_: anti_affinity("agent", "host"),
 }
 
 
 def cluster_of(size: int, shape: Shape) -> Listing:
-    """Half of the nodes are busy. The others are spare, with little memory. Each has a pod that stays."""
+    """Half of the nodes are busy, and the others are idle with little memory. Each has an unevictable pod."""
     nodes, pods = [], []
 
     def add(home: str, app: str, spec: Obj) -> None:
         owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": app, "uid": app, "controller": True}
         name = f"{home}-{len(pods)}"
         metadata = {"name": name, "namespace": "default", "uid": name, "labels": {"app": app}}
-        spec = {"nodeName": home, **asking(500, 2**24), **spec}
+        spec = {"nodeName": home, **requesting(500, 2**24), **spec}
         pods.append({"metadata": metadata | {"ownerReferences": [owner]}, "spec": spec, "status": READY})
 
     for number in range(size):
@@ -95,7 +95,7 @@ def cluster_of(size: int, shape: Shape) -> Listing:
         metadata = {"name": name, "labels": {"host": name, "zone": f"z{number % 3}"}}
         nodes.append({"metadata": metadata, "spec": {}, "status": {"allocatable": room, **READY}})
         add(name, "agent", {"priorityClassName": "system-node-critical", "priority": 2_000_001_000})
-        for slot in range(PODS_PER_BUSY_NODE * is_busy):
+        for slot in range(PODS_PER_BUSY_NODE if is_busy else 0):
             serial = number // 2 * PODS_PER_BUSY_NODE + slot
             add(name, f"w{serial // REPLICAS}", shape(serial, name))
     # Through JSON, so that the objects share as little as those from a server do.
@@ -103,7 +103,7 @@ def cluster_of(size: int, shape: Shape) -> Listing:
 
 
 def decide(listing: Listing) -> tuple[float, int]:
-    """Seconds, and moves."""
+    """Returns the CPU seconds of one pass, and the number of moves that it planned."""
     gc.collect()
     began = time.process_time()
     plan = Plan(Snapshot(listing), SETTINGS)
@@ -120,7 +120,7 @@ def report(name: str, small: list[float], large: list[float], note: str = "") ->
 
 
 def measure(name: str, size: int) -> bool:
-    """A small pass is the mean of one over each of ten clusters, so both sizes go through as much memory."""
+    """The small time is the mean over ten clusters, so that both sizes go through as much memory."""
     small = [cluster_of(size, SHAPES[name]) for _ in range(GROWTH)]
     large = cluster_of(size * GROWTH, SHAPES[name])
     rounds = [(statistics.mean(decide(each)[0] for each in small), *decide(large)) for _ in range(ROUNDS)]

@@ -10,7 +10,7 @@ import json
 import sys
 from pathlib import Path
 
-from bench import verdict
+from bench import print_result
 
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.explore.case import GeneratedCase
@@ -93,7 +93,7 @@ MUTANTS_BY_ROUND_KIND = {
 
 
 async def find(rig: Rig, name: str, module: str, rounds: list[list[GeneratedCase]]) -> str:
-    """The round and the name of the first finding, if there is one."""
+    """Returns the round and the file name of the first finding, or '' if there is none."""
     folder = make_scratch("benchmark")
     launch = [str(TESTS / "launch_mutant.py"), module, name, str(folder / "tracebacks")]
     command = ["${python}", *launch, "--config=${dir}/config.yaml", "--port=${port.metrics}"]
@@ -137,7 +137,7 @@ async def main(names: list[str]) -> bool:
 
     await asyncio.gather(*(work() for _ in range(RUNNERS)))
     share = sum(map(bool, found)) / len(found)
-    return verdict(f"share of {len(found)} mutants found", share, "at least 0.8", met=share >= 0.8)
+    return print_result(f"share of {len(found)} mutants found", share, "at least 0.8", met=share >= 0.8)
 
 
 if __name__ == "__main__":

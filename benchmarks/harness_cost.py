@@ -10,12 +10,12 @@ import sys
 import time
 from pathlib import Path
 
-from bench import open_bench, verdict
+from bench import open_bench, print_result
 from runs import ONE_POD, verdicts, write_scenarios
 
 from pytest_schedtest.process.scratch import make_scratch
 
-STOCK = "--schedtest-target=kube-scheduler"
+KUBE_SCHEDULER = "--schedtest-target=kube-scheduler"
 ROUNDS = 3
 PROXY_ROUNDS = 5
 REPEATS = 200
@@ -23,7 +23,7 @@ WARM_UP = 10
 
 
 def scenario(folder: Path) -> bool:
-    """One node and one pod, beside the same API calls made directly."""
+    """Compares a scenario of one node and one pod with the same API calls made directly."""
 
     async def raw() -> float:
         async with open_bench() as bench, bench.scheduling("kube-scheduler"):
@@ -31,7 +31,7 @@ def scenario(folder: Path) -> bool:
         return (moments[-1] - moments[WARM_UP]) / (REPEATS - 1 - WARM_UP)
 
     def ours() -> float:
-        found = verdicts(folder, path, STOCK, f"--schedtest-repeat={REPEATS}")
+        found = verdicts(folder, path, KUBE_SCHEDULER, f"--schedtest-repeat={REPEATS}")
         return (found[-1].at - found[WARM_UP].at) / (REPEATS - 1 - WARM_UP)
 
     path = write_scenarios(folder / "one", ONE_POD)
@@ -41,7 +41,7 @@ def scenario(folder: Path) -> bool:
         ", ".join(f"{own * 1000:.0f} ms beside {floor * 1000:.0f} ms" for floor, own in pairs),
     )
     ratio = statistics.median(own / floor for floor, own in pairs)
-    return verdict("ratio", ratio, "at most 6, and 3 is the aim", met=ratio <= 6)
+    return print_result("ratio", ratio, "at most 6, and 3 is the aim", met=ratio <= 6)
 
 
 def proxy(_: Path) -> bool:
@@ -59,25 +59,25 @@ def proxy(_: Path) -> bool:
 
     loss, with_events = map(statistics.median, zip(*asyncio.run(losses()), strict=True))
     print(f"share lost until the last Event: {with_events:.2f}")
-    return verdict("share of the rate lost", loss, "at most 0.25", met=loss <= 0.25)
+    return print_result("share of the rate lost", loss, "at most 0.25", met=loss <= 0.25)
 
 
 def scenarios(folder: Path) -> bool:
-    """From the first verdict to the last, so that the start hides nothing. A report is kept."""
+    """Times runs with a report from the first verdict to the last, so that start-up does not count."""
     runs = {}
     for count in (200, 2000):
         path = write_scenarios(folder / f"many-{count}", ONE_POD, count + 1)
-        runs[count] = verdicts(folder, path, STOCK, "--schedtest-report=out")
+        runs[count] = verdicts(folder, path, KUBE_SCHEDULER, "--schedtest-report=out")
     small, large = (found[-1].at - found[0].at for found in runs.values())
     early, late = runs[2000][200].memory, runs[2000][-2].memory
     print(f"2,000 scenarios in {large:.1f}s, and 200 in {small:.1f}s")
-    linear = verdict("ratio", large / small, "at most 12", met=large / small <= 12)
+    linear = print_result("ratio", large / small, "at most 12", met=large / small <= 12)
     print(f"{late:.0f} MB after 2,000 scenarios, and {early:.0f} MB after 200")
-    return verdict("ratio", late / early, "at most 1.15", met=late / early <= 1.15) and linear
+    return print_result("ratio", late / early, "at most 1.15", met=late / early <= 1.15) and linear
 
 
 def pods(folder: Path) -> bool:
-    """One scenario, with its clean-up."""
+    """Times one scenario with many pods, including its clean-up."""
     seconds = []
     for count in (200, 2000):
         steps = [
@@ -86,12 +86,15 @@ def pods(folder: Path) -> bool:
             {"expect": {"pods": {"app": "a"}, "is": "bound", "count": count}},
         ]
         found = verdicts(
-            folder, write_scenarios(folder / f"pods-{count}", [*steps]), STOCK, "--schedtest-repeat=3"
+            folder,
+            write_scenarios(folder / f"pods-{count}", [*steps]),
+            KUBE_SCHEDULER,
+            "--schedtest-repeat=3",
         )
         seconds.append((found[-1].at - found[0].at) / 2)
     small, large = seconds
     print(f"2,000 pods in {large:.1f}s, and 200 in {small:.1f}s")
-    return verdict("ratio", large / small, "at most 12", met=large / small <= 12)
+    return print_result("ratio", large / small, "at most 12", met=large / small <= 12)
 
 
 PARTS = {part.__name__: part for part in (scenario, proxy, scenarios, pods)}

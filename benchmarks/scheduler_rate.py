@@ -9,11 +9,13 @@ import asyncio
 import statistics
 import sys
 
-from bench import Bench, open_bench, verdict
+from bench import Bench, open_bench, print_result
 
 
-async def beside_stock(bench: Bench, nodes: int, pods: int, rounds: int) -> tuple[float, float]:
-    """The median ratio, and the bundled scheduler's peak memory."""
+async def compare_with_kube_scheduler(
+    bench: Bench, nodes: int, pods: int, rounds: int
+) -> tuple[float, float]:
+    """Returns the median ratio to kube-scheduler's rate, and the bundled scheduler's peak memory."""
     print(f"{pods:,} pods on {nodes:,} nodes")
     await bench.grow(nodes)
     pairs = [
@@ -26,8 +28,8 @@ async def beside_stock(bench: Bench, nodes: int, pods: int, rounds: int) -> tupl
 
 
 async def small(bench: Bench, rounds: int) -> bool:
-    ratio, _ = await beside_stock(bench, 500, 2000, rounds)
-    return verdict("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
+    ratio, _ = await compare_with_kube_scheduler(bench, 500, 2000, rounds)
+    return print_result("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
 
 
 async def gated(bench: Bench, rounds: int) -> bool:
@@ -40,13 +42,13 @@ async def gated(bench: Bench, rounds: int) -> bool:
     await bench.clear(namespace)
     alone += [await bench.measure("bundled", 2000) for _ in range(rounds)]
     ratio = statistics.median(r.rate for r in beside) / statistics.median(r.rate for r in alone)
-    return verdict("ratio", ratio, "above 0.9", met=ratio > 0.9)
+    return print_result("ratio", ratio, "above 0.9", met=ratio > 0.9)
 
 
 async def large(bench: Bench, _: int) -> bool:
-    ratio, memory = await beside_stock(bench, 5000, 10_000, 1)
-    fast = verdict("ratio", ratio, "at least 0.5", met=ratio >= 0.5)
-    return verdict("MB", memory, "under 600", met=memory < 600) and fast
+    ratio, memory = await compare_with_kube_scheduler(bench, 5000, 10_000, 1)
+    fast = print_result("ratio", ratio, "at least 0.5", met=ratio >= 0.5)
+    return print_result("MB", memory, "under 600", met=memory < 600) and fast
 
 
 PARTS = {"small": small, "gated": gated, "large": large}

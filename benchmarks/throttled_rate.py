@@ -13,7 +13,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from bench import TEAMS, Bench, open_bench, verdict
+from bench import TEAMS, Bench, open_bench, print_result
 
 from pytest_schedtest.bundled.throttler.status import CLUSTER_THROTTLES, THROTTLES
 from pytest_schedtest.files.manifests import read_manifests
@@ -39,7 +39,7 @@ async def throttle(bench: Bench, namespace: str) -> Callable[[], Awaitable[float
             {
                 "apiVersion": kind.api_version,
                 "kind": kind.kind,
-                "metadata": {"name": f"t{team}", "namespace": namespace * kind.namespaced},
+                "metadata": {"name": f"t{team}", "namespace": namespace if kind.namespaced else ""},
                 "spec": {
                     "throttlerName": "a",
                     "selector": {"selectorTerms": [{"podSelector": {"matchLabels": {"team": f"t{team}"}}}]},
@@ -57,7 +57,7 @@ async def throttle(bench: Bench, namespace: str) -> Callable[[], Awaitable[float
 
 
 async def statuses_written(bench: Bench) -> float:
-    """When every throttle was seen to be full, or 0 if they are already. It then removes them."""
+    """Returns when every throttle was seen to be full, or 0 if all were full at once, and removes them."""
     moment = 0.0
     while True:
         found = [(kind, obj) for kind in KINDS for obj in (await bench.client.read_all(kind))[0]]
@@ -85,7 +85,7 @@ async def run(rounds: int) -> bool:
     binds = statistics.median(under.rate / free.rate for free, under in pairs)
     settled = statistics.median(under.settled_rate / free.settled_rate for free, under in pairs)
     print(f"ratio until the last Event and status: {settled:.3g}")
-    return verdict("ratio", binds, "at least 0.7", met=binds >= 0.7)
+    return print_result("ratio", binds, "at least 0.7", met=binds >= 0.7)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _COMMANDS = {
     "explore": "search a scheduler for bugs that no scenario is about",
     "cleanup": "remove what a killed run left on an existing cluster",
 }
-# Each is a program of its own, which nothing here imports.
+# Each component is a separate program, which this package does not import.
 _COMPONENTS = {
     "scheduler": "run the bundled scheduler, with its throttler",
     "operator": "run the bundled operator",
@@ -30,7 +30,7 @@ _COMPONENTS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    """The exit status. Each command is a module with a `main` that may raise InputError."""
+    """Returns the exit status. Each command is a module with a `main` that may raise InputError."""
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="schedtest",
@@ -65,7 +65,7 @@ def _run(command: str, words: list[str]) -> int:
         complain(f"schedtest {command}: interrupted")
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python would fail to flush it again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise Python's flush at exit would fail too.
         return CLOSED_PIPE
 
 

@@ -1,4 +1,4 @@
-"""The built-in scenarios as plain data, and as a page of the manual."""
+"""Describes the built-in scenarios as plain data, and as the manual's catalogue page."""
 
 from functools import cache
 from typing import Any
@@ -30,10 +30,8 @@ def scenarios_of(suite: str) -> list[Scenario]:
     return [one for path in sorted((SUITES / suite).glob("*.sched.yaml")) for one in load_scenarios(path)]
 
 
-def entry_of(
-    suite: str, scenario: Scenario, target: Target | None, release: Version | None
-) -> dict[str, Any]:
-    """Cases may differ: the level is `must` if any is, and `requires` has what any of them needs."""
+def entry_of(suite: str, scenario: Scenario, target: Target | None, release: Version) -> dict[str, Any]:
+    """The level is `must` if that of any case is, and `requires` lists what any of the cases needs."""
     specs = [case.spec for case in scenario.cases]
     entry = {
         "id": scenario.id,
@@ -46,8 +44,8 @@ def entry_of(
         "file": f"schedtest/suites/{suite}/{scenario.place.path.name}",
     }
     if target:
-        lacks = {case.name: _lack(case, target, release) for case in scenario.cases}
-        entry["skipped"] = [{"case": name, "reason": lack} for name, lack in lacks.items() if lack]
+        reasons = {case.name: _skip_reason(case, target, release) for case in scenario.cases}
+        entry["skipped"] = [{"case": name, "reason": reason} for name, reason in reasons.items() if reason]
     return entry
 
 
@@ -79,7 +77,7 @@ def _row(*cells: object) -> str:
     return f"| {' | '.join(texts)} |"
 
 
-def _lack(case: Case, target: Target, release: Version | None) -> str:
+def _skip_reason(case: Case, target: Target, release: Version) -> str:
     if lack := case.spec.lack(target, release):
         return lack
     for item in (item for step in case.steps if step.verb == "do" for item in listed(step.body)):

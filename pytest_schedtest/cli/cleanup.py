@@ -15,7 +15,7 @@ from pytest_schedtest.kube.kubeconfig import load_endpoint
 
 
 def main(argv: list[str]) -> int:
-    """0 once nothing is left, and 1 otherwise."""
+    """Returns 0 if nothing is left on the cluster, and 1 otherwise."""
     parser = argparse.ArgumentParser(
         prog="schedtest cleanup",
         description=f"Remove every object labelled {RUN}, unless a run is under way.",
@@ -40,11 +40,11 @@ async def _clean(path: str) -> tuple[list[str], list[str]]:
     lock, sweep = Lock(client, secrets.token_hex(4)), Sweep(client)
     try:
         await lock.acquire()
-        keeping = asyncio.create_task(lock.keep(), name="lock")
+        renewal = asyncio.create_task(lock.keep(), name="lock")
         try:
             left = await sweep.run()
         finally:
-            keeping.cancel()
+            renewal.cancel()
             await lock.release()
     finally:
         await client.close()

@@ -8,12 +8,13 @@ from pathlib import Path
 from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.wording import shorten
-from pytest_schedtest.report.comparison import Difference, Kind, compare
+from pytest_schedtest.report.comparison import Difference, DifferenceKind, compare
 from pytest_schedtest.report.folder import read_report
 from pytest_schedtest.report.model import Report
 from pytest_schedtest.report.summary import reasons_partial
 
-_MOST_HARMLESS = 50
+_MAX_SHOWN = 50
+"""This limit applies to every kind of difference except regressions."""
 
 
 def main(argv: list[str]) -> int:
@@ -24,7 +25,7 @@ def main(argv: list[str]) -> int:
         "2 for a bad report.",
     )
     parser.add_argument("old", type=Path, metavar="OLD", help="a report.json, or its folder")
-    parser.add_argument("new", type=Path, metavar="NEW", help="the same, of the later run")
+    parser.add_argument("new", type=Path, metavar="NEW", help="the same for the later run")
     arguments = parser.parse_args(argv)
     try:
         old, new = read_report(arguments.old).report, read_report(arguments.new).report
@@ -35,7 +36,7 @@ def main(argv: list[str]) -> int:
     for line in (*_notes(old, new), *_lines(differences)):
         say(line.replace("\n", " "))
     kinds = {difference.kind for difference in differences}
-    return 1 if Kind.REGRESSION in kinds else 3 if Kind.UNPROVEN in kinds else 0
+    return 1 if DifferenceKind.REGRESSION in kinds else 3 if DifferenceKind.UNPROVEN in kinds else 0
 
 
 def _notes(old: Report, new: Report) -> Iterator[str]:
@@ -52,7 +53,7 @@ def _lines(differences: list[Difference]) -> Iterator[str]:
         yield "no verdict changed"
     for kind, group in groupby(differences, key=lambda difference: difference.kind):
         alike = list(group)
-        shown = alike if kind is Kind.REGRESSION else alike[:_MOST_HARMLESS]
+        shown = alike if kind is DifferenceKind.REGRESSION else alike[:_MAX_SHOWN]
         yield f"{kind} ({len(alike):,}):"
         for one in shown:
             yield f"  {one.test} on {one.target}: {one.before} -> {one.after}"

@@ -11,7 +11,7 @@ INTERRUPTED = 2
 ERROR = 3
 USAGE = 4
 CLOSED_PIPE = 141
-"""As a shell reports SIGPIPE."""
+"""The status that a shell reports after SIGPIPE."""
 
 
 def say(*lines: str) -> None:
@@ -23,7 +23,7 @@ def complain(*lines: str) -> None:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _write(stream: TextIO, lines: tuple[str, ...]) -> None:
@@ -34,7 +34,7 @@ def _write(stream: TextIO, lines: tuple[str, ...]) -> None:
 
 
 class Parser(argparse.ArgumentParser):
-    """A bad option ends the command as it would end pytest. Its texts are printed as they are written."""
+    """Exits with pytest's status for a bad option, and prints help texts without wrapping them."""
 
     def __init__(self, command: str, description: str, epilog: str = "", usage: str | None = None) -> None:
         super().__init__(
@@ -47,7 +47,7 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_option(self, name: str, **details: Any) -> None:
-        """One of the plugin's, which may also be spelt as the plugin spells it."""
+        """Adds `--NAME`, and the plugin's spelling `--schedtest-NAME` as a hidden alias."""
         details.update(dest=self.add_argument(f"--{name}", **details).dest, help=argparse.SUPPRESS)
         self.add_argument(f"--schedtest-{name}", **details)
 

@@ -3,13 +3,15 @@
 import argparse
 import asyncio
 import shlex
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_schedtest.cli.checkup import check_target
+from pytest_schedtest.cli.cluster_options import add_local_options, as_pytest_options, local_choice, path_of
 from pytest_schedtest.cli.console import ERROR, Parser, counted, say
-from pytest_schedtest.cli.machine import Check, check_binaries, check_machine
-from pytest_schedtest.cli.where import add_local_options, local_choice, path_of
+from pytest_schedtest.cli.machine_checks import Check, check_binaries, check_machine
+from pytest_schedtest.cli.target_checks import check_target
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.cluster.envtest import choose_binaries
@@ -26,7 +28,7 @@ _EPILOG = """\
 Each option may also be spelt as pytest's: --schedtest-k8s=1.32.
 
 exit status: 0 ready, even with warnings; 3 a check failed; 4 a bad option or target file"""
-_BELONGS_TO = {"kind_image": "kind", "kind_config": "kind", "kubeconfig": "existing"}
+_CLUSTER_OF_OPTION = {"kind_image": "kind", "kind_config": "kind", "kubeconfig": "existing"}
 
 
 def main(argv: list[str]) -> int:
@@ -36,68 +38,55 @@ def main(argv: list[str]) -> int:
     targets = [load_target(source, Path.cwd(), bare=choice.cluster == "local") for source in sources]
     for target in targets:
         checks.check_target(target)
-    sheet = _Sheet()
+    states: Counter[str] = Counter()
+
+    def show(check: Check) -> None:
+        states[check.state] += 1
+        first, *rest = check.text.split("\n")
+        say(f"{check.state:<8} {check.subject:<11} {first}", *(f"    {line}".rstrip() for line in rest))
+
     for check in check_machine(choice.bin_dir):
-        sheet.show(check)
-    if not sheet.count("failed"):
-        _start(choice, targets, sheet)
-    if failed := sheet.count("failed"):
+        show(check)
+    if not states["failed"]:
+        _check_targets(choice, targets, show)
+    if failed := states["failed"]:
         say("", f"{counted(failed, 'check')} failed.")
         return ERROR
-    given = {name: getattr(options, name) for name in ("cluster", "k8s", "bin_dir", *_BELONGS_TO)}
-    given["timeout_scale"] = options.timeout_scale
     words = [f"--schedtest-target={source}" for source in sources]
-    words += [f"--schedtest-{name.replace('_', '-')}={value}" for name, value in given.items() if value]
-    caveat = f", with {counted(sheet.count('warning'), 'warning')}" * bool(sheet.count("warning"))
+    words += as_pytest_options(options, "cluster", "k8s", "bin_dir", *_CLUSTER_OF_OPTION, "timeout_scale")
+    caveat = f", with {counted(states['warning'], 'warning')}" if states["warning"] else ""
     say("", f"Ready{caveat}. Next:", f"  pytest -p schedtest {shlex.join(words)}")
     return 0
 
 
-class _Sheet:
-    """Prints each check as it is made."""
-
-    def __init__(self) -> None:
-        self._states: list[str] = []
-
-    def show(self, check: Check) -> None:
-        self._states.append(check.state)
-        first, *rest = check.text.split("\n")
-        say(f"{check.state:<8} {check.subject:<11} {first}", *(f"    {line}".rstrip() for line in rest))
-
-    def count(self, state: str) -> int:
-        return self._states.count(state)
-
-
-def _start(choice: Choice, targets: list[Target], sheet: _Sheet) -> None:
+def _check_targets(choice: Choice, targets: list[Target], show: Callable[[Check], None]) -> None:
     try:
         if choice.cluster == "local":
             binaries = choose_binaries(choice.release, choice.bin_dir, choice.assets)
-            sheet.show(check_binaries(binaries))
+            show(check_binaries(binaries))
             choice = replace(choice, bin_dir=binaries.folder)
         rig = Rig(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
     except ClusterError as error:
-        sheet.show(Check("failed", "binaries", str(error)))
+        show(Check("failed", "binaries", str(error)))
         return
 
-    async def visit() -> None:
+    async def check_each() -> None:
         try:
             for target in targets:
-                await check_target(rig, target, sheet.show)
+                await check_target(rig, target, show)
         finally:
             await rig.close()
 
-    asyncio.run(visit())
+    asyncio.run(check_each())
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
     parser = Parser("doctor", _DESCRIPTION, _EPILOG, usage="%(prog)s [options] [TARGET ...]")
-    parser.add_argument(
-        "targets", nargs="*", metavar="TARGET", help="a target file or a built-in target (default: bundled)"
-    )
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="a name or a file (default: bundled)")
     add = parser.add_option
-    add("target", action="append", metavar="NAME|FILE", help="the same")
+    add("target", action="append", metavar="NAME|FILE", help="the same as TARGET")
     add_local_options(parser)
-    add("cluster", choices=("local", "kind", "existing"), help="where (default: local)")
+    add("cluster", choices=("local", "kind", "existing"), help="where to run (default: local)")
     add("kind-image", metavar="IMAGE", help="kind's node image")
     add("kind-config", metavar="FILE", help="a kind configuration to merge in")
     add("kubeconfig", metavar="FILE", help="the existing cluster; the ambient one is never used")
@@ -106,9 +95,9 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def _choice(options: argparse.Namespace) -> Choice:
     cluster = options.cluster or "local"
-    for name, home in _BELONGS_TO.items():
-        if getattr(options, name) and cluster != home:
-            raise InputError(f"--{name.replace('_', '-')} means nothing on {cluster}; add --cluster={home}")
+    for name, kind in _CLUSTER_OF_OPTION.items():
+        if getattr(options, name) and cluster != kind:
+            raise InputError(f"--{name.replace('_', '-')} means nothing on {cluster}; add --cluster={kind}")
     if cluster == "existing" and not options.kubeconfig:
         raise InputError("--cluster=existing needs --kubeconfig=FILE; the ambient one is never used")
     return replace(

@@ -2,17 +2,21 @@
 
 import argparse
 import asyncio
-import math
 import os
 import secrets
 import shlex
 import signal
 import time
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from pytest_schedtest.cli.cluster_options import (
+    add_local_options,
+    as_pytest_options,
+    local_choice,
+    positive_number,
+)
 from pytest_schedtest.cli.console import ERROR, INTERRUPTED, Parser, complain, counted, say
-from pytest_schedtest.cli.where import add_local_options, local_choice
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.choice import prepare_cluster
 from pytest_schedtest.explore.case import GeneratedCase
@@ -21,7 +25,7 @@ from pytest_schedtest.explore.search import ConfirmedBug, Search
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.judgement import TROUBLES
 from pytest_schedtest.harness.rig import Rig
-from pytest_schedtest.scenario import checks
+from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import Target
 
@@ -33,8 +37,8 @@ Each confirmed bug is shrunk, and written as a scenario that this target fails."
 _EPILOG = """\
 exit status: 0 nothing found; 1 something found; 2 interrupted before that; 3 the cluster or the target
 broke; 4 a bad option or target file"""
-_MOST_MINUTES = 7 * 24 * 60
-_MOST_LANES = 16
+_MAX_MINUTES = 7 * 24 * 60
+_MAX_LANES = 16
 _PROGRESS_EVERY = 15
 
 
@@ -42,10 +46,10 @@ def main(argv: list[str]) -> int:
     options = _parse(argv)
     choice = local_choice(options)
     target = load_target(options.target, Path.cwd())
-    checks.check_target(target)
+    check_target(target)
     if not target.has_scheduler:
         raise InputError(f"the target {target.name} has no scheduler; name one that has")
-    out = _folder(options.out)
+    out = _make_folder(options.out)
     try:
         make_cluster = prepare_cluster(choice, Path.cwd())
     except ClusterError as error:
@@ -116,12 +120,10 @@ class _ExploreCommand:
             say(f"  {rule}: {', '.join(sorted(kind for other, kind in progress.pairs if other == rule))}")
         if progress.faults:
             say(f"  faults: {', '.join(sorted(progress.faults))}")
-        for count, what in (
-            (progress.dismissed, "did not recur, or had more than one legal answer"),
-            (self._search.unexamined, "had not been investigated yet"),
-        ):
-            if count:
-                say(f"Of the candidate bugs, {count} {what}.")
+        if dismissed := progress.dismissed:
+            say(f"Of the candidate bugs, {dismissed} did not recur, or had more than one legal answer.")
+        if unexamined := self._search.unexamined:
+            say(f"Of the candidate bugs, {unexamined} had not been investigated yet.")
         if progress.errors:
             say(f"{counted(len(progress.errors), 'round')} broke off, first with: {progress.errors[0]}")
         if not progress.findings:
@@ -129,8 +131,7 @@ class _ExploreCommand:
             return
         say("", f"{counted(len(progress.findings), 'finding')}:")
         say(*(f"  {finding.path}" for finding in progress.findings))
-        given = {name: getattr(self._options, name) for name in ("target", "k8s", "bin_dir")}
-        words = [f"--schedtest-{name.replace('_', '-')}={value}" for name, value in given.items() if value]
+        words = as_pytest_options(self._options, "target", "k8s", "bin_dir")
         say("To see the evidence:", f"  {shlex.join(['pytest', str(self._out.absolute()), *words])}")
 
 
@@ -145,7 +146,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         "target", default="bundled", metavar="NAME|FILE", help="the scheduler (default: bundled)"
     )
     add = parser.add_argument
-    add("--minutes", type=_minutes, default=10, metavar="N", help="how long to search (default: 10)")
+    minutes = partial(positive_number, limit=_MAX_MINUTES)
+    add("--minutes", type=minutes, default=10, metavar="N", help="how long to search (default: 10)")
     add("--seed", type=int, default=secrets.randbelow(10**6), metavar="S", help="it decides the cases")
     add("--out", default="findings", metavar="DIR", help="where to write scenarios (default: findings)")
     add("--lanes", type=_lane_count, default=3, metavar="N", help="control planes side by side (default: 3)")
@@ -155,24 +157,13 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _minutes(text: str) -> float:
-    minutes = math.nan
-    with suppress(ValueError):
-        minutes = float(text)
-    if not 0 < minutes <= _MOST_MINUTES:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} won't do; give a number above 0 and up to {_MOST_MINUTES}"
-        )
-    return minutes
-
-
 def _lane_count(text: str) -> int:
-    if text not in map(str, range(1, _MOST_LANES + 1)):
-        raise argparse.ArgumentTypeError(f"{text!r} won't do; give a whole number from 1 to {_MOST_LANES}")
+    if text not in map(str, range(1, _MAX_LANES + 1)):
+        raise argparse.ArgumentTypeError(f"{text!r} won't do; give a whole number from 1 to {_MAX_LANES}")
     return int(text)
 
 
-def _folder(name: str) -> Path:
+def _make_folder(name: str) -> Path:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - never raises
     try:
         path.mkdir(parents=True, exist_ok=True)

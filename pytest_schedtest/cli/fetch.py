@@ -25,7 +25,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "releases", nargs="*", metavar="VERSION", help=f"like 1.32 or 1.32.2 (default: {DEFAULT_RELEASE})"
     )
-    parser.add_option("k8s", action="append", metavar="VERSION", help="the same; repeatable")
+    parser.add_option("k8s", action="append", metavar="VERSION", help="the same as VERSION; repeatable")
     parser.add_argument("--kind", action="store_true", help="also the program kind, though not its images")
     options = parser.parse_intermixed_args(argv)
     named = [*options.releases, *(options.k8s or ())]
@@ -49,7 +49,7 @@ def main(argv: list[str]) -> int:
 
 
 def _find_default() -> Path:
-    """What a run with no options would fetch."""
+    """Finds or fetches the release that a run with no options would use."""
     version = None
     if assets := assets_folder():
         with suppress(InputError):  # A run would ignore the folder too.

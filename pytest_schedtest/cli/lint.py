@@ -24,7 +24,8 @@ A folder is searched for *.sched.yaml, and for other YAML files of either kind."
 _EPILOG = """\
 exit status: 0 no errors; 1 warnings, under --strict; 2 a bad scenario file;
 4 a bad target file or path; 5 there was nothing to check"""
-_NOTHING = 5
+_WARNINGS = 1
+_NOTHING_TO_CHECK = 5
 _SCENARIO_NAMES = (".sched.yaml", ".sched.yml")
 _KIND = re.compile(r"""(?:^|[{,]\s*)["']?kind["']?\s*:\s*["']?(Scenario|Target)\b""", re.MULTILINE)
 _TARGET_KEY = re.compile(r"^(components|extends|schedulerName)\s*:", re.MULTILINE)
@@ -37,27 +38,27 @@ def main(argv: list[str]) -> int:
     parser.add_option("target", action="append", metavar="NAME|FILE", help="a target; repeatable")
     parser.add_option("strict", action="store_true", help="a warning fails too")
     options = parser.parse_intermixed_args(argv)
-    lint = _Lint()
+    lint = _Linter()
     for name in options.target or ():
         lint.check(_locate(name), as_target=True)
-    for name in options.paths or ["."] * (not options.target):
+    for name in options.paths or ([] if options.target else ["."]):
         lint.search(_locate(name))
     lint.cross_check()
     if not lint.seen and not lint.errors:
         say("found no scenario or target file; a scenario's name ends with .sched.yaml")
-        return _NOTHING
+        return _NOTHING_TO_CHECK
     tally = f"{counted(len(lint.errors), 'error')}, {counted(lint.warnings, 'warning')}"
     say(f"checked {counted(len(lint.seen), 'file')}: {tally}")
-    return max(lint.errors, default=int(options.strict and lint.warnings > 0))
+    return max(lint.errors, default=_WARNINGS if options.strict and lint.warnings else 0)
 
 
-class _Lint:
+class _Linter:
     """Prints each problem as it is found."""
 
     def __init__(self) -> None:
         self.seen: set[str] = set()
         self.errors: list[int] = []
-        """The exit status that each calls for."""
+        """The exit status that each error calls for."""
         self.warnings = 0
         self._scenarios: dict[str, Scenario] = {}
         self._checked: list[Scenario] = []
@@ -70,7 +71,7 @@ class _Lint:
         for folder, folders, names in os.walk(path, onerror=self._unreadable):
             folders[:] = sorted(name for name in folders if _is_searched(Path(folder, name)))
             for file in (Path(folder, name) for name in sorted(names)):
-                if file.name.endswith(_SCENARIO_NAMES) or _is_ours(file):
+                if file.name.endswith(_SCENARIO_NAMES) or _is_schedtest_file(file):
                     self.check(file)
 
     def check(self, path: Path, *, as_target: bool = False) -> None:
@@ -93,7 +94,7 @@ class _Lint:
             self._fail(located, USAGE if is_target else BAD_SCENARIO)
 
     def cross_check(self) -> None:
-        """Once every scenario and target is known."""
+        """Makes the checks that need every scenario and target, so call it last."""
         for scenario in self._checked:
             for place, problem in find_warnings(scenario, list(self._targets.values())):
                 self._warn(place, problem)
@@ -104,7 +105,8 @@ class _Lint:
             for key in keys:
                 alone = target.model_copy(update={"known_issues": {key: [KnownIssue(reason="")]}})
                 if not any(alone.known_issue(test, case, (1, 0, 0)) for test, case in tests):
-                    remedy = suggest(key, [name_of_test(test, case * ("[" in key)) for test, case in tests])
+                    names = [name_of_test(test, case) if "[" in key else test for test, case in tests]
+                    remedy = suggest(key, names)
                     remedy = remedy if remedy.endswith("?") else "see `schedtest list scenarios`"
                     problem = f"the known issue {key!r} matches no built-in test, and none checked here"
                     self._warn(place_of(written, key), f"{problem}; {remedy}")
@@ -156,21 +158,21 @@ def _is_searched(folder: Path) -> bool:
     return not (folder.name.startswith(".") or folder.name in _NOT_SEARCHED or is_venv)
 
 
-def _is_ours(path: Path) -> bool:
-    """By its text, since a broken file must be found too."""
-    text = _peek(path) if path.suffix in (".yaml", ".yml") else ""
+def _is_schedtest_file(path: Path) -> bool:
+    """Looks at the text without parsing it, because a broken file must be found too."""
+    text = _read_leniently(path) if path.suffix in (".yaml", ".yml") else ""
     return bool(_KIND.search(text) and ("sched.test/" in text or _TARGET_KEY.search(text)))
 
 
 def _is_target(path: Path) -> bool:
     if path.name.endswith(_SCENARIO_NAMES):
         return False
-    text = _peek(path)
+    text = _read_leniently(path)
     kind = _KIND.search(text)
     return kind[1] == "Target" if kind else not re.search(r"^steps\s*:", text, re.MULTILINE)
 
 
-def _peek(path: Path) -> str:
+def _read_leniently(path: Path) -> str:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from pytest_schedtest.cli.catalogue import SUBJECTS, entry_of, markdown, scenarios_of
+from pytest_schedtest.cli.cluster_options import parse_release
 from pytest_schedtest.cli.console import Parser, counted, say
 from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import TARGETS, suite_names, target_names
-from pytest_schedtest.kube.versions import parse_version
 from pytest_schedtest.target.features import FEATURES
 from pytest_schedtest.target.loading import load_target
 
 _TOPICS = ("suites", "scenarios", "features", "targets")
+_DESCRIPTION = "Show the built-in suites, their scenarios, the features and the targets."
 _EPILOG = """\
 examples:
   schedtest list features
@@ -27,43 +28,35 @@ examples:
 def main(argv: list[str]) -> int:
     options = _parse(argv)
     target = load_target(options.target, Path.cwd(), bare=False) if options.target else None
-    try:
-        release = parse_version(options.k8s or DEFAULT_RELEASE)
-    except ValueError as error:
-        raise InputError(f"--k8s: {error}") from None
+    release = parse_release(options.k8s or DEFAULT_RELEASE)
     suites = options.suite or suite_names()
-    topics = options.topics or _TOPICS[: 2 if options.suite else None]
+    topics = options.topics or (("suites", "scenarios") if options.suite else _TOPICS)
     needs_suites = {"suites", "scenarios"} & set(topics) or options.format == "markdown"
-    entries = [
-        entry_of(suite, scenario, target, release)
-        for suite in (suites if needs_suites else ())
-        for scenario in scenarios_of(suite)
-    ]
+    loaded = suites if needs_suites else ()
+    entries = [entry_of(suite, one, target, release) for suite in loaded for one in scenarios_of(suite)]
     data: dict[str, Any] = {
-        "suites": [_suite(name, entries, with_skips=bool(target)) for name in suites],
+        "suites": [_suite_entry(name, entries, with_skips=bool(target)) for name in suites],
         "scenarios": entries,
         "features": [
             {"name": name, "description": text} | ({"offered": name in target.offers()} if target else {})
             for name, text in FEATURES.items()
         ],
-        "targets": [{"name": name, "description": _comment(name)} for name in target_names()],
+        "targets": [{"name": name, "description": _description(name)} for name in target_names()],
     }
     if options.format == "markdown":
         say(*markdown(data["suites"], entries))
     elif options.format == "json":
         say(json.dumps({topic: data[topic] for topic in topics}, indent=2))
     else:
-        say("\n\n".join("\n".join(_table(list(_ROWS[topic](data[topic])))) for topic in topics))
+        rows = dict(zip(_TOPICS, (_suite_rows, _scenario_rows, _feature_rows, _target_rows), strict=True))
+        say("\n\n".join(_table(list(rows[topic](data[topic]))) for topic in topics))
     return 0
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = Parser(
-        "list", "Show the built-in suites, their scenarios, the features and the targets.", _EPILOG
-    )
-    parser.add_argument(
-        "words", nargs="*", metavar="WHAT", help=f"{', '.join(_TOPICS)}, a suite or a target (default: all)"
-    )
+    parser = Parser("list", _DESCRIPTION, _EPILOG)
+    choices = f"{', '.join(_TOPICS)}, a suite or a target (default: all)"
+    parser.add_argument("words", nargs="*", metavar="WHAT", help=choices)
     parser.add_option("suite", action="append", metavar="NAME", help="only this suite; repeatable")
     parser.add_option("target", metavar="NAME|FILE", help="say what this target would skip, and why")
     parser.add_option("k8s", metavar="VERSION", help=f"on this release (default: {DEFAULT_RELEASE})")
@@ -87,7 +80,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return options
 
 
-def _suite(name: str, entries: list[dict[str, Any]], *, with_skips: bool) -> dict[str, Any]:
+def _suite_entry(name: str, entries: list[dict[str, Any]], *, with_skips: bool) -> dict[str, Any]:
     own = [entry for entry in entries if entry["suite"] == name]
     counts = {"scenarios": len(own), "tests": sum(entry["tests"] for entry in own)}
     if with_skips:
@@ -95,8 +88,8 @@ def _suite(name: str, entries: list[dict[str, Any]], *, with_skips: bool) -> dic
     return {"name": name, "subject": SUBJECTS.get(name, ""), **counts}
 
 
-def _comment(target: str) -> str:
-    """The first sentence of the comment that opens its file."""
+def _description(target: str) -> str:
+    """Returns the first sentence of the comment at the top of a built-in target's file."""
     lines = (TARGETS / f"{target}.yaml").read_text(encoding="utf-8").partition("\napiVersion")[0].splitlines()
     return " ".join(line.removeprefix("#").strip() for line in lines).partition(". ")[0].removesuffix(".")
 
@@ -111,18 +104,23 @@ def _suite_rows(suites: list[dict[str, Any]]) -> Iterator[Sequence[str]]:
 def _scenario_rows(entries: list[dict[str, Any]]) -> Iterator[Sequence[str]]:
     yield "SCENARIO", "LEVEL", "TITLE"
     for entry in entries:
-        notes = [counted(entry["tests"], "case")] * bool(entry["cases"])
-        notes += [f"requires {', '.join(entry['requires'])}"] * bool(entry["requires"])
+        notes = [counted(entry["tests"], "case")] if entry["cases"] else []
+        if entry["requires"]:
+            notes.append(f"requires {', '.join(entry['requires'])}")
         skips = entry.get("skipped", [])
         for reason in dict.fromkeys(skip["reason"] for skip in skips):
             cases = [skip["case"] for skip in skips if skip["reason"] == reason]
             which = "" if len(cases) == entry["tests"] else f" in {', '.join(cases)}"
             notes.append(f"skipped{which}: {reason}")
-        yield entry["id"], entry["level"], entry["title"] + f" ({'; '.join(notes)})" * bool(notes)
+        yield (
+            entry["id"],
+            entry["level"],
+            f"{entry['title']} ({'; '.join(notes)})" if notes else entry["title"],
+        )
 
 
 def _feature_rows(features: list[dict[str, Any]]) -> Iterator[Sequence[str]]:
-    yield "FEATURE", *["OFFERED"] * ("offered" in features[0]), "MEANING"
+    yield "FEATURE", *(["OFFERED"] if "offered" in features[0] else []), "MEANING"
     for feature in features:
         offered = ["yes" if feature["offered"] else "no"] if "offered" in feature else []
         yield feature["name"], *offered, feature["description"]
@@ -133,14 +131,6 @@ def _target_rows(targets: list[dict[str, Any]]) -> Iterator[Sequence[str]]:
     yield from ((target["name"], target["description"]) for target in targets)
 
 
-def _table(rows: list[Sequence[str]]) -> list[str]:
+def _table(rows: list[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-_ROWS = {
-    "suites": _suite_rows,
-    "scenarios": _scenario_rows,
-    "features": _feature_rows,
-    "targets": _target_rows,
-}
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.report.folder import Folder, read_report, render_json, write_whole
-from pytest_schedtest.report.merging import Entry, merge
+from pytest_schedtest.report.folder import Folder, read_report, render_json, write_file
+from pytest_schedtest.report.merging import MergedResult, merge
 from pytest_schedtest.report.model import Report
 from pytest_schedtest.report.summary import reasons_partial
 
@@ -18,17 +18,9 @@ def main(argv: list[str]) -> int:
         description="Join the reports of a split run. The result is partial unless they cover every test.",
         epilog="Exit status: 0 once it is written, whatever its verdicts; 2 for a bad report or folder.",
     )
-    parser.add_argument(
-        "reports", nargs="+", type=Path, metavar="REPORT", help="a report.json, or its folder"
-    )
-    parser.add_argument(
-        "-o",
-        "--out",
-        "--output",
-        type=Path,
-        metavar="DIR",
-        help="where to write it all; FILE.json gets the JSON alone (default: JSON on standard output)",
-    )
+    parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT", help="a report.json or its folder")
+    where = "where to write the report; FILE.json gets only the JSON (default: JSON on standard output)"
+    parser.add_argument("-o", "--out", "--output", type=Path, metavar="DIR", help=where)
     arguments = parser.parse_intermixed_args(argv)
     try:
         report, entries = merge([read_report(path) for path in arguments.reports])
@@ -45,9 +37,9 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _write(out: Path, report: Report, entries: list[Entry]) -> None:
+def _write(out: Path, report: Report, entries: list[MergedResult]) -> None:
     if out.suffix == ".json":
-        write_whole(out, render_json(report))
+        write_file(out, render_json(report))
         return
     folder = Folder(out)
     folder.check()

@@ -210,7 +210,7 @@ def _throttle(builder: ClusterBuilder) -> None:
 
 
 class Rule(NamedTuple):
-    """`weight` is roughly the number of variants. Only a `combinable` rule is added as a case's second rule."""
+    """`weight` is roughly the number of variants. A case's second rule must be `combinable`."""
 
     generate: Callable[[ClusterBuilder], None]
     features: tuple[str, ...] = ()

@@ -1,1 +1,1 @@
-"""A run's results: as JSON, Markdown and HTML, compared and merged."""
+"""Writes a run's results as JSON, Markdown and HTML, and compares and merges reports."""

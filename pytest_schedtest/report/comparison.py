@@ -1,4 +1,4 @@
-"""What changed between two reports."""
+"""Finds the verdicts that changed between two reports."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,11 +8,11 @@ from pytest_schedtest.report.model import Report, Result
 
 _WORST_FIRST = ("failed", "known", "advisory", "error", "passed", "unsupported")
 _Key = tuple[str, str, str]
-"""Target, suite and test."""
+"""The names of a target, a suite and a test."""
 
 
-class Kind(StrEnum):
-    """From the worst to the most harmless."""
+class DifferenceKind(StrEnum):
+    """The members are ordered from the worst to the most harmless."""
 
     REGRESSION = "regression"
     UNPROVEN = "no longer proven"
@@ -22,9 +22,9 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Difference:
-    """`before` and `after` are verdicts, `not run` or `absent`."""
+    """`before` and `after` are each a verdict, `not run` or `absent`."""
 
-    kind: Kind
+    kind: DifferenceKind
     target: str
     test: str
     before: str
@@ -33,10 +33,10 @@ class Difference:
 
 
 def compare(old: Report, new: Report) -> list[Difference]:
-    """Two reports of one target each are compared whatever its names."""
+    """If each report has one target, the two are compared even if their names differ."""
     old_names, new_names = _targets(old), _targets(new)
     renamed = {old_names[0]: new_names[0]} if len(old_names) == len(new_names) == 1 else {}
-    before, after = _worst(old, renamed), _worst(new, {})
+    before, after = _worst_rounds(old, renamed), _worst_rounds(new, {})
     left_out = {(suite.target, suite.name): set(suite.not_run) for suite in new.suites}
     revised = suite_names() if old.suites_digest != new.suites_digest else []
     differences = []
@@ -46,35 +46,29 @@ def compare(old: Report, new: Report) -> list[Difference]:
         is_removed = test not in left_out.get((target, suite), {test}) and suite in revised
         now = _verdict(after[key]) if key in after else "absent" if is_removed else "not run"
         if was != now:
-            differences.append(Difference(_kind(was, now), target, test, was, now, _message(after.get(key))))
-    return sorted(differences, key=lambda difference: list(Kind).index(difference.kind))
+            message = (after[key].message or after[key].reason) if key in after else ""
+            differences.append(Difference(_kind(was, now), target, test, was, now, message))
+    return sorted(differences, key=lambda difference: list(DifferenceKind).index(difference.kind))
 
 
 def _verdict(result: Result) -> str:
     return "passed" if result.unexpected_pass else result.verdict
 
 
-def _kind(was: str, now: str) -> Kind:
-    if (now == "failed" and was != "known") or (
-        was == "passed" and now in ("known", "advisory", "unsupported")
-    ):
-        return Kind.REGRESSION
+def _kind(was: str, now: str) -> DifferenceKind:
+    no_longer_passes = was == "passed" and now in ("known", "advisory", "unsupported")
+    if no_longer_passes or (now == "failed" and was != "known"):
+        return DifferenceKind.REGRESSION
     if was == "passed" and now in ("error", "not run"):
-        return Kind.UNPROVEN
-    return Kind.FIXED if now == "passed" and was in ("failed", "known", "advisory") else Kind.OTHER
+        return DifferenceKind.UNPROVEN
+    is_fixed = now == "passed" and was in ("failed", "known", "advisory")
+    return DifferenceKind.FIXED if is_fixed else DifferenceKind.OTHER
 
 
 def _targets(report: Report) -> list[str]:
     return sorted({*(target.name for target in report.targets), *(r.target for r in report.results)})
 
 
-def _worst(report: Report, renamed: dict[str, str]) -> dict[_Key, Result]:
-    """Of each test's rounds."""
+def _worst_rounds(report: Report, renamed: dict[str, str]) -> dict[_Key, Result]:
     best_first = sorted(report.results, key=lambda result: -_WORST_FIRST.index(_verdict(result)))
     return {(renamed.get(r.target, r.target), r.suite, r.name): r for r in best_first}
-
-
-def _message(result: Result | None) -> str:
-    if result is None:
-        return ""
-    return result.failure.message if result.failure else result.reason

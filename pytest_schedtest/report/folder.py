@@ -1,5 +1,6 @@
-"""A report's folder: reading and writing it."""
+"""Reads and writes a report's folder."""
 
+import codecs
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.reader import MIB
 from pytest_schedtest.files.validation import validate
+from pytest_schedtest.report.atomic import write_atomically
 from pytest_schedtest.report.evidence import FINDING, HISTORY, LOGS, OBJECTS, file_name
 from pytest_schedtest.report.html import render_html
 from pytest_schedtest.report.markdown import render_markdown
@@ -26,14 +28,14 @@ _MARKDOWN, _HTML, _TIMELINES = "report.md", "report.html", "timelines.json"
 _Timelines = TypeAdapter(list[Timeline | None], config=ConfigDict(defer_build=True))
 
 
-class Saved(NamedTuple):
-    """A report that was read, and its file."""
+class SavedReport(NamedTuple):
+    """Holds a report that was read, and the path of its file."""
 
     report: Report
     path: Path
 
     def timelines(self) -> list[Timeline | None]:
-        """One for each result. A report that has travelled alone has none."""
+        """Returns one entry for each result. They are all None if report.json was copied by itself."""
         found: list[Timeline | None] = []
         if self.path.name == JSON:
             with suppress(InputError, ValidationError):
@@ -41,7 +43,7 @@ class Saved(NamedTuple):
         return found if len(found) == len(self.report.results) else [None] * len(self.report.results)
 
     def evidence(self, result: Result) -> dict[str, str]:
-        """Only files that schedtest writes, and only from inside the report's folder."""
+        """Reads only the files that schedtest writes, and only from inside the report's folder."""
         home = self.path.parent.resolve() / EVIDENCE
         files = {}
         with suppress(OSError, ValueError, InputError):
@@ -52,41 +54,38 @@ class Saved(NamedTuple):
         return files
 
 
-def read_report(path: Path) -> Saved:
-    """From its file or its folder. Raises InputError."""
+def read_report(path: Path) -> SavedReport:
+    """Reads a report from its JSON file or from its folder. Raises InputError."""
     path = path / JSON if os.path.isdir(path) else path  # noqa: PTH112 - never raises
     remedy = f"name a {JSON} that --schedtest-report=DIR wrote"
     try:
-        data = orjson.loads(_read(path).removeprefix(b"\xef\xbb\xbf"))
+        data = orjson.loads(_read(path).removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
-        raise InputError(
-            f"this is not valid JSON ({error.msg}); {remedy}", Place(path, error.lineno)
-        ) from None
+        problem = f"this is not valid JSON ({error.msg}); {remedy}"
+        raise InputError(problem, Place(path, error.lineno)) from None
     if not isinstance(data, dict) or data.get("kind") != "ConformanceReport":
         raise InputError(f"this is not a ConformanceReport; {remedy}", Place(path))
-    if data.get("apiVersion") != "sched.test/v1":
-        problem = (
-            f"this release reads sched.test/v1, not {str(data.get('apiVersion'))[:60]}; upgrade schedtest"
-        )
+    if (version := str(data.get("apiVersion"))) != "sched.test/v1":
+        problem = f"this release reads sched.test/v1, not {version[:60]}; upgrade schedtest"
         raise InputError(problem, Place(path))
-    return Saved(validate(Report, data, Place(path)), path)
+    return SavedReport(validate(Report, data, Place(path)), path)
 
 
 class Folder:
-    """It touches no file but those that schedtest writes. Its methods raise InputError."""
+    """Writes a report's folder, and touches no files but schedtest's own. Its methods raise InputError."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._taken: set[str] = set()
 
     def check(self) -> None:
-        """Before any work is done, and without making anything."""
+        """Checks that the folder can be written, without creating anything."""
         nearest = next(one for one in (self.path, *self.path.absolute().parents) if os.path.lexists(one))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(f"{nearest} is not a folder that can be written to; name another")
 
     def clear(self) -> None:
-        """So that nothing of an earlier run passes for this one's."""
+        """Removes the files of an earlier run, so that they can't be mistaken for this run's."""
         for name in (JSON, _MARKDOWN, _HTML, _TIMELINES):
             with suppress(OSError):
                 (self.path / name).unlink()
@@ -100,8 +99,8 @@ class Folder:
                     emptied.rmdir()
 
     def add_evidence(self, result: Result, files: Mapping[str, str]) -> Result:
-        """The result, with its folder."""
-        words = [result.id, result.case, f"round-{result.round}" * (result.round > 1)]
+        """Writes the files into a new folder, and returns a copy of the result that names that folder."""
+        words = [result.id, result.case, f"round-{result.round}" if result.round > 1 else ""]
         stem = f"{EVIDENCE}/{file_name(result.target)}/{file_name('.'.join(filter(None, words)))}"
         name, number = stem, 1
         while name.lower() in self._taken:
@@ -109,34 +108,27 @@ class Folder:
             name = f"{stem}-{number}"
         self._taken.add(name.lower())
         for file, text in files.items():
-            write_whole(self.path / name / file, text)
+            write_file(self.path / name / file, text)
         return result.model_copy(update={"evidence": name})
 
     def write(self, report: Report, timelines: Sequence[Timeline | None]) -> None:
-        write_whole(self.path / JSON, render_json(report))
-        write_whole(self.path / _MARKDOWN, render_markdown(report))
+        write_file(self.path / JSON, render_json(report))
+        write_file(self.path / _MARKDOWN, render_markdown(report))
         packed = _Timelines.dump_json(list(timelines), by_alias=True, exclude_defaults=True)
-        write_whole(self.path / _TIMELINES, packed.decode())
-        write_whole(self.path / _HTML, render_html(report, timelines))
+        write_file(self.path / _TIMELINES, packed.decode())
+        write_file(self.path / _HTML, render_html(report, timelines))
 
 
 def render_json(report: Report) -> str:
     return report.model_dump_json(by_alias=True, indent=2) + "\n"
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A reader sees all of it or none. Raises InputError."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def write_file(path: Path, text: str) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-        draft.replace(path)
+        write_atomically(path, text)
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise InputError(
-            f"can't write it ({error.strerror}); make room, or name another", Place(path)
-        ) from None
+        problem = f"can't write it ({error.strerror}); make room, or name another"
+        raise InputError(problem, Place(path)) from None
 
 
 def _evidence_in(folder: Path) -> list[Path]:

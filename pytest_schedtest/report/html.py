@@ -1,7 +1,8 @@
-"""report.html: one file, whose only script and style are its own."""
+"""Renders report.html, a single file that loads no script or style from elsewhere."""
 
 import base64
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,10 +22,10 @@ _WORST_FIRST = ("failed", "error", "known", "advisory", _NOT_RUN, "passed", "uns
 
 @dataclass
 class _Cell:
-    """One test on one target."""
+    """Holds the results of one test on one target."""
 
     rounds: list[tuple[int, Result]] = field(default_factory=list)
-    """Each with its place among the report's results."""
+    """Each result is paired with its index in the report."""
     not_run: bool = False
 
     @property
@@ -34,7 +35,7 @@ class _Cell:
 
     @property
     def shown(self) -> list[tuple[int, Result]]:
-        """The first round with each verdict, the worst first."""
+        """Returns the first round with each verdict, starting with the worst verdict."""
         firsts = {result.verdict: (index, result) for index, result in reversed(self.rounds)}
         return [firsts[verdict] for verdict in _WORST_FIRST if verdict in firsts]
 
@@ -50,8 +51,8 @@ class _Row:
 
 def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
     """`timelines` has one entry for each result."""
-    targets = list(dict.fromkeys([*(t.name for t in report.targets), *(r.target for r in report.results)]))
-    targets += [name for name in dict.fromkeys(s.target for s in report.suites) if name not in targets]
+    names = [*(t.name for t in report.targets), *(r.target for r in report.results)]
+    targets = list(dict.fromkeys([*names, *(suite.target for suite in report.suites)]))
     rows = _rows(report, targets)
     cells = [cell for row in rows.values() for cell in row.cells.values()]
     drawn = {
@@ -79,27 +80,21 @@ def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
         suites=sorted({suite for suite, _ in rows}),
         counts={name: sum(cell.verdict == name for cell in cells) for name in (*VERDICTS, _NOT_RUN)},
         timelines=drawn,
-        script=Markup(script),  # noqa: S704 - the package's own
+        script=Markup(script),  # noqa: S704 - these two files are part of the package
         style=Markup(style),  # noqa: S704
         policy=f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(style)}'",
     )
 
 
 def _rows(report: Report, targets: list[str]) -> dict[tuple[str, str], _Row]:
-    rows: dict[tuple[str, str], _Row] = {}
-
-    def row(suite: str, name: str) -> _Row:
-        if (suite, name) not in rows:
-            rows[suite, name] = _Row({target: _Cell() for target in targets})
-        return rows[suite, name]
-
+    rows: dict[tuple[str, str], _Row] = defaultdict(lambda: _Row({target: _Cell() for target in targets}))
     for index, result in enumerate(report.results):
-        found = row(result.suite, result.name)
-        found.title = result.title
-        found.cells[result.target].rounds.append((index, result))
+        row = rows[result.suite, result.name]
+        row.title = result.title
+        row.cells[result.target].rounds.append((index, result))
     for suite in report.suites:
         for name in suite.not_run:
-            row(suite.name, name).cells[suite.target].not_run = True
+            rows[suite.name, name].cells[suite.target].not_run = True
     return {key: rows[key] for key in sorted(rows)}
 
 

@@ -1,21 +1,21 @@
-"""report.md, for a CI summary or a pull request."""
+"""Renders report.md, for a CI summary or a pull request."""
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
-MOST_CHARACTERS = 60_000
-"""A comment on GitHub holds 65,536."""
+_MAX_CHARACTERS = 60_000
+"""A comment on GitHub holds at most 65,536 characters."""
 
-_LONGEST_FINDING = 6000
-_LONGEST_TEXT = 500
+_MAX_FINDING_LENGTH = 6000
+_MAX_TEXT_LENGTH = 500
 _SECTIONS = {"failed": "Failed", "error": "Errors", "known": "Known issues", "advisory": "Advisory"}
-# An underscore within a word means nothing, and neither does a colon outside a URL or an emoji's name.
+# An underscore inside a word is not markup, and a colon is markup only in a URL or an emoji's name.
 _MARKUP = re.compile(r"[&<>\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 
 
@@ -23,7 +23,7 @@ def render_markdown(report: Report) -> str:
     blocks, size = [], 0
     for block in _blocks(report):
         size += len(block) + 2
-        if size > MOST_CHARACTERS:
+        if size > _MAX_CHARACTERS:
             blocks.append("There is more in report.html.")
             break
         blocks.append(block)
@@ -31,8 +31,8 @@ def render_markdown(report: Report) -> str:
 
 
 def escape(text: str) -> str:
-    """As one line of plain text."""
-    line = shorten(" ".join(text.split()), _LONGEST_TEXT)
+    """Returns the text as one line that Markdown shows literally."""
+    line = shorten(" ".join(text.split()), _MAX_TEXT_LENGTH)
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)
 
 
@@ -44,8 +44,10 @@ def _blocks(report: Report) -> Iterator[str]:
         if target.missing:
             yield f"**Required and missing** on {escape(target.name)}: {escape(', '.join(target.missing))}."
     head, *rows = summary_rows(report)
-    yield _table([head, ["---", "---", *["--:"] * (len(head) - 3), "---"], *rows])
-    yield _facts(report)
+    alignments = ["---", "---", *["--:"] * (len(head) - 3), "---"]
+    table = [map(escape, head), alignments, *(map(escape, row) for row in rows)]
+    yield "\n".join(f"| {' | '.join(row)} |" for row in table)
+    yield _run_details(report)
     for heading, texts in late_notices(report):
         yield f"## {heading}"
         yield from map(_verbatim, texts)
@@ -57,13 +59,7 @@ def _blocks(report: Report) -> Iterator[str]:
             yield from _entries(results)
 
 
-def _table(rows: Iterable[list[str]]) -> str:
-    return "\n".join(
-        f"| {' | '.join(row if index == 1 else map(escape, row))} |" for index, row in enumerate(rows)
-    )
-
-
-def _facts(report: Report) -> str:
+def _run_details(report: Report) -> str:
     versions = report.versions
     facts = [
         f"schedtest {versions.schedtest}, Kubernetes {versions.kubernetes or '?'} ({report.cluster})",
@@ -76,20 +72,18 @@ def _facts(report: Report) -> str:
 
 
 def _entries(results: list[Result]) -> Iterator[str]:
-    """Tests that a target's failure to start kept from running have one entry between them."""
-    alike: dict[object, list[Result]] = {}
+    """Errors with the same message share one entry, as when a target did not start."""
+    groups: dict[object, list[Result]] = {}
     for result in results:
-        message = result.failure.message if result.failure else ""
-        key = (result.target, message if result.verdict == "error" else result.name)
-        alike.setdefault(key, []).append(result)
-    for group in alike.values():
+        key = (result.target, result.message if result.verdict == "error" else result.name)
+        groups.setdefault(key, []).append(result)
+    for group in groups.values():
         first = next((result for result in group if result.evidence), group[0])
         more = f" and {len(group) - 1:,} more like it" if len(group) > 1 else ""
-        message = first.failure.message if first.failure else ""
-        yield f"**{escape(first.name)}** on {escape(first.target)}{more}: {escape(message)}"
+        yield f"**{escape(first.name)}** on {escape(first.target)}{more}: {escape(first.message)}"
         if first.verdict in ("failed", "error") and first.failure and first.failure.finding:
             yield f"<details><summary>Finding</summary>\n\n{_verbatim(first.failure.finding)}\n\n</details>"
 
 
 def _verbatim(text: str) -> str:
-    return f"<pre>{html.escape(shorten(text, _LONGEST_FINDING))}</pre>"
+    return f"<pre>{html.escape(shorten(text, _MAX_FINDING_LENGTH))}</pre>"

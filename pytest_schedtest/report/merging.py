@@ -1,4 +1,4 @@
-"""Joining the reports of a split run."""
+"""Joins the reports of a run that was split into parts."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.shipped import suite_names
-from pytest_schedtest.report.folder import Saved
+from pytest_schedtest.report.folder import SavedReport
 from pytest_schedtest.report.model import Report, Result, TargetInfo
 from pytest_schedtest.report.summary import place_in_report, summarise
 from pytest_schedtest.report.timeline import Timeline
 
-_SHARED: dict[str, Callable[[Report], object]] = {
+_MUST_MATCH: dict[str, Callable[[Report], object]] = {
     "suites digest": lambda report: report.suites_digest,
     "schedtest release": lambda report: report.versions.schedtest,
     "Kubernetes release": lambda report: report.versions.kubernetes,
@@ -20,21 +20,21 @@ _SHARED: dict[str, Callable[[Report], object]] = {
 }
 
 
-class Entry(NamedTuple):
-    """A result, with all that goes with it."""
+class MergedResult(NamedTuple):
+    """Holds a result with its timeline and its evidence files."""
 
     result: Result
     timeline: Timeline | None
     evidence: dict[str, str]
 
 
-def merge(parts: Sequence[Saved]) -> tuple[Report, list[Entry]]:
-    """The report, whose results are those of the entries. Raises InputError.
+def merge(parts: Sequence[SavedReport]) -> tuple[Report, list[MergedResult]]:
+    """Returns the merged report, and an entry for each of its results. Raises InputError.
 
-    A test that several parts ran keeps every result, so a second try can't erase a failure.
+    A test that several parts ran keeps every result, so that a second try can't erase a failure.
     """
     parts = list({part.report.model_dump_json(): part for part in parts}.values())
-    _check_alike(parts)
+    _check_same_run(parts)
     reports = [part.report for part in parts]
     entries, not_run = _entries(parts), _not_run(reports)
     first = next((report for report in reports if report.versions.kubernetes), reports[0])
@@ -53,36 +53,37 @@ def merge(parts: Sequence[Saved]) -> tuple[Report, list[Entry]]:
     return summarise(first.model_copy(update=whole), not_run, built_in), entries
 
 
-def _check_alike(parts: Sequence[Saved]) -> None:
-    for what, read in _SHARED.items():
-        telling = [part for part in parts if read(part.report)]
-        for part in telling:
-            if (own := read(part.report)) != (other := read(telling[0].report)):
+def _check_same_run(parts: Sequence[SavedReport]) -> None:
+    for what, read in _MUST_MATCH.items():
+        known = [part for part in parts if read(part.report)]
+        for part in known:
+            if (own := read(part.report)) != (other := read(known[0].report)):
                 raise InputError(
-                    f"its {what} is {own}, and that of {telling[0].path} is {other}; "
+                    f"its {what} is {own}, and that of {known[0].path} is {other}; "
                     "merge only the parts of one run, or use `schedtest compare`",
                     Place(part.path),
                 )
 
 
-def _entries(parts: Sequence[Saved]) -> list[Entry]:
+def _entries(parts: Sequence[SavedReport]) -> list[MergedResult]:
     entries = [
-        Entry(result, timeline, part.evidence(result))
+        MergedResult(result, timeline, part.evidence(result))
         for part in parts
         for result, timeline in zip(part.report.results, part.timelines(), strict=True)
     ]
     entries.sort(key=lambda entry: place_in_report(entry.result))
     rounds: Counter[object] = Counter()
-    for index, (result, timeline, evidence) in enumerate(entries):
+    for index, entry in enumerate(entries):
+        result = entry.result
         test = (result.target, result.suite, result.name)
         rounds[test] += 1
-        entries[index] = Entry(
-            result.model_copy(update={"round": rounds[test], "evidence": ""}), timeline, evidence
-        )
+        renumbered = result.model_copy(update={"round": rounds[test], "evidence": ""})
+        entries[index] = entry._replace(result=renumbered)
     return entries
 
 
 def _not_run(reports: Sequence[Report]) -> dict[tuple[str, str], set[str]]:
+    """Returns, by target and suite, the tests that no part ran to the end."""
     left_out: dict[tuple[str, str], set[str]] = {}
     ran: dict[tuple[str, str], set[str]] = {}
     for report in reports:
@@ -95,7 +96,7 @@ def _not_run(reports: Sequence[Report]) -> dict[tuple[str, str], set[str]]:
     return {key: names - ran.get(key, set()) for key, names in left_out.items()}
 
 
-def _targets(parts: Sequence[Saved]) -> list[TargetInfo]:
+def _targets(parts: Sequence[SavedReport]) -> list[TargetInfo]:
     targets: dict[str, TargetInfo] = {}
     for part in parts:
         for target in part.report.targets:
@@ -106,7 +107,6 @@ def _targets(parts: Sequence[Saved]) -> list[TargetInfo]:
                     "merge only the parts of one run, or give the targets different names",
                     Place(part.path),
                 )
-            targets[target.name] = target.model_copy(
-                update={"missing": sorted({*earlier.missing, *target.missing})}
-            )
+            missing = sorted({*earlier.missing, *target.missing})
+            targets[target.name] = target.model_copy(update={"missing": missing})
     return list(targets.values())

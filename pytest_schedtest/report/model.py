@@ -1,6 +1,6 @@
-"""report.json."""
+"""The model of report.json."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -10,7 +10,7 @@ from pytest_schedtest.files.validation import file_key
 VerdictName = Literal["passed", "failed", "advisory", "known", "unsupported", "error"]
 Status = Literal["success", "partial", "failure"]
 
-VERDICTS: tuple[VerdictName, ...] = ("passed", "failed", "advisory", "known", "unsupported", "error")
+VERDICTS: tuple[VerdictName, ...] = get_args(VerdictName)
 
 
 def printable_data(value: Any) -> Any:
@@ -43,23 +43,23 @@ class Failure(ReportModel):
     """Why a test did not pass."""
 
     step: str = Field("", description="The step that failed, as written.")
-    file: str = Field("", description="Where the step is written, or else the scenario.")
+    file: str = Field("", description="The file of the step, or else of the scenario.")
     line: int = 0
-    message: str = Field("", description="One line.")
+    message: str = Field("", description="The reason, in one line.")
     finding: str = Field("", description="The whole finding, as the terminal shows it.")
 
 
 class Result(ReportModel):
     """One run of one test on one target."""
 
-    id: str = Field(description="Where two tests of a suite share one, it begins with the file and class.")
+    id: str = Field(description="If two tests of a suite share an id, it starts with the file and class.")
     case: str = Field("", description="Empty for a scenario without cases.")
     target: str
     suite: str = Field(description="A built-in suite, or the folder of a scenario of your own.")
     level: Literal["must", "should"] = "must"
     verdict: VerdictName
-    seconds: float = Field(0, description="With its set-up and clean-up.")
-    failure: Failure | None = Field(None, description="For failed, advisory, known and error.")
+    seconds: float = Field(0, description="The duration, including set-up and clean-up.")
+    failure: Failure | None = Field(None, description="Set for failed, advisory, known and error.")
     title: str = ""
     references: list[str] = Field(default_factory=list, description="Where the rule is written.")
     round: int = Field(1, description="Counts from 1 under --schedtest-repeat.")
@@ -71,11 +71,15 @@ class Result(ReportModel):
     unexpected_pass: bool = Field(
         default=False, description="Failed only because it passed and is listed as a known issue."
     )
-    evidence: str = Field("", description="Its folder, from the report's.")
+    evidence: str = Field("", description="The evidence folder, relative to the report's folder.")
 
     @property
     def name(self) -> str:
         return name_of_test(self.id, self.case)
+
+    @property
+    def message(self) -> str:
+        return self.failure.message if self.failure else ""
 
 
 class Suite(ReportModel):
@@ -89,24 +93,22 @@ class Suite(ReportModel):
     )
     counts: dict[VerdictName, int] = Field(default_factory=dict)
     not_run: list[str] = Field(
-        default_factory=list, description="Each as id or id[case], or a file that could not be collected."
+        default_factory=list, description="Tests as id or id[case], and files that could not be collected."
     )
 
 
 class TargetInfo(ReportModel):
-    """What was tested."""
+    """A target that was tested."""
 
     name: str
     features: list[str] = Field(default_factory=list)
-    missing: list[str] = Field(
-        default_factory=list, description="What --schedtest-require asked for in vain."
-    )
+    missing: list[str] = Field(default_factory=list, description="Required features that the target lacks.")
     permit_driver: str = ""
-    digest: str = Field("", description="Of its file and those that it extends, as written.")
+    digest: str = Field("", description="A hash of the target file and of the files that it extends.")
 
 
 class Versions(ReportModel):
-    """Empty where the run did not get far enough to tell."""
+    """A version is empty if the run ended before it was known."""
 
     schedtest: str = ""
     kubernetes: str = ""
@@ -124,13 +126,13 @@ class Report(ReportModel):
         description="Every built-in test ran to a verdict, on every target. If not, the run is partial.",
     )
     interrupted: bool = False
-    started: str = Field("", description="In RFC 3339 form.")
+    started: str = Field("", description="The start time, in RFC 3339 form.")
     seconds: float = 0
     commands: list[str] = Field(default_factory=list, description="The command line of each run.")
     versions: Versions = Field(default_factory=Versions)
     cluster: str = ""
     strict: bool = False
-    suites_digest: str = Field("", description="Of the built-in suites and the files that they read.")
+    suites_digest: str = Field("", description="A hash of the built-in suites and the files they read.")
     targets: list[TargetInfo] = Field(default_factory=list)
     suites: list[Suite] = Field(default_factory=list)
     suites_not_run: list[str] = Field(
@@ -142,18 +144,18 @@ class Report(ReportModel):
     )
     late_hangs: list[str] = Field(
         default_factory=list,
-        description="Hangs that began after a test's verdict, and change none. Written as the crashes are.",
+        description="Hangs that began after a test's verdict, in the same form. They change no verdict.",
     )
     results: list[Result]
 
     @property
     def status(self) -> Status:
-        """Of the whole run."""
+        """Returns the status of the whole run."""
         if any(suite.status == "failure" for suite in self.suites) or any(t.missing for t in self.targets):
             return "failure"
         return "success" if self.complete else "partial"
 
 
 def name_of_test(test_id: str, case: str) -> str:
-    """As `knownIssues` names it."""
+    """Returns the name by which `knownIssues` refers to the test."""
     return f"{test_id}[{case}]" if case else test_id

@@ -1,4 +1,4 @@
-"""From results to the status of each suite, and of the run."""
+"""Works out the status of each suite, and of the whole run, from the results."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,19 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from pytest_schedtest.files.shipped import suite_names
 from pytest_schedtest.report.model import VERDICTS, Report, Result, Status, Suite
 
-_MOST_CRASHES = 3
+_MAX_NOTICES = 3
 
 NotRun = Mapping[tuple[str, str], Iterable[str]]
-"""By target and suite, the names of the tests that were left out."""
+"""Maps a target and a suite to the names of the tests that were not run."""
 
 
 def place_in_report(result: Result) -> tuple[object, ...]:
-    """An order that does not depend on which worker ran what."""
+    """Returns a sort key, so that the order of results does not depend on which worker ran what."""
     return result.suite, result.id, result.case, result.target, result.round
 
 
 def summarise(report: Report, not_run: NotRun, built_in: Iterable[str] | None = None) -> Report:
-    """The report with its suites, and with whether it is complete."""
+    """Returns a copy of the report with `suites`, `suites_not_run` and `complete` filled in."""
     groups: dict[tuple[str, str], list[Result]] = {key: [] for key in not_run}
     for result in report.results:
         groups.setdefault((result.target, result.suite), []).append(result)
@@ -32,41 +32,41 @@ def summarise(report: Report, not_run: NotRun, built_in: Iterable[str] | None = 
         for name in sorted(suite_names() if built_in is None else built_in)
         if not targets or any((target, name) not in groups for target in targets)
     ]
-    gaps = absent or any(suite.not_run for suite in suites) or any(map(_is_gap, report.results))
+    gaps = absent or any(suite.not_run for suite in suites) or any(map(_is_unjudged, report.results))
     judged = {result.target for result in report.results if result.verdict != "unsupported"}
     complete = not (gaps or report.interrupted) and judged == set(targets)
     return report.model_copy(update={"suites": suites, "suites_not_run": absent, "complete": complete})
 
 
 def reasons_partial(report: Report) -> list[str]:
-    """Why the run is not complete."""
+    """Returns the reasons why the run is not complete."""
     if report.complete:
         return []
-    counted = {
+    counts = {
         "not run": sum(len(suite.not_run) for suite in report.suites),
         "ended in an error": sum(result.verdict == "error" for result in report.results),
         "can't be judged with this target and cluster": sum(result.withheld for result in report.results),
     }
-    reasons = ["it was interrupted"] * report.interrupted
-    reasons += [f"{count:,} test{'s' * (count > 1)} {what}" for what, count in counted.items() if count]
+    reasons = ["it was interrupted"] if report.interrupted else []
+    reasons += [f"{n:,} {'test' if n == 1 else 'tests'} {what}" for what, n in counts.items() if n]
     if report.suites_not_run:
         reasons.append(f"suites not run: {', '.join(report.suites_not_run)}")
     return reasons or ["nothing was judged on a target"]
 
 
 def late_notices(report: Report) -> list[tuple[str, list[str]]]:
-    """For crashes and for hangs after a verdict: a heading, and those that are worth showing under it."""
+    """Returns a heading and the first few texts, for the crashes and for the hangs after a verdict."""
     notices = []
     for one, many, texts in (("crash", "crashes", report.late_crashes), ("hang", "hangs", report.late_hangs)):
         heading = f"{len(texts):,} {one if len(texts) == 1 else many} after a verdict"
-        if len(texts) > _MOST_CRASHES:
-            heading += f", of which the first {_MOST_CRASHES}"
+        if len(texts) > _MAX_NOTICES:
+            heading += f", of which the first {_MAX_NOTICES}"
         if texts:
-            notices.append((heading, texts[:_MOST_CRASHES]))
+            notices.append((heading, texts[:_MAX_NOTICES]))
     return notices
 
 
-def _is_gap(result: Result) -> bool:
+def _is_unjudged(result: Result) -> bool:
     return result.verdict == "error" or result.withheld
 
 
@@ -75,7 +75,7 @@ def _suite(target: str, name: str, results: Sequence[Result], not_run: list[str]
     status: Status = "success"
     if counts["failed"] or counts["known"]:
         status = "failure"
-    elif not_run or any(map(_is_gap, results)) or counts["unsupported"] == len(results):
+    elif not_run or any(map(_is_unjudged, results)) or counts["unsupported"] == len(results):
         status = "partial"
-    tally = {verdict: counts[verdict] for verdict in VERDICTS}
-    return Suite(name=name, target=target, status=status, counts=tally, not_run=not_run)
+    by_verdict = {verdict: counts[verdict] for verdict in VERDICTS}
+    return Suite(name=name, target=target, status=status, counts=by_verdict, not_run=not_run)

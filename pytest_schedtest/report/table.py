@@ -1,10 +1,10 @@
-"""The summary by suite and target, which the terminal and Markdown both show."""
+"""Builds the summary table that the terminal, Markdown and HTML all show."""
 
 from pytest_schedtest.report.model import VERDICTS, Report, Suite
 
 
 def summary_rows(report: Report) -> list[list[str]]:
-    """The first is the heading, and the last cell of each is its status. Empty columns are left out."""
+    """The first row is the heading, and each row ends with the status. Empty columns are left out."""
     columns: dict[str, list[int]] = {
         verdict: [suite.counts.get(verdict, 0) for suite in report.suites] for verdict in VERDICTS
     }
@@ -18,5 +18,5 @@ def summary_rows(report: Report) -> list[list[str]]:
 
 
 def _status(suite: Suite) -> str:
-    is_beyond_it = not suite.not_run and suite.counts.get("unsupported") == sum(suite.counts.values())
-    return f"{suite.status} (all unsupported)" if is_beyond_it else suite.status
+    is_unsupported = not suite.not_run and suite.counts.get("unsupported") == sum(suite.counts.values())
+    return f"{suite.status} (all unsupported)" if is_unsupported else suite.status

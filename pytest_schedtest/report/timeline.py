@@ -1,4 +1,4 @@
-"""What happened in one test, in lanes."""
+"""The model of a test's timeline, which report.html draws with one lane for each pod."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from pytest_schedtest.report.model import JsonModel
 STEPS = "steps"
 """The lane of the scenario's steps."""
 OTHERS = "other objects"
-"""The lane of all that is not about one pod. Each pod's is `pod NAME`."""
+"""The lane of the events that are not about one pod. A pod's own lane is named `pod NAME`."""
 
 
 class Event(JsonModel):
@@ -25,15 +25,15 @@ class Event(JsonModel):
     until: float | None = None
     text: str
     refused: bool = False
-    """A request that got an error, or no answer."""
+    """True for a request that got an error or no answer."""
 
 
 class Timeline(JsonModel):
-    """Its events are in order."""
+    """Holds the events of one test in the order of their times."""
 
     events: list[Event] = Field(default_factory=list)
     failed_at: float | None = None
-    """What follows it is the restart that looks for the cause."""
+    """Events after this time come from the restart that looks for the failure's cause."""
     seconds: float = 0
     dropped: int = 0
-    """How many events were left out, from the middle."""
+    """The number of events that were left out from the middle."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.cli.machine import check_machine
+from pytest_schedtest.cli.machine_checks import check_machine
 
 TESTS = Path(__file__).parents[1]
 

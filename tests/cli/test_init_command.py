@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from pytest_schedtest.cli import program
+from pytest_schedtest.cli.init import program
 from pytest_schedtest.files.variables import substitute
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.profiles import profiles_of

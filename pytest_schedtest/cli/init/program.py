@@ -1,4 +1,4 @@
-"""Finding the program that `init` is given, and learning its flags from its `--help`."""
+"""Finds the program that `init` is given, and learns its flags from its `--help`."""
 
 import asyncio
 import os
@@ -18,33 +18,33 @@ from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
 HELP_SECONDS = 10.0
 CLUSTER_FLAGS = ("kubeconfig", "kube-config", "master")
-"""Those that would lead a program past the proxy."""
+"""These flags would connect a program to a cluster directly, and not through the proxy."""
 
-_MOST_LINES = 5000
+_MAX_LINES = 5000
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|node|ruby|perl|java|bash|sh|env|go|uv|cargo")
 _FLAG = re.compile(r"(?:^\s*(?:[│|*]\s*)*|\[|, |\| ?|(?<= )(?=--))(--?[a-z][-\w]+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Help:
-    """What a program printed. `ended` is false if it had to be killed."""
+class HelpText:
+    """Holds what a program printed for `--help`. `exited` is False if it had to be killed."""
 
     text: str = ""
-    ended: bool = True
+    exited: bool = True
 
     def flag(self, *names: str) -> str:
-        """The first of these that the program takes, as it spells it. Empty if none."""
+        """Returns the first of these flags that the program takes, in the program's spelling, or ''."""
         offered = {flag.lstrip("-").replace("_", "-"): flag for flag in _FLAG.findall(self.text)}
         return next((offered[name] for name in names if name in offered), "")
 
     def is_on_by_default(self, name: str) -> bool:
-        """For a switch of a Go program."""
+        """Recognises the way in which Go's flag packages show a boolean flag that defaults to true."""
         entry = re.search(rf"^\s*--?{name}\s(?:(?!^\s*-).)*", self.text, re.MULTILINE | re.DOTALL)
         return bool(entry and "(default true)" in entry[0])
 
 
 def find_command(words: Sequence[str]) -> list[str]:
-    """The words, beginning with a program that can be started from this folder. Raises InputError."""
+    """Returns the command, with a program that can be started from this folder. Raises InputError."""
     program, *rest = words
     if "/" not in program and shutil.which(program):
         return list(words)
@@ -68,14 +68,14 @@ def find_command(words: Sequence[str]) -> list[str]:
 
 
 def title_of(command: Sequence[str]) -> str:
-    """The word that says what is run, which for an interpreter is its script or module."""
+    """Returns the name of what is run. For an interpreter, that is the name of its script or module."""
     names = (Path(word).name for word in command if not word.startswith("-") and "=" not in word)
     title = next((name for name in names if name != "run" and not _INTERPRETER.fullmatch(name)), "")
     return re.sub(r"\.(py|js|rb|pl|sh|jar|go)$", "", title)
 
 
 def take_flag(words: list[str], *names: str) -> str | None:
-    """Remove a flag that has a value, in either spelling. Returns its last value."""
+    """Removes each `--flag=VALUE` and `--flag VALUE` of these names, and returns the last value."""
     value, index = None, 1
     while index < len(words):
         flag, joined, given = words[index].partition("=")
@@ -87,31 +87,35 @@ def take_flag(words: list[str], *names: str) -> str | None:
     return value
 
 
-def read_help(command: Sequence[str]) -> Help:
-    """A program may ignore `--help` and set to work, so it is shown no cluster. Raises InputError."""
+def flag_value(words: Sequence[str], name: str) -> str | None:
+    return take_flag(list(words), name)
+
+
+def read_help(command: Sequence[str]) -> HelpText:
+    """A program may ignore `--help` and start working, so it gets no cluster. Raises InputError."""
     words = list(command)
     take_flag(words, *CLUSTER_FLAGS, "config")
     home = make_scratch("help")
     try:
-        return asyncio.run(_ask([*words, "--help"], home))
+        return asyncio.run(_run_for_help([*words, "--help"], home))
     except SpawnError as error:
         raise InputError(str(error)) from None
     finally:
         remove_scratch(home)
 
 
-async def _ask(words: list[str], home: Path) -> Help:
+async def _run_for_help(words: list[str], home: Path) -> HelpText:
     (home / "kubeconfig").touch()
-    hidden = {"HOME": str(home), "KUBECONFIG": str(home / "kubeconfig"), "PYTHONUSERBASE": site.getuserbase()}
-    child = await Child.spawn(words, env=clean_environment() | hidden, log=home / "log")
+    env = {"HOME": str(home), "KUBECONFIG": str(home / "kubeconfig"), "PYTHONUSERBASE": site.getuserbase()}
+    child = await Child.spawn(words, env=clean_environment() | env, log=home / "log")
     try:
         with suppress(TimeoutError):
             await asyncio.wait_for(child.wait(), HELP_SECONDS)
-        ended = child.status is not None
+        exited = child.status is not None
     finally:
         await child.kill()
-    text = "\n".join(child.log.tail(_MOST_LINES))
-    return Help(text.partition("Traceback (most recent call last)")[0], ended)
+    text = "\n".join(child.log.tail(_MAX_LINES))
+    return HelpText(text.partition("Traceback (most recent call last)")[0], exited)
 
 
 def _is_runnable_script(path: Path) -> bool:

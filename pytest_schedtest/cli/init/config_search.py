@@ -15,24 +15,21 @@ from pytest_schedtest.files.reader import MAX_MANIFEST_BYTES, read_text
 from pytest_schedtest.kube.objects import dig
 from pytest_schedtest.target.configuration import KIND, ignored_by_profile
 
-_TEXT_HOLDERS = {
-    "ConfigMap": {"data": False, "binaryData": True},
-    "Secret": {"stringData": False, "data": True},
-}
-"""The fields that hold texts, and whether those are in base64."""
+_DATA_FIELDS = {"ConfigMap": ("data", "binaryData"), "Secret": ("stringData", "data")}
+_BASE64_FIELDS = {("ConfigMap", "binaryData"), ("Secret", "data")}
 _DECLARATION = re.compile(rf"""^[\s{{]*["']?kind["']?\s*:\s*["']?{KIND}|"kind"\s*:\s*"{KIND}""", re.MULTILINE)
 _TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(if|include|range|\.Values|\.Release)\b")
 
 
-class Found(NamedTuple):
-    """`holder` is like `config.yaml of ConfigMap acme`, and empty for a document of the file itself."""
+class FoundConfig(NamedTuple):
+    """`holder` reads like `config.yaml of ConfigMap acme`. It is empty for a top-level document."""
 
     configuration: Map
     place: Place | None
     holder: str = ""
 
     def locate(self, error: InputError) -> InputError:
-        """The error at a line of the file. The lines of a held configuration count from its own start."""
+        """Points the error at the holder's line. Lines in an embedded configuration count from its start."""
         if not self.holder:
             return error
         line = f"line {error.place.line} of " if error.place else ""
@@ -49,8 +46,8 @@ def holds_configuration(path: Path) -> bool:
         return False
 
 
-def find_configuration(path: Path, scheduler_name: str | None) -> Found:
-    """The only one, or else the only one with a profile of that name. Raises InputError."""
+def find_configuration(path: Path, scheduler_name: str | None) -> FoundConfig:
+    """Returns the only configuration, or the only one with a profile of that name. Raises InputError."""
     found = _find_all(path)
     if not found:
         raise InputError(
@@ -65,8 +62,7 @@ def find_configuration(path: Path, scheduler_name: str | None) -> Found:
         return serving[0]
     names = [name for one in found for name in one.profile_names()]
     if scheduler_name and not serving:
-        problem = f"no profile has the name {scheduler_name!r}; {suggest(scheduler_name, names)}"
-        raise InputError(problem, Place(path))
+        raise no_such_profile(scheduler_name, names, Place(path))
     remedy = "copy the one that you want into a file of its own"
     if not serving and any(names.count(name) == 1 for name in names):
         remedy = f"choose one with --scheduler-name=PROFILE, or {remedy}"
@@ -77,8 +73,12 @@ def find_configuration(path: Path, scheduler_name: str | None) -> Found:
     raise InputError("\n".join([f"this file has {len(lines)} {KIND}s; {remedy}", *lines]), Place(path))
 
 
-def _find_all(path: Path) -> list[Found]:
-    """Copies of one configuration count once."""
+def no_such_profile(name: str, names: list[str], place: Place | None) -> InputError:
+    return InputError(f"no profile has the name {name!r}; {suggest(name, names)}", place)
+
+
+def _find_all(path: Path) -> list[FoundConfig]:
+    """Returns the distinct configurations in the file."""
     text = read_text(path, MAX_MANIFEST_BYTES)
     try:
         objects = [obj for document in parse_as_kubectl(text, path) for obj in objects_in(document)]
@@ -88,21 +88,18 @@ def _find_all(path: Path) -> list[Found]:
             problem = f"{error.problem}\nIf this is a chart's template, give the output of `helm template`."
             raise InputError(problem, error.place) from None
         raise
-    found: list[Found] = []
-    for one in every:
-        if all(one.configuration != earlier.configuration for earlier in found):
-            found.append(one)
-    return found
+    configurations = [one.configuration for one in every]
+    return [one for index, one in enumerate(every) if one.configuration not in configurations[:index]]
 
 
-def _find_in(obj: Map, path: Path) -> Iterator[Found]:
+def _find_in(obj: Map, path: Path) -> Iterator[FoundConfig]:
     if obj.get("kind") == KIND:
-        yield Found(obj, obj.place)
+        yield FoundConfig(obj, obj.place)
     for field, key, text in _texts_in(obj):
         if not _DECLARATION.search(text) or text.startswith("#!"):
             continue
         holder = f"{key} of {obj['kind']} {dig(obj, 'metadata', 'name')}"
-        entry = Found(Map(), place_of(obj, field, key), holder)
+        entry = FoundConfig(Map(), place_of(obj, field, key), holder)
         try:
             documents = parse_as_kubectl(text, path)
         except InputError as error:
@@ -111,11 +108,11 @@ def _find_in(obj: Map, path: Path) -> Iterator[Found]:
 
 
 def _texts_in(obj: Map) -> Iterator[tuple[str, str, str]]:
-    """The field, the key and the text of each entry of a ConfigMap or a Secret."""
-    for field, is_encoded in _TEXT_HOLDERS.get(str(obj.get("kind")), {}).items():
+    """Yields the field, the key and the text of each entry of a ConfigMap or a Secret."""
+    for field in _DATA_FIELDS.get(str(obj.get("kind")), ()):
         for key, value in obj[field].items() if isinstance(obj.get(field), dict) else ():
-            if not is_encoded:
+            if (obj["kind"], field) not in _BASE64_FIELDS:
                 yield field, key, str(value)
                 continue
-            with suppress(ValueError):  # It is no text, so it is no configuration.
+            with suppress(ValueError):  # Binary data can't be a configuration.
                 yield field, key, base64.b64decode(str(value)).decode()

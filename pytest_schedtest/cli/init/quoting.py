@@ -1,4 +1,4 @@
-"""Writing users' values into a target file, so that they are read back as they were given."""
+"""Writes users' values as YAML, so that they are read back exactly as they were given."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ _KEYWORDS = frozenset({"true", "false", "null", "yes", "no", "on", "off", "y", "
 
 
 def literal(value: Any) -> Any:
-    """With nothing in it that would be taken for a variable."""
+    """Returns a copy in which every `${` is escaped, so that nothing is taken for a variable."""
     if isinstance(value, dict):
         return {literal(key): literal(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -19,7 +19,7 @@ def literal(value: Any) -> Any:
 
 
 def scalar(value: Any) -> str:
-    """On one line, and for use outside brackets."""
+    """Returns the value as one line of YAML. The result is not safe inside a flow collection."""
     if not isinstance(value, str):
         return as_text(value)
     if _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
@@ -28,7 +28,7 @@ def scalar(value: Any) -> str:
 
 
 def block(value: Any) -> list[str]:
-    """The lines of a mapping or a list."""
+    """Returns the lines of a mapping or a list in block style."""
     if not value or not isinstance(value, dict | list):
         return [scalar(value)]
     lines = []

@@ -1,4 +1,4 @@
-"""What `doctor` checks before it starts anything."""
+"""The checks that `doctor` makes before it starts anything."""
 
 import os
 import platform
@@ -19,11 +19,11 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import format_version
 
 _GB = 10**9
-_FEW_FILES = 1024
+_MIN_OPEN_FILES = 1024
 
 
 class Check(NamedTuple):
-    """One line of the output. Any further lines of `text` are its evidence."""
+    """Holds one result of `doctor`. Any lines of `text` after the first are its evidence."""
 
     state: Literal["ok", "info", "warning", "failed"]
     subject: str
@@ -34,10 +34,10 @@ def check_machine(bin_dir: Path | None) -> Iterator[Check]:
     cache = Cache()
     yield Check("ok", "python", f"{platform.python_version()}, {sys.executable}")
     if cache.platform != TESTED_PLATFORM:
-        yield Check("warning", "platform", f"{cache.platform} is untested; a {TESTED_PLATFORM} container is")
+        yield Check("warning", "platform", f"{cache.platform} is untested; try a {TESTED_PLATFORM} container")
     if bin_dir is None:
         yield _cache(cache)
-    yield _scratch()
+    yield _temporary_folder()
     yield _open_files()
     yield _loopback()
     try:
@@ -64,7 +64,7 @@ def _cache(cache: Cache) -> Check:
     return Check("ok", "cache", text)
 
 
-def _scratch() -> Check:
+def _temporary_folder() -> Check:
     remedy = "set TMPDIR to a writable folder with 1 GB free"
     try:
         folder = tempfile.gettempdir()
@@ -72,16 +72,16 @@ def _scratch() -> Check:
     except OSError as error:
         return Check("failed", "free space", f"no temporary folder ({error.strerror}); {remedy}")
     text = f"{free:.1f} GB in {folder}"
-    return (
-        Check("ok", "free space", text) if free >= 1 else Check("warning", "free space", f"{text}; {remedy}")
-    )
+    if free < 1:
+        return Check("warning", "free space", f"{text}; {remedy}")
+    return Check("ok", "free space", text)
 
 
 def _open_files() -> Check:
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     if limit == resource.RLIM_INFINITY:
         return Check("ok", "open files", "no limit")
-    if limit < _FEW_FILES:
+    if limit < _MIN_OPEN_FILES:
         return Check("warning", "open files", f"the limit of {limit} is low; raise it with `ulimit -n 4096`")
     return Check("ok", "open files", f"up to {limit:,}")
 

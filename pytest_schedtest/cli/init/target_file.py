@@ -1,17 +1,17 @@
-"""The text of a new target file."""
+"""Renders a new target file, with comments that explain its keys."""
 
 from dataclasses import dataclass, field
 
-from pytest_schedtest.cli.quoting import block, indented, scalar
+from pytest_schedtest.cli.init.quoting import block, indented, scalar
 
 
 @dataclass
-class Draft:
-    """Its texts are as the file will hold them: variables count, and users' own `${` are escaped."""
+class TargetFile:
+    """Holds the values as the file will have them: `${` starts a variable, unless it has been escaped."""
 
     name: str
     scheduler_name: str
-    command: list[str]
+    command: list[str] = field(default_factory=list)
     cwd: str = ""
     install: list[str] = field(default_factory=list)
     config: list[str] = field(default_factory=list)
@@ -20,9 +20,11 @@ class Draft:
     features: list[str] = field(default_factory=list)
     max_backoff: str = "10s"
     retry_period: str = ""
+    notes: list[str] = field(default_factory=list)
+    """Messages for the user, which are not part of the file."""
 
     def text(self) -> str:
-        parts = (self._head(), self._component(), self._claims(), self._timing(), self._issues())
+        parts = (self._head(), self._component(), self._features(), self._timing(), self._known_issues())
         return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
     def _head(self) -> list[str]:
@@ -58,7 +60,7 @@ class Draft:
         head = ["# The processes. Add one for each companion, such as a controller or a binder."]
         return [*head, "components:", "  scheduler:", *indented(lines, 2)]
 
-    def _claims(self) -> list[str]:
+    def _features(self) -> list[str]:
         lines = ["# What it offers beyond the core; see `schedtest list features`. The rest is skipped."]
         lines += block({"features": self.features})
         if self.config:
@@ -73,15 +75,17 @@ class Draft:
         return lines
 
     def _timing(self) -> list[str]:
-        return [
+        retry = f"retryPeriod: {self.retry_period}" if self.retry_period else "# retryPeriod: 1s"
+        lines = [
             "# Deadlines come from these. Too low fails a correct scheduler; too high only slows the run.",
             f"maxBackoff: {self.max_backoff}  # its longest wait before it tries a pod again",
-            (f"retryPeriod: {self.retry_period}" if self.retry_period else "# retryPeriod: 1s")
-            + "  # if it retries, or lists, on a timer",
-            *["settle: 1s  # how long it takes to catch up, where nothing shows that"] * bool(self.config),
+            f"{retry}  # if it retries, or lists, on a timer",
         ]
+        if self.config:
+            lines.append("settle: 1s  # how long it takes to catch up, where nothing shows that")
+        return lines
 
-    def _issues(self) -> list[str]:
+    def _known_issues(self) -> list[str]:
         lines = [
             "# Known failures, by id or id[case]. They don't fail the run, but reports count them.",
             "# knownIssues:",

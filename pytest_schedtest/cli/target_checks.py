@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from pytest_schedtest.cli.machine import Check
+from pytest_schedtest.cli.machine_checks import Check
 from pytest_schedtest.harness.errors import Failure, UnsupportedError
 from pytest_schedtest.harness.judgement import TROUBLES, judge
 from pytest_schedtest.harness.rig import Rig
