@@ -15,7 +15,7 @@ TESTS = Path(__file__).parents[1]
 
 
 def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
-    """They share one control plane, and a target that fails does not hide the next."""
+    """The targets share one control plane, and one that fails does not stop the checks of the next."""
     (tmp_path / "crash.py").write_text("raise SystemExit('no licence \\x1b[31mfound')")
     timer = os.path.relpath(TESTS / "mutants" / "timer_scheduler.py")
     for words in (

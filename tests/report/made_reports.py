@@ -1,4 +1,4 @@
-"""Reports from a few words."""
+"""Builds reports for tests from short descriptions."""
 
 from pytest_schedtest.report.folder import Folder
 from pytest_schedtest.report.model import Failure, Report, Result, TargetInfo
@@ -6,9 +6,9 @@ from pytest_schedtest.report.summary import summarise
 
 
 def make(verdicts, *, not_run=(), suite="gating", target="t", built_in=("gating",), **head):
-    """`verdicts` has, by id, one verdict or those of several rounds.
+    """`verdicts` maps each test's id to its verdict, or to the verdicts of several rounds.
 
-    One that ends in `!` is withheld, and in `?` an unexpected pass.
+    A verdict that ends in `!` is withheld, and one that ends in `?` is an unexpected pass.
     """
     results = [
         Result(
