@@ -28,8 +28,8 @@ from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
 from pytest_schedtest.process.scratch import make_scratch
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.proxy.server import Proxy
 
 TEAMS = 500

@@ -6,9 +6,9 @@ import secrets
 
 from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.cluster.shared.lock import Lock
+from pytest_schedtest.cluster.shared.cleanup import RunCleanup
+from pytest_schedtest.cluster.shared.lock import RunLock
 from pytest_schedtest.cluster.shared.rewriter import RUN
-from pytest_schedtest.cluster.shared.sweep import Sweep
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.kubeconfig import load_endpoint
@@ -37,7 +37,7 @@ def main(argv: list[str]) -> int:
 
 async def _clean(path: str) -> tuple[list[str], list[str]]:
     client = Client(load_endpoint(path))
-    lock, sweep = Lock(client, secrets.token_hex(4)), Sweep(client)
+    lock, sweep = RunLock(client, secrets.token_hex(4)), RunCleanup(client)
     try:
         await lock.acquire()
         renewal = asyncio.create_task(lock.keep(), name="lock")

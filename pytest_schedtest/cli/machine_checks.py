@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pytest_schedtest.cluster.binaries import TESTED_PLATFORM
-from pytest_schedtest.cluster.cache import Cache
+from pytest_schedtest.cluster.cache import BinaryCache
 from pytest_schedtest.cluster.envtest import Binaries, missing_programs
 from pytest_schedtest.cluster.kind.tools import find_engine
 from pytest_schedtest.files.errors import InputError
@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
 
 def check_machine(bin_dir: Path | None) -> Iterator[Check]:
-    cache = Cache()
+    cache = BinaryCache()
     yield Check("ok", "python", f"{platform.python_version()}, {sys.executable}")
     if cache.platform != TESTED_PLATFORM:
         yield Check("warning", "platform", f"{cache.platform} is untested; try a {TESTED_PLATFORM} container")
@@ -53,7 +53,7 @@ def check_binaries(binaries: Binaries) -> Check:
     return Check("ok", "binaries", binaries.note or str(binaries.folder))
 
 
-def _cache(cache: Cache) -> Check:
+def _cache(cache: BinaryCache) -> Check:
     releases = ", ".join(map(format_version, cache.releases()))
     home = next(folder for folder in (cache.root, *cache.root.parents) if os.path.isdir(folder))  # noqa: PTH112
     free = shutil.disk_usage(home).free / _GB

@@ -1,1 +1,1 @@
-"""Real control planes to judge on, and the binaries that they run."""
+"""The clusters on which scenarios run, and the binaries of their control planes."""

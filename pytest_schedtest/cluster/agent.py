@@ -1,4 +1,4 @@
-"""The node agent: does for scenario nodes what a kubelet would."""
+"""The node agent, which stands in for the kubelets of a scenario's nodes."""
 
 import asyncio
 import logging
@@ -17,34 +17,34 @@ from pytest_schedtest.kube.objects import (
     timestamp,
     uid_of,
 )
-from pytest_schedtest.kube.pods import is_sidecar, node_of
+from pytest_schedtest.kube.pods import container_statuses, is_sidecar, node_of
 from pytest_schedtest.kube.resources import PODS
+from pytest_schedtest.kube.tasks import cancel_and_wait
 
 SWITCH = "sched.test/agent"
 
 _PARALLEL = 16
-_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "ContainersReady", "Ready")
 _log = logging.getLogger(__name__)
 
 
 class NodeAgent:
-    """Bound pods become Running and Ready, and deleted pods go away.
+    """Makes bound pods Running and Ready, and finishes the deletion of terminating pods.
 
-    It reports a pod's resources once, when it starts the pod, and does not carry out a resize.
-    Starting a pod is an event that a scheduler might wake on, so starts can be put off.
+    It reports a pod's resources once, when it starts the pod, and does not carry out a resize. Starting a pod
+    is an event that may wake a scheduler, so starts can be put off.
     """
 
     def __init__(
         self, client: Client, pods: Mapping[Key, Obj], nodes: Mapping[Key, Obj], notifier: ChangeNotifier
     ) -> None:
-        self.is_anothers: Callable[[Obj], bool] = lambda _: False
-        """Whether something else really runs a pod, and keeps its status."""
+        self.is_run_elsewhere: Callable[[Obj], bool] = lambda _: False
+        """Selects the pods that something else really runs, and whose status it writes."""
         self._client = client
         self._pods = pods
         self._nodes = nodes
         self._notifier = notifier
         self._starting = True
-        self._waiting: set[Key] = set()
+        self._postponed: set[Key] = set()
         self._tasks: dict[Key, asyncio.Task[None]] = {}
         self._slots = asyncio.Semaphore(_PARALLEL)
 
@@ -60,15 +60,15 @@ class NodeAgent:
         self.review()
 
     def review(self) -> None:
-        """Look again at the pods that it has left alone: their node has changed."""
-        for key in list(self._waiting):
+        """Checks the postponed pods again. Call it when a node has changed."""
+        for key in list(self._postponed):
             self.notice(key)
 
     def notice(self, key: Key) -> None:
-        """A pod has changed."""
-        self._waiting.discard(key)
+        """Starts or removes the pod if that is due. Call it when a pod has changed."""
+        self._postponed.discard(key)
         pod = self._pods.get(key)
-        if pod is None or key in self._tasks or not node_of(pod) or is_off(pod) or self.is_anothers(pod):
+        if pod is None or key in self._tasks or not node_of(pod) or is_off(pod) or self.is_run_elsewhere(pod):
             return
         node = self._nodes.get(("", node_of(pod)))
         if is_terminating(pod):
@@ -76,17 +76,14 @@ class NodeAgent:
         else:
             due, able = dig(pod, "status", "phase") == "Pending", self._starting and node is not None
         if due and able and not (node and is_off(node)):
-            self._tasks[key] = asyncio.create_task(self._serve(pod), name=f"agent {key[1]}")
+            self._tasks[key] = asyncio.create_task(self._reconcile(pod), name=f"agent {key[1]}")
         elif due:
-            self._waiting.add(key)
+            self._postponed.add(key)
 
     async def stop(self) -> None:
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_and_wait(self._tasks.values())
 
-    async def _serve(self, pod: Obj) -> None:
+    async def _reconcile(self, pod: Obj) -> None:
         key, removed = key_of(pod), False
         try:
             async with self._slots:
@@ -96,16 +93,16 @@ class NodeAgent:
                 else:
                     await self._start(pod)
         except (ConflictError, NotFoundError):
-            pass  # It has changed since, and that change is on its way.
+            pass  # The pod has changed meanwhile, and the agent will be told of that change.
         except KubeError as error:
             _log.warning("the node agent could not serve pod %s: %s", key[1], error)
 
-        def shows() -> bool:
+        def is_in_cache() -> bool:
             now = self._pods.get(key)
             return dig(now, "metadata", "uid") != uid_of(pod) if removed else now is not pod
 
         try:
-            await self._notifier.until(shows, 30)  # Idle means that whoever reads the pods sees the result.
+            await self._notifier.until(is_in_cache, 30)  # The agent is idle only once readers see the result.
         finally:
             del self._tasks[key]
         self.notice(key)
@@ -129,13 +126,9 @@ def is_off(obj: Obj) -> bool:
 
 
 def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
-    """The status of a started pod. Before 1.33 the API server drops the containers' sizes by default."""
+    """Returns the status of a started pod. Before 1.33, the API server drops its resources by default."""
     now, status = timestamp(), pod.get("status") or {}
-    earlier = {
-        entry["name"]: entry
-        for field in ("containerStatuses", "initContainerStatuses")
-        for entry in status.get(field) or ()
-    }
+    earlier = container_statuses(pod)
 
     def state(container: Obj, *, running: bool) -> Obj:
         done = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
@@ -151,16 +144,20 @@ def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
         }
 
     spec = pod["spec"]
+    conditions = {
+        "PodReadyToStartContainers": True,
+        "Initialized": True,
+        "ContainersReady": ready,
+        "Ready": ready,
+    }
+    if not status.get("conditions"):
+        conditions["PodScheduled"] = True
     return {
         "phase": "Running",
         "startTime": status.get("startTime") or now,
         "conditions": [
-            {
-                "type": kind,
-                "status": str(ready or kind not in ("ContainersReady", "Ready")),
-                "lastTransitionTime": now,
-            }
-            for kind in (*_CONDITIONS, *([] if dig(pod, "status", "conditions") else ["PodScheduled"]))
+            {"type": kind, "status": str(holds), "lastTransitionTime": now}
+            for kind, holds in conditions.items()
         ],
         "containerStatuses": [state(c, running=True) for c in spec["containers"]],
         "initContainerStatuses": [state(c, running=is_sidecar(c)) for c in spec.get("initContainers") or ()],
@@ -168,9 +165,9 @@ def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
 
 
 def _sizes(spec: Obj, earlier_status: Obj) -> Obj:
-    """The resources that a container, or a pod as a whole, was allocated and runs with.
+    """Returns the status fields for the allocated and the actual resources of a container or a pod.
 
-    Sizes that are already in the status are kept, so that a scenario can hold a resize half way.
+    Values that are already in the status are kept, so that a scenario can hold a resize half way.
     """
     resources, allocated = earlier_status.get("resources"), earlier_status.get("allocatedResources")
     if resources is None:

@@ -1,5 +1,6 @@
-"""What every kind of cluster offers."""
+"""The base class of all kinds of cluster, and their errors."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class ClusterError(Exception):
-    """The cluster broke, through no fault of the component under test. The message has the log's tail."""
+    """The cluster failed, and the component under test is not to blame. The message has the log's end."""
 
 
 class DownloadError(ClusterError):
@@ -24,14 +25,14 @@ class MissingProgramError(ClusterError):
 
 
 class Route(NamedTuple):
-    """The address on which to listen for pods, and the one by which they reach it."""
+    """Holds the address on which the proxy listens for pods, and the address that the pods connect to."""
 
     listen: str
     dial: str
 
 
 class PodHost(Protocol):
-    """A real node that components can run on. Its methods raise ClusterError."""
+    """Represents a real node on which components can run as pods. Its methods raise ClusterError."""
 
     node: str
 
@@ -42,36 +43,44 @@ class PodHost(Protocol):
     async def load(self, image: str) -> None: ...
 
 
-class Cluster(Protocol):
-    """A control plane. `endpoint` and `version` are set once it has started."""
+class Cluster(ABC):
+    """Starts and stops a control plane. `endpoint` and `version` are set once it has started."""
 
     endpoint: Endpoint
     """The API server, with an administrator's credential."""
     version: Version
     bin_dir: Path
-    """Set by `provide_binaries`, if not before."""
+    """The folder with Kubernetes' programs. It may be unset until `provide_binaries` has returned."""
     kubeconfig: Path
-    """An administrator's, straight to the API server."""
-    ownership: "OwnershipPolicy | None"
-    """None where the control plane is bare, and all that is on it is the run's."""
-    pod_host: PodHost | None
-    on_fault: Callable[[], None] | None
-    """Called on the event loop as soon as a part of the running cluster dies unasked."""
+    """An administrator's kubeconfig that leads directly to the API server."""
+    ownership: "OwnershipPolicy | None" = None
+    """None on a local cluster, where every object belongs to the test run."""
+    pod_host: PodHost | None = None
+    on_fault: Callable[[], None] | None = None
+    """Is called on the event loop as soon as a part of the running cluster fails."""
 
+    @abstractmethod
     async def start(self) -> None:
-        """Return when the API server is ready for use, or raise ClusterError."""
+        """Returns when the API server is ready for use, or raises ClusterError."""
 
+    @abstractmethod
     async def stop(self) -> None:
-        """Leave nothing behind. Safe to repeat, and after a start that failed or was cancelled."""
+        """Removes all that `start` made. It may be repeated, and may follow a failed or cancelled start."""
 
+    @abstractmethod
     def fault(self) -> str:
-        """Empty while the cluster is healthy; otherwise what died, with the tail of its log."""
+        """Returns what has failed, with the end of its log. It is empty while the cluster is healthy."""
 
     def note_failure(self) -> str:
-        """A scenario has not passed. Says where more evidence will be, if anywhere."""
+        """Is called when a scenario has not passed. Returns where more evidence will be, if anywhere."""
+        return ""
 
-    async def provide_binaries(self) -> None:
-        """Kubernetes' programs of this release, for a target that runs one. Raises ClusterError."""
+    async def provide_binaries(self) -> None:  # noqa: B027
+        """Fetches Kubernetes' programs of this release if `bin_dir` is unset. Raises ClusterError."""
 
-    async def run_controllers(self, names: Sequence[str]) -> None:
-        """Return when these loops of kube-controller-manager are working. A bare one runs no others."""
+    async def run_controllers(self, names: Sequence[str]) -> None:  # noqa: B027
+        """Returns when these controllers run. The default suits a cluster that always runs all of them."""
+
+    def _report_fault(self) -> None:
+        if self.on_fault:
+            self.on_fault()

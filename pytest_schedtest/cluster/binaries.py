@@ -1,4 +1,4 @@
-"""Finding the control plane's binaries: in a folder that the user names, in the cache, or by download."""
+"""Finds the control plane's binaries: in a folder that the user names, in the cache, or by download."""
 
 import asyncio
 import subprocess
@@ -7,25 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import DownloadError, MissingProgramError
-from pytest_schedtest.cluster.cache import PROGRAMS, Cache, is_program
+from pytest_schedtest.cluster.cache import PROGRAMS, BinaryCache, is_program
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.kube.versions import Version, format_version, parse_version
-
-__all__ = ["DEFAULT_RELEASE", "DownloadError", "find_binaries", "find_kind", "is_cached"]
+from pytest_schedtest.kube.versions import Version, format_version, is_release, parse_version
 
 DEFAULT_RELEASE = "1.34.3"
 OLDEST_RELEASE = (1, 29)
 TESTED_PLATFORM = "linux-64"
 
-_OWN_BINARIES = "name a folder that holds etcd and kube-apiserver with --schedtest-bin-dir=DIR"
+_BIN_DIR_REMEDY = "name a folder that holds etcd and kube-apiserver with --schedtest-bin-dir=DIR"
 
 
 def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
-    """The folder with etcd and kube-apiserver. May block on a download, so call it outside an event loop."""
+    """Returns the folder with etcd and kube-apiserver. It may download, so call it outside an event loop."""
     if bin_dir is not None:
         return _check_folder(bin_dir.absolute(), _parse(release) if release else None)
     wanted = _parse(release or DEFAULT_RELEASE)
-    cache = Cache()
+    cache = BinaryCache()
     if cached := _newest(wanted, cache.releases()):
         return cache.path(cached)
     try:
@@ -37,20 +35,21 @@ def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
         cached_now = f"use a cached release ({_list(cache.releases())}), " if cache.releases() else ""
         raise DownloadError(
             f"can't download Kubernetes {format_version(wanted)}: {error}\n"
-            f"Check the network and HTTPS_PROXY and try again, {cached_now}or {_OWN_BINARIES}."
+            f"Check the network and HTTPS_PROXY and try again, {cached_now}or {_BIN_DIR_REMEDY}."
         ) from None
     except OSError as error:
         raise DownloadError(
             f"can't write to the cache {cache.root} ({error.strerror or error}); "
-            f"set SCHEDTEST_CACHE_DIR to a writable folder with 1 GB free, or {_OWN_BINARIES}"
+            f"set SCHEDTEST_CACHE_DIR to a writable folder with 1 GB free, or {_BIN_DIR_REMEDY}"
         ) from None
 
 
 def find_matching(version: Version) -> Path:
-    """Binaries for an API server of that version. Raises InputError and DownloadError.
+    """Returns binaries that suit an API server of that version. Raises InputError and DownloadError.
 
-    Few patch releases are on offer, and Kubernetes' skew policy allows any of the same minor release.
-    So the order is: that patch if it is cached, another cached one, that patch by download, the newest.
+    Few patch releases can be downloaded, and Kubernetes' skew policy allows any of the same minor release. So
+    it tries that patch in the cache, another patch in the cache, that patch by download, and then the newest
+    patch.
     """
     exact, minor = format_version(version), format_version(version[:2])
     if is_cached(exact) or not is_cached(minor):
@@ -60,12 +59,12 @@ def find_matching(version: Version) -> Path:
 
 
 def is_cached(release: str | None) -> bool:
-    return _newest(_parse(release or DEFAULT_RELEASE), Cache().releases()) is not None
+    return _newest(_parse(release or DEFAULT_RELEASE), BinaryCache().releases()) is not None
 
 
 def find_kind() -> Path:
-    """From the cache, or else by download. Call it outside an event loop."""
-    cache = Cache()
+    """Returns the kind program from the cache, or downloads it. Call it outside an event loop."""
+    cache = BinaryCache()
     program = cache.root / cache.platform / "kind"
     try:
         if not is_program(program):
@@ -77,7 +76,7 @@ def find_kind() -> Path:
     return program
 
 
-async def _fetch_kind(cache: Cache, workspace: Path) -> Path:
+async def _fetch_kind(cache: BinaryCache, workspace: Path) -> Path:
     from pytest_schedtest.cluster import download  # noqa: PLC0415
 
     packages = await download.find_packages(
@@ -86,7 +85,7 @@ async def _fetch_kind(cache: Cache, workspace: Path) -> Path:
     return await download.fetch_programs(packages[-1:], workspace, ["kind"]) / "kind"
 
 
-async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
+async def _fetch(wanted: Version, cache: BinaryCache, workspace: Path) -> Path:
     from pytest_schedtest.cluster import download  # noqa: PLC0415  # Slow to import, and seldom needed.
 
     catalogue = await download.read_catalogue(cache.platform, cache.root / "repodata")
@@ -94,13 +93,13 @@ async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
     if not releases:
         raise InputError(
             f"there are no Kubernetes binaries to download for {cache.platform}; "
-            f"use {TESTED_PLATFORM} (a container will do), or {_OWN_BINARIES}"
+            f"use {TESTED_PLATFORM} (a container will do), or {_BIN_DIR_REMEDY}"
         )
     release = _newest(wanted, releases)
     if release is None:
         raise InputError(
             f"Kubernetes {format_version(wanted)} is not available for {cache.platform}; "
-            f"choose from {_list({*releases, *cache.releases()})}, or {_OWN_BINARIES}"
+            f"choose from {_list({*releases, *cache.releases()})}, or {_BIN_DIR_REMEDY}"
         )
     binaries = await download.fetch_programs(catalogue[release], workspace)
     if not is_program(binaries / "etcd"):
@@ -109,7 +108,7 @@ async def _fetch(wanted: Version, cache: Cache, workspace: Path) -> Path:
 
 
 def lack_of(program: str, bin_dir: Path) -> str:
-    """Why a test that needs one of Kubernetes' programs can't run. Empty if the program is there."""
+    """Returns the reason why a test that needs the program can't run, or "" if the program is there."""
     return "" if is_program(bin_dir / program) else f"it needs {program}, which is not among the binaries"
 
 
@@ -129,7 +128,7 @@ def _parse(release: str) -> Version:
 
 
 def _newest(wanted: Version, releases: Iterable[Version]) -> Version | None:
-    return max((release for release in releases if release[: len(wanted)] == wanted), default=None)
+    return max((release for release in releases if is_release(release, wanted)), default=None)
 
 
 def _list(releases: Iterable[Version]) -> str:
@@ -145,7 +144,7 @@ def _check_folder(folder: Path, wanted: Version | None) -> Path:
             )
     if wanted:
         actual = release_of(folder / "kube-apiserver")
-        if not _newest(wanted, [actual]):
+        if not is_release(actual, wanted):
             raise InputError(
                 f"{folder} holds Kubernetes {format_version(actual)}, not {format_version(wanted)}; "
                 f"drop --schedtest-k8s, {remedy}"

@@ -24,7 +24,7 @@ _MACHINES = {"x86_64": "64", "amd64": "64"}
 
 
 def this_platform() -> str:
-    """The platform as conda names it, like `linux-64`."""
+    """Returns conda's name for this platform, such as `linux-64`."""
     system, machine = platform.system().lower(), platform.machine().lower()
     return f"{_SYSTEMS.get(system, system)}-{_MACHINES.get(machine, machine)}"
 
@@ -33,8 +33,8 @@ def is_program(path: Path) -> bool:
     return os.access(path, os.X_OK) and path.is_file()
 
 
-class Cache:
-    """Reading needs no lock and no write access, because a release appears by one rename."""
+class BinaryCache:
+    """Stores downloaded binaries. Readers need no lock or write access: a release appears by one rename."""
 
     def __init__(self) -> None:
         chosen = os.environ.get("SCHEDTEST_CACHE_DIR")
@@ -48,19 +48,19 @@ class Cache:
         return self._folder / format_version(release)
 
     def releases(self) -> list[Version]:
-        """Those whose binaries are all there and whole, oldest first."""
+        """Returns the releases whose binaries are all present and complete, oldest first."""
         found = []
         with suppress(OSError):
             for entry in self._folder.iterdir():
                 with suppress(OSError, ValueError):
                     release = parse_version(entry.name)
-                    if entry == self.path(release) and _is_whole(entry):
+                    if entry == self.path(release) and _is_complete(entry):
                         found.append(release)
         return sorted(found)
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
-        """The sole right to write, and an empty folder to work in. Clears what a killed writer left."""
+        """Takes the write lock and yields an empty folder. It removes what a killed writer has left."""
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self._folder / "lock")
         try:
@@ -76,7 +76,7 @@ class Cache:
             lock.release()
 
     def publish(self, release: Version, binaries: Path) -> Path:
-        """Move a folder of the workspace into place, over any damaged one."""
+        """Moves a folder of the workspace into the cache, replacing any damaged copy of the release."""
         for name in PROGRAMS:
             with (binaries / name).open("rb") as file:
                 os.fsync(file.fileno())  # Or a power cut could leave the right size and the wrong content.
@@ -94,6 +94,6 @@ def _sizes(folder: Path) -> dict[str, int]:
     return {name: (folder / name).stat().st_size for name in PROGRAMS}
 
 
-def _is_whole(folder: Path) -> bool:
+def _is_complete(folder: Path) -> bool:
     recorded = orjson.loads((folder / _SIZES).read_bytes())
     return recorded == _sizes(folder) and all(is_program(folder / name) for name in PROGRAMS)

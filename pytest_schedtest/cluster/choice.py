@@ -1,4 +1,4 @@
-"""From a choice of cluster to something that makes one."""
+"""Turns the user's options into a factory for the chosen kind of cluster."""
 
 import os
 import weakref
@@ -18,13 +18,13 @@ KIND_LOGS = "schedtest-kind-logs"
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """The options that say where to run."""
+    """Holds the options that select and configure the cluster."""
 
     cluster: str = "local"
     release: str | None = None
     bin_dir: Path | None = None
     assets: Path | None = None
-    """envtest's folder."""
+    """The folder that KUBEBUILDER_ASSETS names."""
     kind_image: str = ""
     kind_config: Path | None = None
     kubeconfig: Path | None = None
@@ -32,18 +32,19 @@ class Choice:
 
 
 def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Callable[[], Cluster]:
-    """Finds or fetches what the cluster needs, so call it where output isn't captured.
+    """Finds or fetches what the cluster needs, and returns a function that creates the cluster.
 
-    `quiet` leaves out the note about the binaries. Raises InputError and ClusterError.
+    Call it where output isn't captured. `quiet` leaves out the note about the binaries. Raises InputError and
+    ClusterError.
     """
-    bin_dir, scale = choice.bin_dir, choice.scale
+    bin_dir, scale, say = choice.bin_dir, choice.scale, _stderr_writer()
     if choice.cluster == "local":
         binaries = choose_binaries(choice.release, bin_dir, choice.assets)
         if binaries.note and not quiet:
-            _Voice()(binaries.note)
+            say(binaries.note)
         return partial(LocalCluster, binaries.folder)
     if not bin_dir and choice.assets and not missing_programs(choice.assets):
-        bin_dir = choice.assets  # Otherwise those of the cluster's own release are fetched when needed.
+        bin_dir = choice.assets  # Otherwise the binaries of the cluster's release are fetched on demand.
     if choice.kubeconfig:
         try:
             endpoint = load_endpoint(str(choice.kubeconfig))
@@ -58,22 +59,22 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
             release=choice.release,
             bin_dir=bin_dir,
             scale=scale,
-            say=_Voice(),
+            say=say,
         )
     from pytest_schedtest.cluster.kind import cluster, config, tools  # noqa: PLC0415
 
     image = choice.kind_image or (config.node_image(choice.release) if choice.release else "")
     wanted = config.read_config(choice.kind_config)
-    order = cluster.Order(tools.find_tools(scale), wanted, image, folder / KIND_LOGS)
-    return partial(cluster.KindCluster, order, bin_dir=bin_dir, scale=scale, say=_Voice())
+    options = cluster.KindOptions(tools.find_tools(scale), wanted, image, folder / KIND_LOGS)
+    return partial(cluster.KindCluster, options, bin_dir=bin_dir, scale=scale, say=say)
 
 
-class _Voice:
-    """Writes to standard error as it is now, past any later capture."""
+def _stderr_writer() -> Callable[[str], None]:
+    """Returns a function that prints a line to the present standard error, even once pytest captures it."""
+    descriptor = os.dup(2)
 
-    def __init__(self) -> None:
-        self._descriptor = os.dup(2)
-        weakref.finalize(self, os.close, self._descriptor)
+    def say(line: str) -> None:
+        os.write(descriptor, f"schedtest: {printable(line)}\n".encode())
 
-    def __call__(self, line: str) -> None:
-        os.write(self._descriptor, f"schedtest: {printable(line)}\n".encode())
+    weakref.finalize(say, os.close, descriptor)
+    return say

@@ -1,4 +1,4 @@
-"""For each controller, a harmless object that only this controller acts on.
+"""Defines, for each controller, a harmless object that only this controller acts on.
 
 Nothing in the API says which controllers a cluster runs, so the way to find out is to give each some work.
 """
@@ -7,52 +7,35 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pytest_schedtest.cluster.controllers import loop_name
+from pytest_schedtest.kube import resources
 from pytest_schedtest.kube.objects import Obj, dig
-from pytest_schedtest.kube.resources import (
-    ACCOUNTS,
-    BUDGETS,
-    CLAIMS,
-    CONFIG_MAPS,
-    DEPLOYMENTS,
-    NAMESPACES,
-    VOLUMES,
-    Resource,
-)
-
-REPLICA_SETS = Resource("apps", "v1", "replicasets", "ReplicaSet", namespaced=True)
-STATEFUL_SETS = Resource("apps", "v1", "statefulsets", "StatefulSet", namespaced=True)
-DAEMON_SETS = Resource("apps", "v1", "daemonsets", "DaemonSet", namespaced=True)
-REPLICATION_CONTROLLERS = Resource(
-    "", "v1", "replicationcontrollers", "ReplicationController", namespaced=True
-)
-JOBS = Resource("batch", "v1", "jobs", "Job", namespaced=True)
-CRON_JOBS = Resource("batch", "v1", "cronjobs", "CronJob", namespaced=True)
+from pytest_schedtest.kube.resources import Resource
 
 _QUOTAS = Resource("", "v1", "resourcequotas", "ResourceQuota", namespaced=True)
 _SERVICES = Resource("", "v1", "services", "Service", namespaced=True)
 _ENDPOINTS = Resource("", "v1", "endpoints", "Endpoints", namespaced=True)
 _SLICES = Resource("discovery.k8s.io", "v1", "endpointslices", "EndpointSlice", namespaced=True)
 
-_NOTHING = {"sched.test/controller-check": "none"}
-_POD = {"containers": [{"name": "main", "image": "sched.test/pause"}], "nodeSelector": _NOTHING}
-_TEMPLATE = {"metadata": {"labels": _NOTHING}, "spec": _POD}
-_WORKLOAD = {"selector": {"matchLabels": _NOTHING}, "template": _TEMPLATE}
+_UNMATCHED_LABELS = {"sched.test/controller-check": "none"}
+_POD = {"containers": [{"name": "main", "image": "sched.test/pause"}], "nodeSelector": _UNMATCHED_LABELS}
+_TEMPLATE = {"metadata": {"labels": _UNMATCHED_LABELS}, "spec": _POD}
+_WORKLOAD = {"selector": {"matchLabels": _UNMATCHED_LABELS}, "template": _TEMPLATE}
 _JOB = {"suspend": True, "template": {"spec": {**_POD, "restartPolicy": "Never"}}}
 _STORAGE = {"storageClassName": "sched.test", "accessModes": ["ReadWriteOnce"]}
 _VOLUME = {**_STORAGE, "capacity": {"storage": "1"}, "csi": {"driver": "sched.test", "volumeHandle": "none"}}
 _CLAIM = {**_STORAGE, "resources": {"requests": {"storage": "1"}}}
-_SERVICE = {"clusterIP": "None", "selector": _NOTHING}
+_SERVICE = {"clusterIP": "None", "selector": _UNMATCHED_LABELS}
 _NO_OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}
 
 
 @dataclass(frozen=True)
 class ControllerCheck:
-    """What to create, and how the controller's work shows."""
+    """Describes an object to create, and how to recognise that the controller has acted on it."""
 
     resource: Resource
     body: Obj = field(default_factory=dict)
     shows: Callable[[Obj], object] | None = None
-    """Is true of the object once the controller has acted. None: the controller removes the object."""
+    """Is true of the object once the controller has acted. If None, the controller deletes the object."""
     makes: Resource | None = None
     """If set, `shows` is about an object of this resource, which the controller makes in the namespace."""
     is_deleted: bool = False
@@ -69,7 +52,7 @@ def _named(name: str) -> Callable[[Obj], bool]:
 
 _CHECKS = {
     "cronjob": ControllerCheck(
-        CRON_JOBS,
+        resources.CRON_JOBS,
         {
             # A run is overdue, so a Job is made at once. It is suspended, and makes no pod.
             "spec": {"schedule": "0 0 1 1 *", "jobTemplate": {"spec": _JOB}},
@@ -77,28 +60,36 @@ _CHECKS = {
         },
         lambda obj: dig(obj, "status", "active"),
     ),
-    "daemonset": _observed(DAEMON_SETS, _WORKLOAD),
-    "deployment": _observed(DEPLOYMENTS, {**_WORKLOAD, "replicas": 0, "paused": True}),
-    "disruption": _observed(BUDGETS, {"minAvailable": 0, "selector": {"matchLabels": _NOTHING}}),
+    "daemonset": _observed(resources.DAEMON_SETS, _WORKLOAD),
+    "deployment": _observed(resources.DEPLOYMENTS, {**_WORKLOAD, "replicas": 0, "paused": True}),
+    "disruption": _observed(
+        resources.BUDGETS, {"minAvailable": 0, "selector": {"matchLabels": _UNMATCHED_LABELS}}
+    ),
     "endpoint": ControllerCheck(_SERVICES, {"spec": _SERVICE}, bool, makes=_ENDPOINTS),
     "endpointslice": ControllerCheck(_SERVICES, {"spec": _SERVICE}, bool, makes=_SLICES),
-    "garbagecollector": ControllerCheck(CONFIG_MAPS, {"metadata": {"ownerReferences": [_NO_OWNER]}}),
-    "job": ControllerCheck(JOBS, {"spec": _JOB}, lambda obj: dig(obj, "status", "conditions")),
-    "namespace": ControllerCheck(NAMESPACES, is_deleted=True),
-    "persistentvolume-binder": ControllerCheck(
-        VOLUMES, {"spec": _VOLUME}, lambda obj: dig(obj, "status", "phase") == "Available"
+    "garbagecollector": ControllerCheck(
+        resources.CONFIG_MAPS, {"metadata": {"ownerReferences": [_NO_OWNER]}}
     ),
-    "pv-protection": ControllerCheck(VOLUMES, {"spec": _VOLUME}, is_deleted=True),
-    "pvc-protection": ControllerCheck(CLAIMS, {"spec": _CLAIM}, is_deleted=True),
-    "replicaset": _observed(REPLICA_SETS, {**_WORKLOAD, "replicas": 0}),
-    "replicationcontroller": _observed(REPLICATION_CONTROLLERS, {"replicas": 0, "template": _TEMPLATE}),
+    "job": ControllerCheck(resources.JOBS, {"spec": _JOB}, lambda obj: dig(obj, "status", "conditions")),
+    "namespace": ControllerCheck(resources.NAMESPACES, is_deleted=True),
+    "persistentvolume-binder": ControllerCheck(
+        resources.VOLUMES, {"spec": _VOLUME}, lambda obj: dig(obj, "status", "phase") == "Available"
+    ),
+    "pv-protection": ControllerCheck(resources.VOLUMES, {"spec": _VOLUME}, is_deleted=True),
+    "pvc-protection": ControllerCheck(resources.CLAIMS, {"spec": _CLAIM}, is_deleted=True),
+    "replicaset": _observed(resources.REPLICA_SETS, {**_WORKLOAD, "replicas": 0}),
+    "replicationcontroller": _observed(
+        resources.REPLICATION_CONTROLLERS, {"replicas": 0, "template": _TEMPLATE}
+    ),
     "resourcequota": ControllerCheck(
         _QUOTAS, {"spec": {"hard": {"secrets": "100"}}}, lambda obj: dig(obj, "status", "hard")
     ),
-    "root-ca-cert-publisher": ControllerCheck(CONFIG_MAPS, {}, _named("kube-root-ca.crt"), makes=CONFIG_MAPS),
-    "serviceaccount": ControllerCheck(CONFIG_MAPS, {}, _named("default"), makes=ACCOUNTS),
-    "statefulset": _observed(STATEFUL_SETS, {**_WORKLOAD, "replicas": 0, "serviceName": "none"}),
+    "root-ca-cert-publisher": ControllerCheck(
+        resources.CONFIG_MAPS, {}, _named("kube-root-ca.crt"), makes=resources.CONFIG_MAPS
+    ),
+    "serviceaccount": ControllerCheck(resources.CONFIG_MAPS, {}, _named("default"), makes=resources.ACCOUNTS),
+    "statefulset": _observed(resources.STATEFUL_SETS, {**_WORKLOAD, "replicas": 0, "serviceName": "none"}),
 }
 
 CHECKS = {loop_name(name): check for name, check in _CHECKS.items()}
-"""By the controller's canonical name."""
+"""The checks by the canonical name of their controller."""

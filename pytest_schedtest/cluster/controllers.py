@@ -1,4 +1,4 @@
-"""kube-controller-manager, running only the loops that a scenario names."""
+"""Runs kube-controller-manager with only the controllers that a scenario names."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -80,7 +80,7 @@ def loop_name(name: str) -> str:
 
 
 class ControllerManager:
-    """At most one process at a time. `access` is the flags that lead it to the API server."""
+    """Runs at most one process at a time. `access` has the flags that connect it to the API server."""
 
     def __init__(
         self, bin_dir: Path, folder: Path, access: Mapping[str, object], on_death: Callable[[], None]
@@ -93,7 +93,7 @@ class ControllerManager:
         self._port: Port | None = None
 
     async def run(self, names: Sequence[str]) -> None:
-        """A healthy process that already runs just these loops is kept."""
+        """Runs exactly these controllers. A healthy process that already does so is kept."""
         if names and frozenset(names) == self._names and not self.fault():
             return
         await self.stop()
@@ -147,11 +147,11 @@ class ControllerManager:
             )
 
     def _skipped(self) -> set[str]:
-        """Only its log tells of a loop that it accepts and then does not start."""
+        """Returns the controllers that it accepted but did not start. Only its log shows them."""
         lines = self._daemon.child.log.tail(_START_LINES) if self._daemon.child else []
         return {name for line in lines for name in _SKIPPED.findall(line)}
 
 
 def _has_started(endpoint: Endpoint) -> bool:
-    """It is healthy from the first, and adds a check for each loop once it has started them all."""
+    """/healthz passes from the start, but lists the controllers only once all of them have started."""
     return bool(set(_PASSED_CHECK.findall(probe(endpoint, "/healthz?verbose"))) - _OWN_CHECKS)

@@ -1,4 +1,4 @@
-"""One process of a control plane: started, awaited, watched and stopped."""
+"""Starts, monitors and stops one process of a control plane."""
 
 import asyncio
 import http.client
@@ -21,7 +21,7 @@ _PROBE_SECONDS = 5
 
 
 class Daemon:
-    """Runs in `folder`, which is also its home, so that it finds and leaves nothing anywhere else."""
+    """Runs a program in `folder`. That is also its HOME and TMPDIR, so it uses no files elsewhere."""
 
     def __init__(self, program: Path, folder: Path, on_death: Callable[[], None]) -> None:
         self.name = program.name
@@ -32,7 +32,7 @@ class Daemon:
         self._watcher: asyncio.Task[None] | None = None
 
     async def start(self, flags: Mapping[str, object], is_ready: Callable[[], bool]) -> None:
-        """Return once `is_ready`, which is polled in a thread. Whatever happens, call `stop` later."""
+        """Returns once `is_ready`, which is polled in a thread, is true. Call `stop` later, even on error."""
         argv = [str(self._program), *(f"--{name}={value}" for name, value in flags.items())]
         log = self._folder / f"{self.name}.log"
         log.unlink(missing_ok=True)
@@ -64,13 +64,13 @@ class Daemon:
             await self.child.kill()
 
     def fault(self) -> str:
-        """How it died, if it did so after it was ready and before it was stopped."""
+        """Describes the process's exit, if it exited after it was ready and before it was stopped."""
         if self._watcher and self.child and self.child.status is not None:
             return self.report(describe_exit(self.child.status))
         return ""
 
     def report(self, what: str) -> str:
-        """What happened to it, with the end of its log."""
+        """Returns a message that says `what` happened to the process, with the end of its log."""
         lines = self.child.log.tail() if self.child else []
         if not lines:
             return f"{self.name} {what}, and logged nothing"
@@ -89,7 +89,7 @@ class Daemon:
 
 
 def probe(endpoint: Endpoint, path: str) -> bytes:
-    """The body of a successful GET, and otherwise nothing. Blocks."""
+    """Makes a blocking GET request. Returns the body if it succeeds, and otherwise empty bytes."""
     host = endpoint.url.removeprefix("https://")
     headers = {"Authorization": f"Bearer {endpoint.token}"} if endpoint.token else {}
     try:

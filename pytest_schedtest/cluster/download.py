@@ -1,4 +1,4 @@
-"""Fetching the control plane's packages from conda-forge. Their programs are static, so need no others."""
+"""Downloads the control plane from conda-forge. Its programs are static, so they need no other packages."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ _FINAL_RELEASE = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
 
 
 async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[RepoDataRecord, ...]]:
-    """The packages that make up each release on offer."""
+    """Returns the packages that make up each available release."""
     records = await find_packages([_SERVER, _ETCD], "Kubernetes releases", platform, cache)
     etcds = [record for record in records if record.name.normalized == _ETCD]
     if not etcds:
@@ -38,7 +38,7 @@ async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[Repo
 
 
 async def find_packages(names: Sequence[str], what: str, platform: str, cache: Path) -> list[RepoDataRecord]:
-    """Final releases, oldest first."""
+    """Returns the packages with these names, without pre-releases, oldest first."""
     try:
         subdir = Subdir(platform)
     except ParseSubdirError:
@@ -56,7 +56,7 @@ async def find_packages(names: Sequence[str], what: str, platform: str, cache: P
 async def fetch_programs(
     packages: Sequence[RepoDataRecord], workspace: Path, programs: Sequence[str] = PROGRAMS
 ) -> Path:
-    """Download, check and unpack. Returns a folder of the workspace that holds just the programs."""
+    """Downloads, verifies and unpacks packages. Returns a folder in `workspace` with only the programs."""
     binaries = workspace / "bin"
     binaries.mkdir()
     for package in packages:
@@ -78,23 +78,23 @@ async def _download(package: RepoDataRecord, archive: Path) -> None:
     if not package.sha256:
         raise DownloadError(f"the channel gives no checksum for {package.file_name}")
     with archive.open("wb") as file, _progress(package) as advance:
-        sink = _Sink(file, advance)
+        writer = _ChecksumWriter(file, advance)
         try:
             with _as_download_error():
-                await package_streaming.download_to_writer(_client(), package.url, sink)
+                await package_streaming.download_to_writer(_client(), package.url, writer)
         except DownloadError as error:
-            raise sink.error or error from None
-    if sink.digest.digest() != package.sha256:
+            raise writer.error or error from None
+    if writer.digest.digest() != package.sha256:
         raise DownloadError(f"{package.file_name} arrived damaged: its SHA-256 is not the one that is listed")
 
 
-class _Sink:
-    """Writes, hashes and counts what arrives."""
+class _ChecksumWriter:
+    """Writes a download to a file, computes its checksum, and reports progress."""
 
     def __init__(self, file: BinaryIO, advance: Callable[[int], None]) -> None:
         self.digest = hashlib.sha256()
         self.error: OSError | None = None
-        """Kept because rattler would report a full disk as a failed download."""
+        """Is kept because rattler would report a full disk as a failed download."""
         self._file = file
         self._advance = advance
 

@@ -1,4 +1,4 @@
-"""Using the binaries in $KUBEBUILDER_ASSETS, where envtest keeps only etcd, kube-apiserver and kubectl."""
+"""Uses the binaries in $KUBEBUILDER_ASSETS, where envtest keeps only etcd, kube-apiserver and kubectl."""
 
 import os
 from pathlib import Path
@@ -9,21 +9,21 @@ from pytest_schedtest.cluster.binaries import OLDEST_RELEASE, find_binaries, fin
 from pytest_schedtest.cluster.cache import PROGRAMS, is_program
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.process_state import environment
-from pytest_schedtest.kube.versions import Version, format_version, parse_version
+from pytest_schedtest.kube.versions import Version, format_version, is_release, parse_version
 from pytest_schedtest.process.scratch import make_scratch
 
 VARIABLE = "KUBEBUILDER_ASSETS"
 
 
 class Binaries(NamedTuple):
-    """A folder of programs for a local cluster. `note` is what the user should know about it."""
+    """Names a folder of programs for a local cluster. `note` is what the user should know about it."""
 
     folder: Path
     note: str = ""
 
 
 def assets_folder() -> Path | None:
-    """An empty variable counts as unset."""
+    """Returns the folder that the variable names, or None if the variable is unset or empty."""
     named = environment().get(VARIABLE, "").strip()
     return Path(os.path.expanduser(named)).absolute() if named else None  # noqa: PTH111 - never raises
 
@@ -33,9 +33,9 @@ def missing_programs(folder: Path) -> list[str]:
 
 
 def choose_binaries(release: str | None, bin_dir: Path | None, assets: Path | None) -> Binaries:
-    """The options come before envtest's folder, which is never written to.
+    """Chooses the binaries. The options take precedence over envtest's folder, which is only read.
 
-    May block on a download, so call it outside an event loop. Raises InputError and DownloadError.
+    It may block on a download, so call it outside an event loop. Raises InputError and DownloadError.
     """
     if bin_dir or not assets:
         return Binaries(find_binaries(release, bin_dir))
@@ -48,12 +48,11 @@ def choose_binaries(release: str | None, bin_dir: Path | None, assets: Path | No
 
 
 def usable_release(assets: Path, release: str | None) -> Version:
-    """That of the folder's API server. Raises InputError with the reason why the folder can't be used."""
+    """Returns the release of the folder's API server. Raises InputError if the folder can't be used."""
     if not is_program(assets / "kube-apiserver"):
         raise InputError(f"there is no kube-apiserver in {assets}")
     version = release_of(assets / "kube-apiserver")
-    wanted = parse_version(release) if release else ()
-    if version[: len(wanted)] != wanted:
+    if release and not is_release(version, parse_version(release)):
         raise InputError(f"{assets} holds {format_version(version)}, not {release}")
     if version < OLDEST_RELEASE:
         raise InputError(

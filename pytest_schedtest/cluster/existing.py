@@ -1,22 +1,21 @@
-"""A cluster that is there already, and that others use."""
+"""Runs on a cluster that already exists, and that other people may use."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.binaries import OLDEST_RELEASE
-from pytest_schedtest.cluster.shared.lock import Lock
-from pytest_schedtest.cluster.shared.sweep import Sweep
-from pytest_schedtest.cluster.shared.tenancy import Tenancy
+from pytest_schedtest.cluster.shared.cleanup import RunCleanup
+from pytest_schedtest.cluster.shared.cluster import SharedCluster
+from pytest_schedtest.cluster.shared.lock import RunLock
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import KubeError
-from pytest_schedtest.kube.versions import format_version, parse_version
+from pytest_schedtest.kube.tasks import cancel_and_wait
+from pytest_schedtest.kube.versions import format_version, is_release, parse_version
 
-CLEANUP = "schedtest cleanup --kubeconfig=FILE"
 
-
-class ExistingCluster(Tenancy):
-    """`release` is the one that the user takes it for, if any."""
+class ExistingCluster(SharedCluster):
+    """Locks the cluster for one run, and cleans up afterwards. `release` is the expected one, if any."""
 
     def __init__(  # noqa: PLR0913
         self,
@@ -28,23 +27,21 @@ class ExistingCluster(Tenancy):
         scale: float,
         say: Callable[[str], None],
     ) -> None:
-        super().__init__(bin_dir)
+        super().__init__(bin_dir, scale, say)
         self.kubeconfig = kubeconfig
         self.endpoint = endpoint
         self._release = parse_version(release) if release else ()
-        self._scale = scale
-        self._say = say
-        self._lock: Lock | None = None
+        self._lock: RunLock | None = None
 
     async def start(self) -> None:
         try:
             client = await self._connect(self.endpoint)
             self._check_release()
-            lock = Lock(client, self.run, self._scale)
+            lock = RunLock(client, self.run, self._scale)
             await lock.acquire()
             self._lock = lock
-            self._spawn(self._keep(lock))
-            await self._move_in(client, strict=True)
+            self._spawn(self._hold_lock(lock))
+            await self._set_up_isolation(client, strict=True)
         except KubeError as error:
             raise ClusterError(f"can't use the cluster of {self.kubeconfig}: {error}") from None
 
@@ -52,14 +49,14 @@ class ExistingCluster(Tenancy):
         lock, self._lock = self._lock, None
         try:
             if lock and self._client:
-                await self._end_tasks(self._tasks[1:])
+                await cancel_and_wait(self._tasks[1:])  # The first task keeps the lock during the clean-up.
                 try:
-                    left = ", ".join(await Sweep(self._client, self.run, self._scale).run())
+                    left = ", ".join(await RunCleanup(self._client, self.run, self._scale).run())
                 except KubeError as error:
                     left = f"objects ({error})"
                 if left:
-                    self._say(f"could not remove {left}; run `{CLEANUP}`")
-                await self._end_tasks(self._tasks)
+                    self._say(f"could not remove {left}; run `schedtest cleanup --kubeconfig=FILE`")
+                await cancel_and_wait(self._tasks)
                 await lock.release()
         finally:
             await self._disconnect()
@@ -68,8 +65,8 @@ class ExistingCluster(Tenancy):
         actual = f"the cluster is Kubernetes {format_version(self.version)}"
         if self.version < OLDEST_RELEASE:
             raise ClusterError(f"{actual}; use one of {format_version(OLDEST_RELEASE)} or later")
-        if self.version[: len(self._release)] != self._release:
+        if not is_release(self.version, self._release):
             raise ClusterError(f"{actual}, not {format_version(self._release)}; drop --schedtest-k8s")
 
-    async def _keep(self, lock: Lock) -> None:
-        self._break(await lock.keep())
+    async def _hold_lock(self, lock: RunLock) -> None:
+        self._fail(await lock.keep())

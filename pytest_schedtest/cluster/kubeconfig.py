@@ -1,4 +1,4 @@
-"""Kubeconfig files."""
+"""Writes kubeconfig files."""
 
 import base64
 from pathlib import Path
@@ -15,7 +15,7 @@ def write_kubeconfig(path: Path, *, url: str, authority: bytes, token: str) -> N
 
 
 def kubeconfig_text(*, url: str, authority: bytes, token: str) -> str:
-    """A self-contained kubeconfig with one context. It is JSON, which YAML readers accept too."""
+    """Returns a self-contained kubeconfig with one context. It is JSON, which YAML readers accept too."""
     cluster = {"server": url, "certificate-authority-data": base64.b64encode(authority).decode()}
     config = {
         "apiVersion": "v1",

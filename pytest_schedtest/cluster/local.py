@@ -1,14 +1,13 @@
-"""etcd and kube-apiserver as child processes on loopback."""
+"""Runs etcd and kube-apiserver as child processes on loopback."""
 
 import asyncio
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import orjson
 
-from pytest_schedtest.cluster.base import ClusterError, PodHost
+from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.cluster.controllers import ControllerManager
 from pytest_schedtest.cluster.daemon import Daemon, probe
 from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
@@ -19,10 +18,7 @@ from pytest_schedtest.kube.versions import Version, VersionRange, parse_version
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
-if TYPE_CHECKING:
-    from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
-
-# The server makes these in the background, and /readyz does not wait for them all.
+# The API server creates these objects in the background, and /readyz does not wait for them all.
 _READY_PATHS = (
     "/readyz",
     NAMESPACES.path(name="default"),
@@ -33,20 +29,14 @@ _READY_PATHS = (
 _PROGRESS_ON_REQUEST = VersionRange.parse(">=3.4.31, <3.5 || >=3.5.13")
 
 
-class LocalCluster:
-    """A control plane with random credentials, whose files are all in one scratch folder."""
+class LocalCluster(Cluster):
+    """Runs a control plane with random credentials, and keeps all its files in one scratch folder."""
 
-    endpoint: Endpoint
-    version: Version
-    ownership: "OwnershipPolicy | None" = None
-    pod_host: PodHost | None = None
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
-    """Each waits for a controller that does not run here."""
-    kubeconfig: Path
+    """Each of these admission plugins depends on a controller that does not run here."""
 
     def __init__(self, bin_dir: Path) -> None:
         self.bin_dir = bin_dir
-        self.on_fault: Callable[[], None] | None = None
         self._folder: Path | None = None
         self._ports: list[Port] = []
         self._daemons: list[Daemon] = []
@@ -75,12 +65,6 @@ class LocalCluster:
     def fault(self) -> str:
         return "\n".join(filter(None, (part.fault() for part in self._parts())))
 
-    def note_failure(self) -> str:
-        return ""
-
-    async def provide_binaries(self) -> None:
-        """It was started from them."""
-
     async def run_controllers(self, names: Sequence[str]) -> None:
         if self._manager:
             await self._manager.run(names)
@@ -88,8 +72,8 @@ class LocalCluster:
             raise ClusterError("the cluster is not running, so it can't run controllers")
 
     async def _start_etcd(self, folder: Path) -> dict[str, object]:
-        """Returns the flags that lead the API server to it."""
-        authority = Authority()  # Its own, since any certificate that etcd trusts can read everything.
+        """Starts etcd, and returns the flags that connect the API server to it."""
+        authority = Authority()  # A separate one: any certificate that etcd trusts can read everything.
         trusted = write_private(folder / "etcd-ca.pem", authority.pem)
         identity = authority.issue(folder / "etcd.pem")
         client = authority.issue(folder / "etcd-client.pem")
@@ -132,9 +116,7 @@ class LocalCluster:
         identity = authority.issue(folder / "apiserver.pem")
         account_key = write_private(folder / "service-accounts.pem", signing_key())
         port, token = self._port(), secrets.token_hex(32)
-        tokens = write_private(
-            folder / "tokens.csv", f"{token},schedtest,schedtest,system:masters\n".encode()
-        )
+        administrator = f"{token},schedtest,schedtest,system:masters\n"
         flags = {
             **storage,
             "bind-address": LOOPBACK,
@@ -143,7 +125,7 @@ class LocalCluster:
             "cert-dir": folder,
             "tls-cert-file": identity,
             "tls-private-key-file": identity,
-            "token-auth-file": tokens,
+            "token-auth-file": write_private(folder / "tokens.csv", administrator.encode()),
             "anonymous-auth": "false",
             "authorization-mode": "RBAC",
             "service-account-issuer": "https://kubernetes.default.svc",
@@ -151,14 +133,12 @@ class LocalCluster:
             "service-account-signing-key-file": account_key,
             "service-cluster-ip-range": "10.96.0.0/16",
             "allow-privileged": "true",
-            "endpoint-reconciler-type": "none",  # It refuses a loopback address.
+            "endpoint-reconciler-type": "none",  # The default refuses a loopback address.
             "enable-priority-and-fairness": "false",
             "disable-admission-plugins": self.disabled_admission,
         }
         self.endpoint = Endpoint(f"https://{LOOPBACK}:{port}", authority.client_context(), token)
-        await self._daemon("kube-apiserver", folder).start(
-            flags, lambda: bool(self.fault()) or self._is_ready()
-        )
+        await self._daemon("kube-apiserver", folder).start(flags, self._is_ready_or_failed)
         if fault := self.fault():
             raise ClusterError(fault)
         self.version = _release(await asyncio.to_thread(probe, self.endpoint, "/version"))
@@ -169,29 +149,25 @@ class LocalCluster:
             "service-account-private-key-file": account_key,
             "root-ca-file": write_private(folder / "ca.pem", authority.pem),
         }
-        self._manager = ControllerManager(self.bin_dir, folder, access, self._report_death)
+        self._manager = ControllerManager(self.bin_dir, folder, access, self._report_fault)
 
     def _parts(self) -> Sequence[Daemon | ControllerManager]:
         return [*self._daemons, self._manager] if self._manager else self._daemons
 
-    def _is_ready(self) -> bool:
-        return all(probe(self.endpoint, path) for path in _READY_PATHS)
+    def _is_ready_or_failed(self) -> bool:
+        return bool(self.fault()) or all(probe(self.endpoint, path) for path in _READY_PATHS)
 
     def _port(self) -> int:
         self._ports.append(reserve_port())
         return self._ports[-1].number
 
     def _daemon(self, name: str, folder: Path) -> Daemon:
-        self._daemons.append(Daemon(self.bin_dir.absolute() / name, folder, self._report_death))
+        self._daemons.append(Daemon(self.bin_dir.absolute() / name, folder, self._report_fault))
         return self._daemons[-1]
-
-    def _report_death(self) -> None:
-        if self.on_fault:
-            self.on_fault()
 
 
 def _reports_progress(reply: bytes) -> bool:
-    """Whether the API server will ask this etcd how far a watch has got."""
+    """Returns whether the API server will ask this version of etcd for the progress of a watch."""
     try:
         return parse_version(orjson.loads(reply)["etcdserver"]) in _PROGRESS_ON_REQUEST
     except (ValueError, KeyError):

@@ -1,6 +1,6 @@
-"""Fetching the binaries for a cluster that is already running, in a process of its own.
+"""Fetches the binaries for a cluster that is already running, in a separate process.
 
-The download reads the environment and writes to standard error, and by now both belong to a test.
+The download reads the environment and writes to standard error, which a running test may have changed.
 """
 
 import sys
@@ -12,14 +12,13 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.process_state import environment
 from pytest_schedtest.kube.versions import Version, format_version, parse_version
 from pytest_schedtest.process.child import Child
-from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.process.scratch import scratch_folder
 
 
 async def fetch_matching(version: Version) -> Path:
-    """Like `find_matching`, but it raises ClusterError."""
-    folder = make_scratch("fetch")
-    link = folder / "binaries"
-    try:
+    """Runs `find_matching` in a child process. Raises ClusterError."""
+    with scratch_folder("fetch") as folder:
+        link = folder / "binaries"
         argv = [sys.executable, "-m", __name__, format_version(version), str(link)]
         child = await Child.spawn(argv, env=environment(), log=folder / "log")
         try:
@@ -30,8 +29,6 @@ async def fetch_matching(version: Version) -> Path:
             summary = f"there are no binaries for Kubernetes {format_version(version)}"
             raise ClusterError("\n".join([summary, *child.log.tail()]))
         return link.readlink()
-    finally:
-        remove_scratch(folder)
 
 
 def main(release: str, link: str) -> None:

@@ -1,4 +1,4 @@
-"""Throw-away certificates for servers on loopback."""
+"""Creates temporary certificates for servers on loopback."""
 
 import os
 import ssl
@@ -7,33 +7,30 @@ from pathlib import Path
 import trustme
 
 from pytest_schedtest.process.ports import LOOPBACK
-from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.process.scratch import scratch_folder
 
 
 class Authority:
-    """A certificate authority whose own key never leaves memory. EC keys take no time to make."""
+    """Issues certificates. Its own key never leaves memory. It uses EC keys, which are quick to generate."""
 
     def __init__(self) -> None:
         self._ca = trustme.CA(organization_name="schedtest", key_type=trustme.KeyType.ECDSA)
         self.pem: bytes = self._ca.cert_pem.bytes()
 
     def issue(self, path: Path, *addresses: str) -> Path:
-        """Write a new key and its certificate to one file. It serves a loopback server or a client."""
+        """Writes a new key and its certificate to one file, for a loopback server or for a client."""
         leaf = self._ca.issue_cert(LOOPBACK, "localhost", *addresses, key_type=trustme.KeyType.ECDSA)
         return write_private(path, leaf.private_key_and_cert_chain_pem.bytes())
 
     def server_context(self, *addresses: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.num_tickets = 0  # Kubernetes clients resume no sessions.
-        folder = make_scratch("tls")  # The ssl module loads keys only from files.
-        try:
+        with scratch_folder("tls") as folder:  # The ssl module loads keys only from files.
             context.load_cert_chain(self.issue(folder / "server.pem", *addresses))
-        finally:
-            remove_scratch(folder)
         return context
 
     def client_context(self) -> ssl.SSLContext:
-        """Trusts this authority alone, as strictly as Python 3.13 does by default."""
+        """Returns a context that trusts only this authority, as strictly as Python 3.13 does by default."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.verify_flags |= ssl.VERIFY_X509_STRICT
         context.load_verify_locations(cadata=self.pem.decode())
@@ -41,12 +38,12 @@ class Authority:
 
 
 def signing_key() -> bytes:
-    """A new private key, as PEM."""
+    """Returns a new private key in PEM."""
     return trustme.CA(key_type=trustme.KeyType.ECDSA).private_key_pem.bytes()
 
 
 def write_private(path: Path, content: bytes) -> Path:
-    """Write a file that only its owner can read."""
+    """Writes a file that only its owner can read."""
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         os.fchmod(file.fileno(), 0o600)  # It may have existed with a wider mode.
         file.write(content)

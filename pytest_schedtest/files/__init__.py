@@ -1,1 +1,1 @@
-"""The files that users write: YAML with line numbers, variables, and errors that say where and what."""
+"""Reads the files that users write: YAML with line numbers, variables, and errors that name a line."""

@@ -1,4 +1,4 @@
-"""Manifests that were dumped from a cluster, as by `kubectl get -o yaml`."""
+"""Cleans up manifests that were dumped from a cluster, as by `kubectl get -o yaml`."""
 
 from collections.abc import Sequence
 
@@ -26,13 +26,13 @@ def is_dump(manifest: Obj) -> bool:
 
 
 def without_server_fields(manifest: Obj) -> Obj:
-    """A copy without the metadata that only an API server may set."""
+    """Returns a copy without the metadata that only an API server may set."""
     cleaned: Obj = merge_patch(manifest, {"metadata": dict.fromkeys(_SERVER_FIELDS)})
     return cleaned
 
 
 def forget_old_cluster(manifest: Obj) -> None:
-    """Remove from a dump what its cluster had decided, and what the test's cluster must decide again."""
+    """Removes from a dump what its cluster had decided, and what the test's cluster must decide again."""
     if not is_dump(manifest):
         return
     spec, is_built_in = manifest.get("spec"), "." not in manifest["apiVersion"].replace(".k8s.io", "")
@@ -52,7 +52,7 @@ def forget_old_cluster(manifest: Obj) -> None:
 
 
 def _remove_generated_selector(job: Obj) -> None:
-    """It holds the Job's old UID, so the API server would refuse it."""
+    """The generated selector holds the Job's old UID, so the API server would refuse it."""
     job["spec"].pop("selector", None)
     for labels in (dig(job, "metadata", "labels"), dig(job, "spec", "template", "metadata", "labels")):
         if isinstance(labels, dict):
@@ -61,7 +61,7 @@ def _remove_generated_selector(job: Obj) -> None:
 
 
 def owners_first(manifests: Sequence[Map]) -> list[Map]:
-    """In the same order, except that an object waits for its owners, since it needs their new UIDs."""
+    """Keeps the order, except that an object is moved after its owners, since it needs their new UIDs."""
     missing = {str(m["metadata"]["uid"]) for m in manifests if m["metadata"].get("uid")}
     ordered: list[Map] = []
     waiting: dict[str, list[Map]] = {}
@@ -75,7 +75,7 @@ def owners_first(manifests: Sequence[Map]) -> list[Map]:
             uid = str(current["metadata"].get("uid"))
             missing.discard(uid)
             queue += waiting.pop(uid, [])
-    return ordered + [manifest for circle in waiting.values() for manifest in circle]
+    return ordered + [manifest for cycle in waiting.values() for manifest in cycle]
 
 
 def _owner_uids(manifest: Obj) -> list[str]:

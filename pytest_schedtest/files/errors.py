@@ -1,4 +1,4 @@
-"""Mistakes in what a user wrote."""
+"""Reports mistakes in what a user wrote."""
 
 import difflib
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from pytest_schedtest.kube.process_state import working_folder
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A line of a file. Line 0 stands for the whole file."""
+    """Names a line of a file. Line 0 stands for the whole file."""
 
     path: Path
     line: int = 0
@@ -37,12 +37,12 @@ class InputError(Exception):
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, so that names and log lines can't steer a terminal."""
+    """Escapes control characters, so that names and log lines can't send commands to a terminal."""
     return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
-    """A remedy for an unknown word: the nearest choice, or else all of them."""
+    """Returns advice for an unknown word: the most similar choice, or else a list of the choices."""
     known = sorted(set(choices))
     folded = {choice.lower(): choice for choice in known}
     if close := difflib.get_close_matches(str(word)[:100].lower(), folded, n=1, cutoff=0.5):

@@ -1,11 +1,11 @@
-"""Tells the `${...}` of shells and other programs in a manifest from schedtest's variables."""
+"""Distinguishes schedtest's variables in a manifest from the `${...}` of shells and other programs."""
 
 import difflib
 import re
 from collections.abc import Collection
 from typing import Any
 
-from pytest_schedtest.files.located import Map, Seq, place_of
+from pytest_schedtest.files.variables import Keys, map_scalars
 
 _OPENING = re.compile(r"\$\$\{|\$\{(?:([^{}]*)\})?")
 _VARIABLE = re.compile(r"\s*([A-Za-z_][-\w]*)(\.[-\w./]*|\s*[+-]\s*[\w.]*)?\s*")
@@ -15,37 +15,26 @@ _SIMILAR = 0.75
 
 
 def escape_foreign(manifest: Any, known: Collection[str], *, in_file: bool) -> Any:
-    """A copy in which each `${` that is not meant for schedtest is written `$${`.
+    """Returns a copy in which each `${` that is not meant for schedtest is written `$${`.
 
     `known` are the variables that have a value. A name that looks like a misspelling of one is not escaped,
-    so that it is reported. A file may have been written without schedtest in mind, so any other name in it
-    is foreign. A manifest inside a scenario has foreign names only where scripts are kept.
+    so that it is reported. A file may have been written without schedtest in mind, so any other name in it is
+    foreign. A manifest inside a scenario has foreign names only in fields that can hold scripts.
     """
 
-    def copy(value: Any, keys: tuple[str, ...]) -> Any:
-        if isinstance(value, dict):
-            mapping = Map(place_of(value))
-            for key, member in value.items():
-                mapping.put(copy(key, keys), copy(member, (*keys, key)), place_of(value, key))
-            return mapping
-        if isinstance(value, list):
-            items = Seq(place_of(value))
-            for index, item in enumerate(value):
-                items.put(copy(item, keys), place_of(value, index))
-            return items
-        if not isinstance(value, str) or "${" not in value or not _may_be_foreign(keys, in_file=in_file):
-            return value
-        return _OPENING.sub(lambda found: escape(found, value), value)
+    def escape(value: Any, keys: Keys, _: object) -> Any:
+        def replace(found: re.Match[str]) -> str:
+            is_kept = found[0] == "$${" or _is_ours(found[1] or "", value, known, in_file=in_file)
+            return found[0] if is_kept else f"${found[0]}"
 
-    def escape(found: re.Match[str], text: str) -> str:
-        if found[0] == "$${" or _is_ours(found[1] or "", text, known, in_file=in_file):
-            return found[0]
-        return f"${found[0]}"
+        if isinstance(value, str) and "${" in value and _may_be_foreign(keys, in_file=in_file):
+            return _OPENING.sub(replace, value)
+        return value
 
-    return copy(manifest, ())
+    return map_scalars(manifest, escape)
 
 
-def _may_be_foreign(keys: tuple[str, ...], *, in_file: bool) -> bool:
+def _may_be_foreign(keys: Keys, *, in_file: bool) -> bool:
     if in_file:
         return keys[:2] not in _IDENTITY and keys[-1:] != ("schedulerName",)
     return not _SCRIPT_FIELDS.isdisjoint(keys)
@@ -66,14 +55,14 @@ def _is_ours(name: str, text: str, known: Collection[str], *, in_file: bool) -> 
 
 
 def _is_set_by_script(name: str, text: str) -> bool:
-    """Whether the text has a shell statement like `name=`, `for name in` or `read name`."""
+    """Returns whether the text has a shell statement like `name=`, `for name in` or `read name`."""
     word = re.escape(name)
     assignment = rf"(^|[;&|(]|\b(local|export|readonly|do|then|else) )\s*{word}=(?![\"']?\$\{{{word}\}})"
     return bool(re.search(rf"{assignment}|\b(for|read)( +[-\w]+)*? +{word}(\s|;|$)", text, re.MULTILINE))
 
 
 def _is_misspelt(name: str, known: Collection[str]) -> bool:
-    """Case counts, since a shell's ${NAMESPACE} is no mistake."""
+    """The comparison is case-sensitive, because a shell's ${NAMESPACE} is not a mistake."""
     return any(
         sorted(name) == sorted(other)
         or (abs(len(name) - len(other)) <= 2 and difflib.SequenceMatcher(a=name, b=other).ratio() >= _SIMILAR)

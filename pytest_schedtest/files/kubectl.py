@@ -22,7 +22,7 @@ _BOOLEANS = {
 _OCTAL = re.compile(r"[-+]?0[0-7]{1,21}")
 _INTEGER = re.compile(r"[-+]?([1-9][0-9]{0,18}|0[xX][0-9a-fA-F]{1,16}|0[oO][0-7]{1,21}|0[bB][01]{1,63})")
 _INT64 = range(-(2**63), 2**63)
-_JSON_SPACE = re.compile(r"[ \t\r\n]*")
+_JSON_OBJECT_START = re.compile(r"[ \t\r\n]*(?=\{)")
 
 _TEXT_FIELDS = frozenset({"name", "namespace", "nodeName", "key", "values", "command", "args"})
 _TEXT_MAPS = frozenset({"labels", "annotations", "matchLabels", "nodeSelector", "stringData"})
@@ -30,7 +30,7 @@ _TEXT_VALUES = (["env", "value"], ["tolerations", "value"], ["taints", "value"])
 
 
 def parse_as_kubectl(text: str, path: Path) -> list[Map]:
-    """The documents in a YAML text, or in a stream of JSON objects. `path` is the file that holds it."""
+    """Returns the documents in YAML text, or in a stream of JSON objects. `path` is the text's file."""
     text = _separate_json_objects(text).removesuffix("\n") + "\n"  # kubectl ends the last line too.
     try:
         return parse_documents(text, path, _KubectlBuilder)
@@ -46,26 +46,22 @@ def _separate_json_objects(text: str) -> str:
     """Turns JSON objects that follow one another into YAML documents. Any other text is left as it is."""
     decoder, start = json.JSONDecoder(), 0
     pieces: list[str] = []
-    while text.startswith("{", opening := _skip_space(text, start)):
+    while found := _JSON_OBJECT_START.match(text, start):
+        opening = found.end()
         try:
             end = decoder.raw_decode(text, opening)[1]
         except (ValueError, RecursionError):
             break
         before = text[start:opening]
-        if pieces:  # On the object's own line if it starts one, so that line numbers stay right.
+        if pieces:  # The marker shares the object's line, so that line numbers stay right.
             before = "\n" * max(before.count("\n"), 1) + "--- "
         pieces.append((before + text[opening:end]).replace("\t", " "))
         start = end
     return "".join(pieces) + text[start:]
 
 
-def _skip_space(text: str, start: int) -> int:
-    found = _JSON_SPACE.match(text, start)
-    return found.end() if found else start
-
-
 def _by_yaml_1_1(text: str, core_value: Any) -> Any:
-    """The value of an unquoted text. `core_value` is what YAML 1.2 makes of it."""
+    """Returns the value of an unquoted scalar in YAML 1.1. `core_value` is its value in YAML 1.2."""
     digits = text if text.startswith("_") else text.replace("_", "")
     if _OCTAL.fullmatch(digits):
         return int(digits, 8)
@@ -96,9 +92,7 @@ class _KubectlBuilder(Builder):
             if key != "<<" or getattr(event, "style", None):
                 mapping.put(key, value, self._place(event))
                 continue
-            for parent in reversed(value if isinstance(value, list) else [value]):
-                if not isinstance(parent, Map):
-                    raise InputError("'<<' merges mappings only; give it one", self._place(event))
+            for parent in reversed(self._parents(value, event)):
                 for name, member in parent.items():
                     mapping.put(name, member, place_of(parent, name))
         return mapping
@@ -110,7 +104,7 @@ class _KubectlBuilder(Builder):
                 return text_of(event)
             if isinstance(key, str):
                 return key
-        raise InputError('a key must be text; quote it, as in "${variable}"', self._place(event))
+        raise self._error(event, 'a key must be text; quote it, as in "${variable}"')
 
     def _scalar(self, event: Any) -> Any:
         text, tag = text_of(event), str(event.tag or "")

@@ -33,7 +33,7 @@ class Seq(list[Any]):
 
 
 def place_of(data: Any, *path: str | int) -> Place | None:
-    """Where the value at a path was written, as nearly as can be told."""
+    """Returns where the value at a path was written, or else the place of its nearest known parent."""
     place: Place | None = getattr(data, "place", None)
     for part in path:
         if isinstance(data, Map | Seq) and part in data.places:
@@ -42,7 +42,7 @@ def place_of(data: Any, *path: str | int) -> Place | None:
 
 
 def without(data: Mapping[str, Any], keys: Iterable[str]) -> Map:
-    """A copy that lacks some keys."""
+    """Returns a copy without these keys."""
     dropped = set(keys)
     rest = Map(place_of(data))
     for key, value in data.items():
@@ -52,7 +52,7 @@ def without(data: Mapping[str, Any], keys: Iterable[str]) -> Map:
 
 
 def overlay(base: Any, top: Any) -> Any:
-    """A merge patch that keeps places: maps merge, null removes, anything else replaces."""
+    """Applies a merge patch and keeps places: maps merge, null removes, and anything else replaces."""
     if not isinstance(top, dict) or not isinstance(base, dict):
         return top
     merged = without(base, [key for key, value in top.items() if value is None])

@@ -1,4 +1,4 @@
-"""Files of ordinary Kubernetes manifests."""
+"""Reads files of ordinary Kubernetes manifests."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -21,7 +21,7 @@ _KINDS_WITH_QUANTITIES = frozenset(
 
 
 def read_manifests(path: Path, place: Place | None) -> list[Map]:
-    """The objects of a file, or of a folder's files in name order. `place` is where the path was written."""
+    """Returns the objects of a file, or of a folder's files in name order. `place` names the path."""
     try:
         files = [path]
         if path.is_dir():
@@ -45,7 +45,7 @@ def read_manifests(path: Path, place: Place | None) -> list[Map]:
 
 
 def objects_in(document: Any) -> list[Any]:
-    """The items of a `List`, a `PodList` or the like, however nested. Anything else stands for itself."""
+    """Returns the items of a `List`, a `PodList` or the like, however nested, or else the document itself."""
     if not isinstance(document, dict):
         return [document]
     kind, items = str(document.get("kind")), document.get("items")
@@ -62,12 +62,12 @@ def objects_in(document: Any) -> list[Any]:
 
 @lru_cache(maxsize=64)
 def _parse(file: Path, _stamp: tuple[int, int]) -> list[Map]:
-    """Parsing is slow, and a file is read again for each case and each of a `count`."""
+    """Caches the documents. Parsing is slow, and a file is read for each case and each of a `count`."""
     return parse_as_kubectl(read_text(file, MAX_MANIFEST_BYTES), file)
 
 
 def _without_nulls(value: Any) -> Any:
-    """A deep copy without the keys that have no value, which kubectl leaves out too."""
+    """Returns a deep copy without the keys that have no value, which kubectl leaves out too."""
     if isinstance(value, dict):
         mapping = Map(place_of(value))
         for key, member in value.items():
@@ -83,7 +83,7 @@ def _without_nulls(value: Any) -> Any:
 
 
 def check_manifest(manifest: Any, place: Place | None) -> None:
-    """Refuse what can be seen to be wrong without an API server."""
+    """Raises InputError for the mistakes that can be found without an API server."""
     place = place_of(manifest) or place
     if not isinstance(manifest, dict):
         raise InputError("a manifest must be a mapping with apiVersion, kind and metadata", place)
@@ -91,16 +91,15 @@ def check_manifest(manifest: Any, place: Place | None) -> None:
         if not isinstance(manifest.get(key), str):
             raise InputError(f"the manifest has no {key!r}; add it", place)
     metadata = manifest.get("metadata")
-    if not isinstance(metadata, dict) or not isinstance(
-        metadata.get("name", metadata.get("generateName")), str
-    ):
+    name = metadata.get("name", metadata.get("generateName")) if isinstance(metadata, dict) else None
+    if not isinstance(name, str):
         raise InputError("the manifest has no 'metadata.name'; add it, as text", place)
     if manifest["kind"] in _KINDS_WITH_QUANTITIES:
         check_quantities(manifest)
 
 
 def check_quantities(part: Any) -> None:
-    """Check the quantities anywhere in a part of a pod, a node or a volume."""
+    """Checks the quantities anywhere in a part of a pod, a node or a volume."""
     if isinstance(part, list):
         for item in part:
             check_quantities(item)

@@ -1,6 +1,5 @@
-"""Reads YAML 1.2 into JSON values that know their lines, within limits."""
+"""Reads YAML 1.2 into JSON values that know their lines. It limits their size and depth."""
 
-import codecs
 import math
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import Reader, ReaderError
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map, Seq, place_of
@@ -20,7 +20,7 @@ MAX_MANIFEST_BYTES = 16 * MIB
 MAX_ALIASED_VALUES = 100_000
 MAX_DEPTH = 100
 
-_CHARACTERS_PER_VALUE = 100  # So that a long text can't be multiplied for the price of one value.
+_CHARACTERS_PER_VALUE = 100  # A long text counts as several values, so aliases can't multiply it freely.
 _CONSTANTS = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -34,12 +34,12 @@ _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|s
 
 
 def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
-    """The documents of a file, each a mapping. Empty ones are left out."""
+    """Returns the documents of a file, which must be mappings. Empty documents are left out."""
     return parse_documents(read_text(path, limit), path, Builder)
 
 
 def parse_documents(text: str, path: Path, builder: type["Builder"]) -> list[Map]:
-    """The documents in a text that `path` holds."""
+    """Returns the documents in a text. `path` is the file that holds the text."""
     try:
         return _parse(path, text, builder)
     except InputError:
@@ -51,7 +51,7 @@ def parse_documents(text: str, path: Path, builder: type["Builder"]) -> list[Map
 
 def _parse(path: Path, text: str, builder: type["Builder"]) -> list[Map]:
     try:
-        # The C parser is several times as fast, but differs in corners, which our own files avoid.
+        # The C parser is several times as fast, but differs in edge cases, which our own files avoid.
         parser = YAML(typ="safe", pure=not is_shipped(path))
         return list(builder(path, parser.parse(text)).documents())
     except MarkedYAMLError as error:
@@ -63,12 +63,17 @@ def _parse(path: Path, text: str, builder: type["Builder"]) -> list[Map]:
             Place(path, mark.line + 1 if mark else 1),
         ) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-        problem = str(error).partition("\n")[0]
-        raise InputError(f"this is not valid YAML: {problem}; remove it", Place(path, line)) from None
+        raise _invalid(error, text, path) from None
+
+
+def _invalid(error: Exception, text: str, path: Path) -> InputError:
+    line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+    problem = str(error).partition("\n")[0]
+    return InputError(f"this is not valid YAML: {problem}; remove it", Place(path, line))
 
 
 def read_text(path: Path, limit: int) -> str:
+    """Returns the text of a YAML file. The YAML library's reader decodes the bytes."""
     try:
         if path.exists() and not path.is_file():
             raise InputError("this is not a file; name a YAML file", Place(path))
@@ -78,11 +83,15 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"can't read it ({error.strerror}); check the path", Place(path)) from None
     if len(raw) > limit:
         raise InputError(f"the file is over the limit of {limit // MIB} MiB; split it", Place(path))
+    reader = Reader(None)
     try:
-        return raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        place = Place(path, raw.count(b"\n", 0, error.start) + 1)
+        reader.stream = raw
+    except ReaderError as error:
+        if error.encoding == "unicode":  # The bytes were decoded, but hold a control character.
+            raise _invalid(error, raw.decode(str(reader.encoding)), path) from None
+        place = Place(path, raw.count(b"\n", 0, error.position) + 1)
         raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
+    return str(reader.prefix(len(raw))).removeprefix("\ufeff").removesuffix("\0")
 
 
 class _Anchor(NamedTuple):
@@ -92,7 +101,7 @@ class _Anchor(NamedTuple):
 
 
 class Builder:
-    """Builds values from parser events, so that a limit is met before the work is done."""
+    """Builds values from parser events, so that it can refuse a document before expanding it in memory."""
 
     def __init__(self, path: Path, stream: Iterator[Any]) -> None:
         self._path = path
@@ -111,24 +120,25 @@ class Builder:
                 if isinstance(document, Map):
                     yield document
                 elif document is not None:
-                    raise InputError("a document must be a mapping of 'key: value' lines", self._place(first))
+                    raise self._error(first, "a document must be a mapping of 'key: value' lines")
 
     def _place(self, event: Any) -> Place:
         return Place(self._path, event.start_mark.line + 1)
 
-    def _reach(self, depth: int, event: Any) -> None:
+    def _error(self, event: Any, problem: str) -> InputError:
+        return InputError(problem, self._place(event))
+
+    def _check_depth(self, depth: int, event: Any) -> None:
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise InputError(
-                f"nesting is over the limit of {MAX_DEPTH} levels; flatten it", self._place(event)
-            )
+            raise self._error(event, f"nesting is over the limit of {MAX_DEPTH} levels; flatten it")
 
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, events.AliasEvent):
             return self._alias(event, depth)
         self._check_tag(event)
         size, deepest, self._deepest = self._size, self._deepest, 0
-        self._reach(depth, event)
+        self._check_depth(depth, event)
         self._size += 1
         value: Any
         if isinstance(event, events.MappingStartEvent):
@@ -147,66 +157,67 @@ class Builder:
 
     def _check_tag(self, event: Any) -> None:
         if event.tag and not _STANDARD_TAG.fullmatch(str(event.tag)):
-            raise InputError(f"the tag {event.tag} is not supported; remove it", self._place(event))
+            raise self._error(event, f"the tag {event.tag} is not supported; remove it")
 
     def _scalar(self, event: Any) -> Any:
-        return _core_scalar(event)
+        """Converts a scalar by the YAML 1.2 core schema, under which dates and `no` stay text."""
+        text = text_of(event)
+        tag = str(event.tag or "")
+        if tag.endswith(("str", "!")) or (event.style and not tag):
+            return text
+        if text in _CONSTANTS:
+            return _CONSTANTS[text]
+        if _INTEGER.fullmatch(text):
+            return int(text)
+        if _RADIX.fullmatch(text):
+            return int(text, 0)
+        return float(text) if _FLOAT.fullmatch(text) and math.isfinite(float(text)) else text
 
     def _alias(self, event: Any, depth: int) -> Any:
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
-            problem = (
-                f"*{event.anchor} names no finished anchor; define &{event.anchor} above it, or quote it"
+            name = event.anchor
+            raise self._error(
+                event, f"*{name} names no finished anchor; define &{name} above it, or quote it"
             )
-            raise InputError(problem, self._place(event))
-        self._reach(depth + anchor.height, event)
+        self._check_depth(depth + anchor.height, event)
         self._size += anchor.size
         self._aliased += anchor.size
         if self._aliased > MAX_ALIASED_VALUES:
-            problem = f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values; use fewer, or `count`"
-            raise InputError(problem, self._place(event))
+            limit = f"{MAX_ALIASED_VALUES:,} values"
+            raise self._error(event, f"aliases expand past the limit of {limit}; use fewer, or `count`")
         return anchor.value
+
+    def _parents(self, merged: Any, event: Any) -> list[Map]:
+        """Returns the mappings that the value of a `<<` key names."""
+        parents = merged if isinstance(merged, list) else [merged]
+        if not all(isinstance(parent, Map) for parent in parents):
+            raise self._error(event, "'<<' merges mappings only; give it one")
+        return parents
 
     def _mapping(self, start: Any, depth: int) -> Map:
         mapping = Map(self._place(start))
-        inherited: list[Any] = []
+        inherited: list[Map] = []
         while not isinstance(event := next(self._stream), events.MappingEndEvent):
             place = self._place(event)
             if not isinstance(event, events.ScalarEvent):
                 raise InputError('a key must be text; quote it, as in "${variable}"', place)
             key, value = text_of(event), self._value(next(self._stream), depth)
             if key == "<<" and not event.style:
-                inherited += value if isinstance(value, list) else [value]
+                inherited += self._parents(value, start)
             elif key in mapping:
                 first = mapping.places[key] or place
-                raise InputError(
-                    f"duplicate key {key!r}, first on line {first.line}; keep one of them", place
+                raise self._error(
+                    event, f"duplicate key {key!r}, first on line {first.line}; keep one of them"
                 )
             else:
                 mapping.put(key, value, place)
         for parent in inherited:
-            if not isinstance(parent, Map):
-                raise InputError("'<<' merges mappings only; give it one", mapping.place)
             for key in [key for key in parent if key not in mapping]:
                 mapping.put(key, parent[key], place_of(parent, key))
         return mapping
 
 
 def text_of(event: Any) -> str:
-    """JSON escapes a character beyond the first plane as two halves, which the parser leaves apart."""
+    """Returns a scalar's text, and joins the surrogate pairs that the parser leaves apart in JSON."""
     return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _core_scalar(event: Any) -> Any:
-    """A value by the YAML 1.2 core schema, under which dates and `no` stay text."""
-    text = text_of(event)
-    tag = str(event.tag or "")
-    if tag.endswith(("str", "!")) or (event.style and not tag):
-        return text
-    if text in _CONSTANTS:
-        return _CONSTANTS[text]
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    if _RADIX.fullmatch(text):
-        return int(text, 0)
-    return float(text) if _FLOAT.fullmatch(text) and math.isfinite(float(text)) else text

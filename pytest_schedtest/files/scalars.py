@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def parse_duration(value: object, *, limit: float = MAX_DURATION) -> float:
-    """Seconds, from text like `1m30s`."""
+    """Returns the seconds in a text like `1m30s`."""
     if value in (0, "0") and value is not False:
         return 0.0
     if not isinstance(value, str) or not value or _PART.sub("", value):
@@ -70,7 +70,7 @@ def _version_range(value: Any) -> VersionRange:
 
 
 def listed(value: Any) -> list[Any]:
-    """A list as it is, and anything else as a list of one."""
+    """Returns a list as it is, and wraps any other value in a list."""
     return value if isinstance(value, list) else [value]
 
 

@@ -1,4 +1,4 @@
-"""Where the built-in suites and fixtures are: inside an installed package, or beside it in a checkout."""
+"""Locates the built-in suites and fixtures: inside an installed package, or beside it in a checkout."""
 
 import hashlib
 from pathlib import Path
@@ -20,7 +20,7 @@ def suite_names() -> list[str]:
 
 
 def suites_digest() -> str:
-    """Of the suites and the manifests that they read."""
+    """Returns a digest of the built-in suites and the manifests that they read."""
     digest = hashlib.sha256()
     for path in sorted([*SUITES.glob("*/*.yaml"), *(FIXTURES / "manifests").glob("*.yaml")]):
         digest.update(f"{path.relative_to(_ROOT).as_posix()}\0".encode() + path.read_bytes() + b"\0")

@@ -30,7 +30,7 @@ _EXPECTED = {
 
 
 class KeyProblemError(ValueError):
-    """Raised by a validator to blame one key of the mapping that it checks."""
+    """A validator raises it to point to one key of the mapping that it checks."""
 
     def __init__(self, key: str | int, problem: str) -> None:
         super().__init__(problem)
@@ -38,7 +38,7 @@ class KeyProblemError(ValueError):
 
 
 def file_key(field: str) -> str:
-    """A Python name as files spell it: `bound_to` is `boundTo`, and `is_` is `is`."""
+    """Returns the key that files use for a Python name: `bound_to` is `boundTo`, and `is_` is `is`."""
     return to_camel(field.rstrip("_")) if "_" in field else field
 
 
@@ -51,20 +51,19 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any, info: ValidationInfo) -> Any:
+    def _check_keys(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, Mapping):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
             if key not in known:
-                raise KeyProblemError(
-                    key, f"unknown key {key!r}; {suggest(key, [*known, *(info.context or ())])}"
-                )
+                remedy = suggest(key, [*known, *(info.context or ())])
+                raise KeyProblemError(key, f"unknown key {key!r}; {remedy}")
         return without(data, [key for key, value in data.items() if value is None])
 
     @field_validator("*", mode="wrap")
     @classmethod
-    def _later(cls, value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    def _skip_unknown_values(cls, value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         return value if isinstance(value, Unknown) else handler(value)
 
 
@@ -72,7 +71,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def validate(model: type[M], data: Any, place: Place | None = None, *, also: Collection[str] = ()) -> M:
-    """`also` names keys that the caller has dealt with, for suggestions."""
+    """Builds a model, or raises InputError. `also` lists the caller's own keys, for use in suggestions."""
     try:
         return model.model_validate(data, context=also)
     except ValidationError as error:
@@ -83,7 +82,7 @@ def validate(model: type[M], data: Any, place: Place | None = None, *, also: Col
 
 
 def one_of(word: Any, choices: Collection[str], what: str) -> Any:
-    """For validators: the word, if it is among the choices."""
+    """Returns the word if it is among the choices. Otherwise it raises ValueError, as a validator should."""
     if not isinstance(word, Unknown) and (not isinstance(word, str) or word not in choices):
         raise ValueError(f"unknown {what} {word!r}; {suggest(word, choices)}")
     return word

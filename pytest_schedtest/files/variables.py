@@ -1,4 +1,4 @@
-"""`${name}` substitution."""
+"""Substitutes `${name}` variables."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,9 +14,10 @@ _MAX_VALUES = 1_000_000
 _CHARACTERS_PER_VALUE = 20
 
 KEEP = object()
-"""What a lookup returns to leave a variable for a later pass."""
+"""A lookup returns this to leave a variable for a later pass."""
 
 Lookup = Callable[[str], Any]
+Keys = tuple[str, ...]
 
 
 class Unknown(str):
@@ -26,7 +27,7 @@ class Unknown(str):
 
 
 def look_up(name: str, variables: Mapping[str, Any]) -> Any:
-    """The value of a dotted name, such as `winner.metadata.labels.app.kubernetes.io/name`."""
+    """Returns the value of a dotted name, such as `winner.metadata.labels.app.kubernetes.io/name`."""
     value: Any = variables
     parts = name.split(".")
     while parts and not isinstance(value, Unknown):
@@ -41,11 +42,11 @@ def look_up(name: str, variables: Mapping[str, Any]) -> Any:
 
 
 def substitute(value: Any, lookup: Lookup, *, final: bool = True, place: Place | None = None) -> Any:
-    """A copy with its variables replaced, in keys too. A whole-value variable keeps its type.
+    """Returns a copy with its variables replaced, in keys too. A variable on its own keeps its value's type.
 
     A pass that is not `final` leaves `$${` and an unclosed `${` for the next one.
     """
-    return _Pass(lookup, final=final).value(value, place)
+    return map_scalars(value, _Substitution(lookup, final=final).scalar, place)
 
 
 def variables_in(value: Any) -> set[str]:
@@ -60,29 +61,39 @@ def variables_in(value: Any) -> set[str]:
 
 
 def as_text(value: Any) -> str:
-    """How a value reads inside a longer text: itself if it is text, and otherwise JSON."""
+    """Returns a string unchanged, and any other value as JSON."""
     return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
 
 
-class _Pass:
+def map_scalars(
+    value: Any, convert: Callable[[Any, Keys, Place | None], Any], place: Place | None = None, keys: Keys = ()
+) -> Any:
+    """Returns a deep copy that keeps places, with `convert` applied to every key and every scalar.
+
+    `convert` is also given the keys that lead to the scalar, and its place.
+    """
+    if isinstance(value, Mapping):
+        mapping = Map(place_of(value) or place)
+        for key, member in value.items():
+            at = place_of(value, key) or place
+            mapping.put(as_text(convert(key, keys, at)), map_scalars(member, convert, at, (*keys, key)), at)
+        return mapping
+    if isinstance(value, list | tuple):
+        items = Seq(place_of(value) or place)
+        for index, item in enumerate(value):
+            at = place_of(value, index) or place
+            items.put(map_scalars(item, convert, at, keys), at)
+        return items
+    return convert(value, keys, place)
+
+
+class _Substitution:
     def __init__(self, lookup: Lookup, *, final: bool) -> None:
         self._lookup = lookup
         self._final = final
         self._budget = _MAX_VALUES
 
-    def value(self, value: Any, place: Place | None) -> Any:
-        if isinstance(value, Mapping):
-            mapping = Map(place_of(value) or place)
-            for key, member in value.items():
-                at = place_of(value, key) or place
-                mapping.put(as_text(self.value(key, at)), self.value(member, at), at)
-            return mapping
-        if isinstance(value, list | tuple):
-            items = Seq(place_of(value) or place)
-            for index, item in enumerate(value):
-                at = place_of(value, index) or place
-                items.put(self.value(item, at), at)
-            return items
+    def scalar(self, value: Any, _: Keys, place: Place | None) -> Any:
         if not isinstance(value, str) or "${" not in value:
             return value
         try:

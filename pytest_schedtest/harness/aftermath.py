@@ -41,7 +41,7 @@ class Aftermath:
         if stage.stale or run.site.cluster.fault():
             return
         for component in stage.components.values():
-            component.look()
+            component.poll_exit()
             if component.crashed and not component.spec.one_shot:
                 stage.stale = True
                 if "no-crash" not in run.spec.waive:

@@ -12,7 +12,7 @@ from pytest_schedtest.kube.errors import NotFoundError
 from pytest_schedtest.kube.objects import Obj, key_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import EVENTS, PODS
-from pytest_schedtest.proxy.calls import refusal_of
+from pytest_schedtest.proxy.transport.calls import refusal_of
 
 Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
 

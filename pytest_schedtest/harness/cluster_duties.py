@@ -95,7 +95,11 @@ async def _explain_object(run: Run, condition: Condition, selection: Selection, 
 
 
 def _explain_not_started(run: Run, pod: Obj) -> str:
-    if dig(pod, "status", "phase") != "Pending" or is_terminating(pod) or run.site.agent.is_anothers(pod):
+    if (
+        dig(pod, "status", "phase") != "Pending"
+        or is_terminating(pod)
+        or run.site.agent.is_run_elsewhere(pod)
+    ):
         return ""
     if ("", node_of(pod)) in run.site.mirror.objects(NODES):
         return f"the node agent did not start pod {name_of(pod)}{_agent_hint(run, pod)}"
@@ -118,7 +122,7 @@ def _explain_not_gone(run: Run, kind: str, obj: Obj) -> str:
         return next(filter(None, reasons), "")
     if kind == "Namespace":
         return _unnamed(run, "namespace", f"removes {what}")
-    if kind == "Pod" and not run.site.agent.is_anothers(obj):
+    if kind == "Pod" and not run.site.agent.is_run_elsewhere(obj):
         return f"the node agent did not remove pod {name_of(obj)}{_agent_hint(run, obj)}"
     return ""
 

@@ -47,14 +47,14 @@ class Deployed:
 
     def open(self) -> None:
         if self._run.target.images:
-            self._run.site.agent.is_anothers = lambda pod: bool(self._find(pod))
+            self._run.site.agent.is_run_elsewhere = lambda pod: bool(self._find(pod))
             self._run.record.listeners.append(self._on_event)
 
     async def close(self) -> None:
         """Their logs go with them."""
         if self._on_event in self._run.record.listeners:
             self._run.record.listeners.remove(self._on_event)
-        self._run.site.agent.is_anothers = lambda _: False
+        self._run.site.agent.is_run_elsewhere = lambda _: False
         for task in self._tasks.values():
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)

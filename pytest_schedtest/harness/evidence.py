@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.kube.objects import Key
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 
 LOG_LINES = 20
 

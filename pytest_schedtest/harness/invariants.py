@@ -18,7 +18,7 @@ from pytest_schedtest.kube.pods import (
 )
 from pytest_schedtest.kube.quantity import format_milli
 from pytest_schedtest.kube.resources import NODES, PODS
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.target.profiles import Profiles
 
 

@@ -30,7 +30,7 @@ from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import NODES
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.target.model import KnownIssue
 
 TROUBLES = (HarnessError, ClusterError, KubeError, InputError)
@@ -181,7 +181,7 @@ async def find_failures(trial: Trial, ending: Exception | None) -> Failures:
     await run.site.notifier.until(lambda: not run.history.is_writing(), run.site.scale)
     await trial.pacer.look()
     for component in run.stage.components.values():
-        component.look()
+        component.poll_exit()
     found: Failures = [*run.failures, *((None, crash) for crash in run.crashes())]
     nodes = run.site.mirror.objects(NODES).values()
     if "no-overfill" not in run.spec.waive and (overfill := find_overfill(run.record, nodes, run.profiles)):

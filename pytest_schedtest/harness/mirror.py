@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
-from pytest_schedtest.cluster.shared.rewriter import substance
+from pytest_schedtest.cluster.shared.rewriter import content_fingerprint
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.notifier import ChangeNotifier
@@ -53,7 +53,9 @@ class Mirror:
 
             def handle(old: Obj | None, new: Obj | None) -> None:
                 change = Change(resource.id, old, new, version_of(new) if new else informer.version)
-                is_unseen = self._ownership and old and new and substance(old) == substance(new)
+                is_unseen = (
+                    self._ownership and old and new and content_fingerprint(old) == content_fingerprint(new)
+                )
                 for listener in () if is_unseen else self.listeners:
                     listener(resource, change)
                 self._notifier.notify()
@@ -62,7 +64,7 @@ class Mirror:
                 self._client,
                 resource,
                 handle,
-                show=partial(self._ownership.visible_form, resource.id) if self._ownership else None,
+                transform=partial(self._ownership.visible_form, resource.id) if self._ownership else None,
             )
             await informer.load()
             self._informers[resource] = informer

@@ -14,8 +14,8 @@ from pytest_schedtest.harness.stage import STARTUP
 from pytest_schedtest.kube.objects import Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import PODS
-from pytest_schedtest.proxy.calls import Call, refusal_of
 from pytest_schedtest.proxy.delivery import BY_WATCH, wait_delivered
+from pytest_schedtest.proxy.transport.calls import Call, refusal_of
 from pytest_schedtest.target.model import DEPLOYED
 
 _QUIET = 0.03

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pytest_schedtest.harness.errors import Violation
 from pytest_schedtest.harness.wording import some
 from pytest_schedtest.kube.resources import ACCOUNTS, CLUSTER_ROLES
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 
 if TYPE_CHECKING:
     from pytest_schedtest.harness.run import Run

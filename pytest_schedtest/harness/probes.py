@@ -15,7 +15,7 @@ from pytest_schedtest.harness.wording import some
 from pytest_schedtest.kube.objects import Key, Obj, key_of
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import NAMESPACES, PODS
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 
 _AT_LEAST_ONE = Range(min=1)
 _ABOUT_THE_DEPARTED = ("gone", "removed", "evicted")

@@ -9,9 +9,9 @@ from pytest_schedtest.files.errors import Place
 from pytest_schedtest.harness.templates import HELPER
 from pytest_schedtest.kube.objects import Key, Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.resources import PODS, Resource
-from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.delivery import Change
-from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.recording.history import History
+from pytest_schedtest.proxy.transport.calls import Call
 
 Event = Call | Change
 

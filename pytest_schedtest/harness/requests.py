@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from pytest_schedtest.files.scalars import OneOrMore, Text
 from pytest_schedtest.files.validation import Model, one_of
 from pytest_schedtest.files.variables import Unknown
-from pytest_schedtest.proxy.calls import VERBS
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.proxy.transport.calls import VERBS
 
 _SHORT = {
     "bind": {"verb": "create", "resource": "pods", "subresource": "binding"},

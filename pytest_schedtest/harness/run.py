@@ -31,9 +31,9 @@ from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of
 from pytest_schedtest.kube.pods import gates_of
 from pytest_schedtest.kube.resources import NAMESPACES, PODS, Resource
 from pytest_schedtest.process.child import describe_exit
-from pytest_schedtest.proxy.calls import Call
-from pytest_schedtest.proxy.faults import Fault
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.fault import Fault
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.target.model import DEPLOYED
 from pytest_schedtest.target.profiles import profiles_of
 

@@ -5,7 +5,7 @@ from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.wording import shorten
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of
 from pytest_schedtest.kube.pods import gates_of, node_of
-from pytest_schedtest.proxy.calls import refusal_of
+from pytest_schedtest.proxy.transport.calls import refusal_of
 
 
 def departure_from(condition: Condition, run: Run, obj: Obj, *, gone: bool, since: float) -> str:

@@ -23,9 +23,9 @@ from pytest_schedtest.harness.steps import WHOLE_LISTS, Written, read_steps
 from pytest_schedtest.harness.steps.do import Do
 from pytest_schedtest.harness.wording import flow
 from pytest_schedtest.kube.errors import ApiError, KubeError
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.calls import Call
 from pytest_schedtest.proxy.delivery import BY_WATCH, wait_delivered
+from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.transport.calls import Call
 
 _DEEPEST_DO = 20
 _MOST_SWEEPS = 3

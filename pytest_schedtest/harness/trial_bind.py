@@ -9,8 +9,8 @@ from pytest_schedtest.kube.errors import NotFoundError
 from pytest_schedtest.kube.objects import key_of, version_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import NODES, PODS
-from pytest_schedtest.proxy.calls import refusal_of
 from pytest_schedtest.proxy.delivery import BY_WATCH, Change, wait_delivered
+from pytest_schedtest.proxy.transport.calls import refusal_of
 
 _TAINT = "sched.test/trial-bind"
 

@@ -2,14 +2,6 @@
 
 from collections.abc import Iterable
 
-from pytest_schedtest.cluster.controller_checks import (
-    CRON_JOBS,
-    DAEMON_SETS,
-    JOBS,
-    REPLICA_SETS,
-    REPLICATION_CONTROLLERS,
-    STATEFUL_SETS,
-)
 from pytest_schedtest.cluster.controllers import loop_name
 from pytest_schedtest.harness.conditions import Condition
 from pytest_schedtest.harness.involvement import may_do_more_than_schedule
@@ -18,7 +10,17 @@ from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.tenant import CONTROLLED
 from pytest_schedtest.kube.objects import Obj, condition_of, dig, key_of, labels_of, name_of, uid_of
 from pytest_schedtest.kube.pods import node_of
-from pytest_schedtest.kube.resources import DEPLOYMENTS, PODS, Resource
+from pytest_schedtest.kube.resources import (
+    CRON_JOBS,
+    DAEMON_SETS,
+    DEPLOYMENTS,
+    JOBS,
+    PODS,
+    REPLICA_SETS,
+    REPLICATION_CONTROLLERS,
+    STATEFUL_SETS,
+    Resource,
+)
 from pytest_schedtest.kube.selectors import has_labels
 
 Workloads = list[tuple[Resource, Obj]]

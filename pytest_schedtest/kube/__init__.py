@@ -1,1 +1,1 @@
-"""The Kubernetes API over plain dicts: client, informer, quantities, selectors and pod arithmetic."""
+"""The Kubernetes API on plain dicts: a client, informers, quantities, selectors and pod requests."""

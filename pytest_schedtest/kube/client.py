@@ -17,15 +17,16 @@ from pytest_schedtest.kube.limits import RateLimit, back_off
 from pytest_schedtest.kube.objects import Key, Obj, dig
 from pytest_schedtest.kube.resources import Resource
 
+JSON = "application/json"
 MERGE = "application/merge-patch+json"
 STRATEGIC = "application/strategic-merge-patch+json"
 JSON_PATCH = "application/json-patch+json"
 APPLY = "application/apply-patch+yaml"
 
 _PAGE = "500"
-_MOST_RETRIES = 10
-_LONGEST_WAIT = 60
-"""In seconds, for all the retries of one request."""
+_MAX_RETRIES = 10
+_MAX_RETRY_SECONDS = 60
+"""The total time that all the retries of one request may wait."""
 _WATCH_SECONDS = 300
 _CALL = aiohttp.ClientTimeout(total=60)
 # The server ends a watch by itself, so a longer silence means that the connection is dead.
@@ -36,7 +37,7 @@ T = TypeVar("T")
 
 
 class Client:
-    """One connection pool. Create it inside the event loop that uses it."""
+    """Calls the API server over one connection pool. Create it inside the event loop that uses it."""
 
     def __init__(
         self, endpoint: Endpoint, *, agent: str = "schedtest", limit: RateLimit | None = None
@@ -45,7 +46,7 @@ class Client:
         self._limit = limit or RateLimit()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
-            headers={"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": agent},
+            headers={"Accept": JSON, "Accept-Encoding": "identity", "User-Agent": agent},
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
@@ -53,13 +54,7 @@ class Client:
         await self._session.close()
 
     async def call(
-        self,
-        method: str,
-        path: str,
-        body: Any = None,
-        *,
-        params: Params = None,
-        content_type: str = "application/json",
+        self, method: str, path: str, body: Any = None, *, params: Params = None, content_type: str = JSON
     ) -> Obj:
         options = {
             "params": params,
@@ -81,9 +76,8 @@ class Client:
         return await self.call("GET", resource.path(*key))
 
     async def create(self, resource: Resource, obj: Obj, *, params: Params = None) -> Obj:
-        return await self.call(
-            "POST", resource.path(obj["metadata"].get("namespace", "")), obj, params=params
-        )
+        path = resource.path(obj["metadata"].get("namespace", ""))
+        return await self.call("POST", path, obj, params=params)
 
     async def patch(
         self, resource: Resource, key: Key, patch: Any, *, subresource: str = "", kind: str = MERGE
@@ -102,7 +96,7 @@ class Client:
     async def read_all(
         self, resource: Resource, namespace: str = "", *, params: Params = None
     ) -> tuple[list[Obj], str]:
-        """Every object of a resource, and the version to watch from."""
+        """Lists all objects of a resource. Also returns the resource version to watch from."""
         items: list[Obj] = []
         query = {**(params or {}), "limit": _PAGE}
         while True:
@@ -113,7 +107,7 @@ class Client:
             query["continue"] = page["metadata"]["continue"]
 
     async def watch(self, resource: Resource, since: str, *, params: Params = None) -> AsyncGenerator[Obj]:
-        """The events of one watch request. An ERROR event is raised."""
+        """Yields the events of one watch request. An ERROR event is raised as ApiError."""
         query = {
             **(params or {}),
             "watch": "true",
@@ -132,7 +126,7 @@ class Client:
                     yield event
 
     async def stream(self, path: str, params: Params) -> AsyncGenerator[bytes]:
-        """A reply that comes bit by bit, in whole lines."""
+        """Yields a streamed reply in pieces that consist of whole lines."""
         attempt = partial(self._open, "GET", path, params=params, headers={}, timeout=_STREAM)
         try:
             async with await _with_retries("GET", path, attempt) as response:
@@ -160,7 +154,7 @@ async def send(
     headers: Mapping[str, str],
     **options: Any,
 ) -> aiohttp.ClientResponse:
-    """One request with the endpoint's identity. After a 401 it is sent once more if the credential is new.
+    """Sends a request with the endpoint's identity. After a 401, it tries once more if the credential is new.
 
     Raises CredentialError, aiohttp.ClientError or OSError.
     """
@@ -191,14 +185,14 @@ async def send(
 async def _with_retries(method: str, path: str, attempt: Callable[[], Awaitable[T]]) -> T:
     """Repeats a request after the pause that the server's Retry-After asks for, within limits."""
     waited = 0
-    for _ in range(_MOST_RETRIES):
+    for _ in range(_MAX_RETRIES):
         try:
             return await attempt()
         except ApiError as error:
             if error.retry_after is None or not _may_repeat(method, path, error.status):
                 raise
             waited += error.retry_after
-            if waited > _LONGEST_WAIT:
+            if waited > _MAX_RETRY_SECONDS:
                 raise
             await back_off(error.retry_after)
     return await attempt()
@@ -206,12 +200,12 @@ async def _with_retries(method: str, path: str, attempt: Callable[[], Awaitable[
 
 def _may_repeat(method: str, path: str, status: int) -> bool:
     if method == "POST" and path.endswith("/eviction"):
-        return False  # Its 429 is a disruption budget's answer, and the choice of pod may be stale later.
+        return False  # A disruption budget answers with 429, and the choice of pod may be stale later.
     return status == 429 or (status >= 500 and method == "GET")  # After a 5xx, a write may have taken effect.
 
 
 async def whole_lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
-    """A stream in pieces that each end with a newline, however long its lines are."""
+    """Yields a stream in pieces that each end with a newline, however long its lines are."""
     rest = b""
     async for chunk in stream.iter_any():
         lines, newline, rest = (rest + chunk).rpartition(b"\n")

@@ -1,4 +1,4 @@
-"""Getting a credential from another program.
+"""Gets a credential from another program.
 
 The official Python client can run a plugin too. But it only logs a failure, has no time limit, and reads the
 environment and the standard streams, which belong to pytest's thread.
@@ -16,7 +16,7 @@ import orjson
 
 from pytest_schedtest.kube.credentials import Credential, bearer
 from pytest_schedtest.kube.errors import CredentialError
-from pytest_schedtest.kube.kubeconfig_file import Cluster, Exec
+from pytest_schedtest.kube.kubeconfig_file import ClusterEntry, ExecConfig
 from pytest_schedtest.kube.process_state import environment, find_program, working_folder
 
 PLUGIN_SECONDS = 120
@@ -26,15 +26,15 @@ _LAST_CHARACTERS = 500
 
 
 class ExecPlugin:
-    """A kubeconfig's `exec`. Its methods block, and raise CredentialError."""
+    """Runs the `exec` credential plugin of a kubeconfig. Its methods block, and raise CredentialError."""
 
-    def __init__(self, config: Exec, cluster: Cluster) -> None:
+    def __init__(self, config: ExecConfig, cluster: ClusterEntry) -> None:
         self._config = config
         self._name = f"the credential plugin {config.command}"
         self._spec = {"cluster": _cluster_info(cluster)} if config.provide_cluster_info else {}
 
     def run(self, *, may_use_terminal: bool = False) -> Credential:
-        """Only the first run may use the terminal. Later ones happen in the background."""
+        """Runs the plugin. Only the first run may use the terminal, as later ones are in the background."""
         config = self._config
         shows_prompts = may_use_terminal and sys.stderr.isatty()
         is_interactive = shows_prompts and sys.stdin.isatty() and config.interactive_mode != "Never"
@@ -77,13 +77,13 @@ class ExecPlugin:
 
 
 class OidcProvider:
-    """A kubeconfig's `auth-provider: oidc`. New tokens are kept in memory, and the file is not written."""
+    """Implements `auth-provider: oidc`. It keeps new tokens in memory, and does not write the kubeconfig."""
 
     def __init__(self, config: Mapping[str, str]) -> None:
         self._config = config
 
     def run(self) -> Credential:
-        """Blocks, and raises CredentialError."""
+        """Returns a valid token, renewed if necessary. It blocks, and raises CredentialError."""
         name, argv = "the oidc provider", [sys.executable, "-m", "pytest_schedtest.kube.oidc_main"]
         self._config = orjson.loads(_run(name, argv, environment(), orjson.dumps(self._config)))
         token = self._config["id-token"]
@@ -102,7 +102,7 @@ def _run(
     *,
     shows_prompts: bool = False,
 ) -> bytes:
-    """With None for `stdin`, the program reads our own."""
+    """Runs a program and returns its output. If `stdin` is None, the program reads our standard input."""
     try:
         done = subprocess.run(
             argv,
@@ -124,7 +124,7 @@ def _run(
     return done.stdout
 
 
-def _cluster_info(cluster: Cluster) -> dict[str, Any]:
+def _cluster_info(cluster: ClusterEntry) -> dict[str, Any]:
     extensions = {entry.name: entry.extension for entry in cluster.extensions}
     info = {
         "server": cluster.server,

@@ -1,4 +1,4 @@
-"""What proves who we are, and when it is renewed."""
+"""Client credentials, and their renewal."""
 
 import asyncio
 import math
@@ -16,32 +16,32 @@ from pytest_schedtest.kube.process_state import system_authorities, temporary_fo
 
 @dataclass(frozen=True)
 class Credential:
-    """An Authorization header, a client certificate, both or neither."""
+    """Holds an Authorization header, a client certificate, both or neither."""
 
     authorization: str = field(default="", repr=False)
     certificate: bytes = field(default=b"", repr=False)
     """The certificate and its key, as PEM."""
     expires: float = field(default=math.inf, compare=False)
-    """In seconds since 1970."""
+    """The expiry time, in seconds since 1970."""
 
 
 @dataclass(frozen=True)
 class Login:
-    """A credential that is ready for a request. Connections are pooled by `tls`."""
+    """Holds a credential in the form that a request needs. Connections are pooled by `tls`."""
 
     authorization: str = field(repr=False)
     tls: ssl.SSLContext
 
 
 @dataclass(frozen=True)
-class Trust:
-    """Which servers are believed. With no `authority`, those that the machine trusts."""
+class ServerTrust:
+    """Says how to verify a server's certificate. Without `authority`, the machine's authorities are used."""
 
     authority: bytes = b""
     insecure: bool = False
 
     def context(self, certificate: bytes = b"") -> ssl.SSLContext:
-        """Raises OSError or ValueError if the PEM is bad."""
+        """Returns a TLS context with that client certificate. Raises OSError or ValueError for bad PEM."""
         # The default context reads the environment, and its strict checks refuse kubeadm's older authorities.
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # Go trusts an intermediate authority too.
@@ -59,13 +59,13 @@ class Trust:
         return tls
 
 
-class Credentials:
+class CredentialCache:
     """Keeps a credential until it expires or the server refuses it. Any event loop may use it.
 
     `fetch` may block. It, and every method here, raises CredentialError.
     """
 
-    def __init__(self, trust: Trust, first: Credential, fetch: Callable[[], Credential]) -> None:
+    def __init__(self, trust: ServerTrust, first: Credential, fetch: Callable[[], Credential]) -> None:
         self._trust = trust
         self._fetch = fetch
         self._lock = threading.Lock()
@@ -80,13 +80,13 @@ class Credentials:
         return self._login
 
     async def replace(self, refused: Login) -> Login:
-        """The login to use after a 401. It equals `refused` if there is no other."""
+        """Returns the login to use after a 401. It equals `refused` if there is no newer one."""
         if refused is self._login:
             await asyncio.to_thread(self._renew, self._attempts)
         return self._login
 
     def _renew(self, attempts: int) -> None:
-        """Requests that wait at the same time share one attempt, also if it fails."""
+        """Fetches a new credential. Requests that wait at the same time share one attempt and its error."""
         with self._lock:
             if attempts == self._attempts:
                 try:
@@ -113,7 +113,7 @@ class Credentials:
 
 
 def bearer(token: str) -> str:
-    """The Authorization header for a token."""
+    """Returns the Authorization header for a token."""
     token = token.strip()
     if not (token.isascii() and token.isprintable()):
         raise CredentialError("the token has a line break or another character that a header can't hold")

@@ -1,4 +1,4 @@
-"""Finding the resource that serves a kind."""
+"""Finds the resource that serves a kind."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,12 +9,12 @@ from pytest_schedtest.kube.resources import Resource
 
 
 class Discovery:
-    """The server's resources, read again whenever something is not among them."""
+    """Caches the server's resources, and reads them again whenever a look-up finds nothing."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self.resources: list[Resource] = []
-        """Core first, then each group with its preferred version first."""
+        """The core group comes first. Within each other group, the preferred version comes first."""
 
     async def by_kind(self, kind: str, api_version: str = "") -> Resource | None:
         return await self._find(lambda r: r.kind == kind and api_version in ("", r.api_version))
@@ -23,7 +23,7 @@ class Discovery:
         return await self._find(lambda r: r.plural == plural and group in (None, r.group))
 
     def forget(self, group: str, plural: str) -> None:
-        """Drop a resource whose definition was deleted."""
+        """Drops a resource whose CustomResourceDefinition was deleted."""
         self.resources = [r for r in self.resources if r.id != (group, plural)]
 
     async def refresh(self) -> None:

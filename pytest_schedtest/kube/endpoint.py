@@ -1,30 +1,30 @@
-"""The way to an API server. Apart from the client, which is slow to import."""
+"""The address and credential of an API server. This is separate from the client, which is slow to import."""
 
 import ssl
 from dataclasses import dataclass, field
 
-from pytest_schedtest.kube.credentials import Credentials, Login, bearer
+from pytest_schedtest.kube.credentials import CredentialCache, Login, bearer
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Where an API server is, and how to get in."""
+    """Says where an API server is, and how to authenticate to it."""
 
     url: str
     tls: ssl.SSLContext
-    """It has no client certificate of `credentials`, which the server would prefer to another's token."""
+    """It holds no client certificate, because the server would prefer that to the token of `with_token`."""
     token: str = field(default="", repr=False)
-    credentials: Credentials | None = None
-    """Used in place of `token`, where the credential can change."""
+    credentials: CredentialCache | None = None
+    """Is used in place of `token` where the credential can change."""
     impersonation: tuple[tuple[str, str], ...] = ()
     """The Impersonate headers that go with every use of the credential."""
     server_name: str | None = None
     proxy: str | None = field(default=None, repr=False)
 
     async def login(self) -> Login:
-        """Raises CredentialError."""
+        """Returns the current credential. Raises CredentialError."""
         return await self.credentials.login() if self.credentials else Login(bearer(self.token), self.tls)
 
     def with_token(self, token: str) -> "Endpoint":
-        """The same server, for somebody else. Nothing of our own identity goes with the token."""
+        """Returns an endpoint for the same server with only this token, and none of our own identity."""
         return Endpoint(self.url, self.tls, token, server_name=self.server_name, proxy=self.proxy)

@@ -1,4 +1,4 @@
-"""What a call to the API server can raise."""
+"""The errors that a call to the API server can raise."""
 
 from pytest_schedtest.kube.objects import Obj
 
@@ -12,7 +12,7 @@ class UnreachableError(KubeError):
 
 
 class CredentialError(KubeError):
-    """No credential could be had, so the call did not take effect."""
+    """No credential could be obtained, so the call did not take effect."""
 
 
 class ApiError(KubeError):
@@ -27,11 +27,11 @@ class ApiError(KubeError):
 
 
 class NotFoundError(ApiError):
-    """404."""
+    """The server answered 404."""
 
 
 class ConflictError(ApiError):
-    """409: the name is taken, or a precondition did not hold."""
+    """The server answered 409: the name is taken, or a precondition did not hold."""
 
 
 def error_for(status: int, body: Obj, retry_after: int | None = None) -> ApiError:

@@ -1,4 +1,4 @@
-"""Which HTTP proxy leads to a server, by the rules of Go's standard library."""
+"""Chooses the HTTP proxy for a server, by the rules of Go's standard library."""
 
 import ipaddress
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ _PORTS = {"http": 80, "https": 443}
 
 
 def proxy_for(server: str, proxy_url: str, env: Mapping[str, str]) -> str | None:
-    """A kubeconfig's `proxy-url` always applies. Raises ValueError for a proxy that can't be used."""
+    """Returns the proxy's URL, if any. `proxy_url` always applies. Raises ValueError for a bad proxy."""
     if proxy_url:
         return _checked(proxy_url, "proxy-url")
     url = urlsplit(server)
@@ -42,7 +42,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _covers(entry: str, host: str, port: int) -> bool:
-    """An entry of NO_PROXY is `*`, a network, or an address or a domain with an optional port."""
+    """Matches an entry of NO_PROXY: `*`, a network, or an address or a domain with an optional port."""
     if entry == "*":
         return True
     name = entry.removesuffix(f":{port}")

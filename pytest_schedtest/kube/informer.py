@@ -12,9 +12,9 @@ from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of, version_of
 from pytest_schedtest.kube.resources import Resource
 
 Handler = Callable[[Obj | None, Obj | None], None]
-"""Called with the old and the new object. One is None for an addition or a deletion."""
-Show = Callable[[Obj], Obj | None]
-"""Gives an object as it is to be kept, or None to leave it out."""
+"""Is called with the old and the new object. One of them is None for an addition or a deletion."""
+Transform = Callable[[Obj], Obj | None]
+"""Returns an object in the form in which it is to be cached, or None to leave it out."""
 
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 2.0
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 class Informer:
-    """Handlers see a name that returns with another UID as a deletion and then an addition."""
+    """Caches a resource. If an object is replaced by one with another UID, it reports a delete and an add."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class Informer:
         handler: Handler,
         *,
         params: Params = None,
-        show: Show | None = None,
+        transform: Transform | None = None,
     ) -> None:
         self.resource = resource
         self.objects: dict[Key, Obj] = {}
@@ -42,12 +42,12 @@ class Informer:
         self._client = client
         self._handler = handler
         self._params = params
-        self._show = show
+        self._transform = transform
         self._since = ""
         self._last_error = ""
 
     async def run(self) -> None:
-        """Follow the resource until cancelled, through lost watches and outages."""
+        """Follows the resource until it is cancelled, and recovers from lost watches and outages."""
         pause = _FIRST_PAUSE
         clock = asyncio.get_running_loop().time
         while True:
@@ -66,7 +66,7 @@ class Informer:
             await back_off(max(pause, retry_after))
 
     async def load(self) -> None:
-        """List the resource, and report how it differs from the copy."""
+        """Lists the resource, and reports to the handler how it differs from the cache."""
         items, since = await self._client.read_all(self.resource, params=self._params)
         listed = {key_of(item): item for item in items}
         self.version = int(since) if since.isdecimal() else 0
@@ -79,7 +79,7 @@ class Informer:
 
     def _report(self, error: KubeError) -> None:
         is_custom = "." in self.resource.group and not self.resource.group.endswith(_BUILT_IN)
-        if is_custom and isinstance(error, NotFoundError):  # Its definition has yet to come.
+        if is_custom and isinstance(error, NotFoundError):  # Its CRD does not exist yet.
             while self.objects:
                 self._handler(self.objects.popitem()[1], None)
             self.synced.set()
@@ -103,10 +103,10 @@ class Informer:
         obj["metadata"].pop("managedFields", None)
         key = key_of(obj)
         old = self.objects.get(key)
-        shown = self._show(obj) if self._show else obj
-        if old and (shown is None or uid_of(old) != uid_of(obj)):
+        kept = self._transform(obj) if self._transform else obj
+        if old and (kept is None or uid_of(old) != uid_of(obj)):
             self._handler(self.objects.pop(key), None)
             old = None
-        if shown and (old is None or version_of(old) != version_of(obj)):
-            self.objects[key] = shown
-            self._handler(old, shown)
+        if kept and (old is None or version_of(old) != version_of(obj)):
+            self.objects[key] = kept
+            self._handler(old, kept)

@@ -1,4 +1,4 @@
-"""Finding the API server and our credential as client-go does."""
+"""Finds the API server and our credential as client-go does."""
 
 import base64
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from pytest_schedtest.kube.credentials import Trust, bearer
+from pytest_schedtest.kube.credentials import ServerTrust, bearer
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import CredentialError, KubeError
 from pytest_schedtest.kube.http_proxy import is_http_url, proxy_for
@@ -21,7 +21,7 @@ class KubeconfigError(KubeError):
 
 
 def load_endpoint(path: str = "") -> Endpoint:
-    """From that file, or else from $KUBECONFIG, or else the pod's own service account.
+    """Loads that kubeconfig, or else $KUBECONFIG, or else the pod's own service account.
 
     It runs the kubeconfig's credential plugin, if there is one.
     """
@@ -32,31 +32,32 @@ def load_endpoint(path: str = "") -> Endpoint:
     names = [path] if path else filter(None, source.split(os.pathsep))
     try:
         files = [working_folder() / os.path.expanduser(name) for name in names]  # noqa: PTH111 - never raises
-        return _load_plain(files) or _load_any(files)
+        return _load_simple(files) or _load_any(files)
     except (CredentialError, OSError, ValueError) as error:
         raise KubeconfigError(
             f"can't use {source or 'the service account'}: {error}; check it with kubectl"
         ) from None
 
 
-def _load_plain(files: list[Path]) -> Endpoint | None:
-    """A JSON file with one server, its authority and a token. The full reader is slow to import."""
+def _load_simple(files: list[Path]) -> Endpoint | None:
+    """Loads a JSON file with only a server, its authority and a token. Returns None for any other file.
+
+    Importing the full reader would add over a third to the start-up time of a bundled controller.
+    """
     with suppress(OSError, ValueError):
         (file,) = files
         match orjson.loads(file.read_bytes()):
             case {
-                "clusters": [
-                    {
-                        "name": place,
-                        "cluster": {"server": str(url), "certificate-authority-data": str(pem), **more},
-                    }
-                ],
-                "users": [{"name": person, "user": {"token": str(token), **others}}],
-                "contexts": [{"name": name, "context": {"cluster": there, "user": who}}],
+                "clusters": [{"name": cluster_name, "cluster": dict(cluster)}],
+                "users": [{"name": user_name, "user": {"token": str(token), **other_credentials}}],
+                "contexts": [{"name": name, "context": {"cluster": context_cluster, "user": context_user}}],
                 "current-context": current,
-            } if (place, person, name) == (there, who, current) and not more and not others:
+            } if (cluster_name, user_name, name) == (context_cluster, context_user, current):
+                url, pem = cluster.pop("server", None), cluster.pop("certificate-authority-data", None)
+                if cluster or other_credentials or not (isinstance(url, str) and isinstance(pem, str)):
+                    return None
                 if url.startswith("https://") and is_http_url(url) and bearer(token):
-                    tls = Trust(base64.b64decode(pem, validate=True)).context()
+                    tls = ServerTrust(base64.b64decode(pem, validate=True)).context()
                     return Endpoint(url.rstrip("/"), tls, token, proxy=proxy_for(url, "", environment()))
     return None
 
@@ -69,7 +70,7 @@ def _load_any(files: list[Path]) -> Endpoint:
     else:
         cluster, user = kubeconfig_file.in_cluster_context(SERVICE_ACCOUNT, environment())
     proxy = proxy_for(cluster.server, cluster.proxy_url, environment())
-    trust = Trust(cluster.authority(), cluster.insecure_skip_tls_verify)
+    trust = ServerTrust(cluster.authority(), cluster.insecure_skip_tls_verify)
     try:
         tls = trust.context()
     except (OSError, ValueError) as error:

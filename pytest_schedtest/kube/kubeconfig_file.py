@@ -1,7 +1,7 @@
-"""The cluster and the user of a kubeconfig's current context.
+"""Reads the cluster and the user of a kubeconfig's current context.
 
-The official Python client's loader drops the keys that it does not know, impersonation among them.
-Here each key is either used or refused.
+The official Python client's loader drops the keys that it does not know, impersonation among them. Here each
+key is either used or refused.
 """
 
 import base64
@@ -26,15 +26,15 @@ from ruamel.yaml.error import YAMLError
 from pytest_schedtest.kube.http_proxy import is_http_url
 
 
-def _beside_the_file(path: str, info: ValidationInfo) -> str:
+def _resolve_path(path: str, info: ValidationInfo) -> str:
     return str(info.context / path) if info.context else path
 
 
 def _command(name: str, info: ValidationInfo) -> str:
-    return _beside_the_file(name, info) if "/" in name else name
+    return _resolve_path(name, info) if "/" in name else name
 
 
-def _one_line(text: str) -> str:
+def _check_header(text: str) -> str:
     if not text.isprintable():
         raise ValueError("it has a character that a header can't hold")
     return text
@@ -48,12 +48,12 @@ def _decode(text: object) -> bytes:
 
 
 Base64Bytes = Annotated[bytes, BeforeValidator(_decode)]
-File = Annotated[str, AfterValidator(_beside_the_file)]
-Header = Annotated[str, AfterValidator(_one_line)]
+File = Annotated[str, AfterValidator(_resolve_path)]
+Header = Annotated[str, AfterValidator(_check_header)]
 
 
 class _Entry(BaseModel):
-    """As in Go, a key with no value counts as absent."""
+    """The base of all parts of a kubeconfig. As in Go, a key with no value counts as absent."""
 
     model_config = ConfigDict(
         extra="forbid", alias_generator=lambda name: name.replace("_", "-"), coerce_numbers_to_str=True
@@ -67,29 +67,29 @@ class _Entry(BaseModel):
         return data
 
 
-class Variable(_Entry):
+class ExecEnvVar(_Entry):
     """One of a credential plugin's environment variables."""
 
     name: str
     value: str = ""
 
 
-class Exec(_Entry):
-    """A credential plugin."""
+class ExecConfig(_Entry):
+    """Describes a credential plugin."""
 
     model_config = ConfigDict(alias_generator=to_camel)
 
     api_version: Literal["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"]
     command: Annotated[str, AfterValidator(_command)]
     args: list[str] = Field(default_factory=list)
-    env: list[Variable] = Field(default_factory=list)
+    env: list[ExecEnvVar] = Field(default_factory=list)
     install_hint: str = ""
     provide_cluster_info: bool = False
     interactive_mode: Literal["Never", "IfAvailable", "Always"] = "IfAvailable"
 
 
 class AuthProvider(_Entry):
-    """client-go has removed every provider but `oidc`."""
+    """Describes an `auth-provider`. client-go has removed every provider but `oidc`."""
 
     name: str
     config: dict[str, str] = Field(default_factory=dict)
@@ -102,13 +102,13 @@ class AuthProvider(_Entry):
 
 
 class Extension(_Entry):
-    """Data for other programs."""
+    """Holds data for other programs."""
 
     name: str
     extension: Any = None
 
 
-class Cluster(_Entry):
+class ClusterEntry(_Entry):
     """An entry of `clusters`."""
 
     server: str
@@ -118,7 +118,7 @@ class Cluster(_Entry):
     certificate_authority_data: Base64Bytes = b""
     proxy_url: str = ""
     disable_compression: bool = False
-    """We never ask for compression."""
+    """It has no effect, because we never ask for compression."""
     extensions: list[Extension] = Field(default_factory=list)
 
     def authority(self) -> bytes:
@@ -132,7 +132,7 @@ class Cluster(_Entry):
         return self
 
 
-class User(_Entry):
+class UserEntry(_Entry):
     """An entry of `users`."""
 
     client_certificate: File = ""
@@ -144,7 +144,7 @@ class User(_Entry):
     username: str = ""
     password: str = ""
     auth_provider: AuthProvider | None = None
-    exec: Exec | None = None
+    exec: ExecConfig | None = None
     as_user: Header = Field("", alias="as")
     as_uid: Header = ""
     as_groups: list[Header] = Field(default_factory=list)
@@ -157,7 +157,7 @@ class User(_Entry):
 
     @property
     def has_authorization(self) -> bool:
-        """Whether the entry itself gives the Authorization header."""
+        """True if the entry itself provides the Authorization header."""
         return bool(self.token or self.token_file or self.username)
 
     @model_validator(mode="after")
@@ -186,8 +186,8 @@ class _Context(_Entry):
 E = TypeVar("E", bound=_Entry)
 
 
-def read_current_context(files: list[Path]) -> tuple[Cluster, User]:
-    """The first file to set a name or `current-context` wins. Raises OSError or ValueError."""
+def read_current_context(files: list[Path]) -> tuple[ClusterEntry, UserEntry]:
+    """Merges the files: the first to set a name or `current-context` wins. Raises OSError or ValueError."""
     documents = {file: _read(file) for file in files if file.exists()}
     if not documents:
         raise ValueError("there is no such file")
@@ -195,8 +195,8 @@ def read_current_context(files: list[Path]) -> tuple[Cluster, User]:
     if current is None:
         raise ValueError("it has no `current-context`")
     context = _find(documents, "context", str(current), _Context)
-    cluster = _find(documents, "cluster", context.cluster, Cluster)
-    user = _find(documents, "user", context.user, User) if context.user else User.model_validate({})
+    cluster = _find(documents, "cluster", context.cluster, ClusterEntry)
+    user = _find(documents, "user", context.user, UserEntry) if context.user else UserEntry.model_validate({})
     has_credential = user.has_certificate or user.has_authorization or user.exec or user.auth_provider
     if has_credential and not cluster.server.lower().startswith("https:"):
         raise ValueError(
@@ -206,14 +206,16 @@ def read_current_context(files: list[Path]) -> tuple[Cluster, User]:
     return cluster, user
 
 
-def in_cluster_context(account: Path, env: Mapping[str, str]) -> tuple[Cluster, User]:
-    """`account` is the folder with the pod's token. Raises ValueError."""
+def in_cluster_context(account: Path, env: Mapping[str, str]) -> tuple[ClusterEntry, UserEntry]:
+    """Returns the context of a pod. `account` is the folder with its token. Raises ValueError."""
     host, port = env["KUBERNETES_SERVICE_HOST"], env.get("KUBERNETES_SERVICE_PORT")
     server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
     if not is_http_url(server):
         raise ValueError("KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT don't name a server")
-    cluster = Cluster.model_validate({"server": server, "certificate-authority": str(account / "ca.crt")})
-    return cluster, User.model_validate({"tokenFile": str(account / "token")})
+    cluster = ClusterEntry.model_validate(
+        {"server": server, "certificate-authority": str(account / "ca.crt")}
+    )
+    return cluster, UserEntry.model_validate({"tokenFile": str(account / "token")})
 
 
 def file_or_data(file: str, data: bytes) -> bytes:
@@ -252,7 +254,7 @@ def _find(documents: Mapping[Path, Mapping[str, Any]], kind: str, name: str, mod
 
 
 def _problem(error: ValidationError) -> str:
-    """Without the value, which may be a credential."""
+    """Describes the first error. It leaves out the value, which may be a credential."""
     first = error.errors()[0]
     key = ".".join(map(str, first["loc"]))
     if first["type"] == "extra_forbidden":

@@ -1,4 +1,4 @@
-"""From a kubeconfig's user to its credentials and its impersonation."""
+"""Builds the credentials and the impersonation headers for a kubeconfig's user."""
 
 import base64
 import logging
@@ -8,32 +8,32 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_schedtest.kube.credential_plugins import ExecPlugin, OidcProvider
-from pytest_schedtest.kube.credentials import Credential, Credentials, Trust, bearer
+from pytest_schedtest.kube.credentials import Credential, CredentialCache, ServerTrust, bearer
 from pytest_schedtest.kube.errors import CredentialError
-from pytest_schedtest.kube.kubeconfig_file import Cluster, User, file_or_data
+from pytest_schedtest.kube.kubeconfig_file import ClusterEntry, UserEntry, file_or_data
 
 REREAD_SECONDS = 60
 
 _log = logging.getLogger(__name__)
 
 
-def credentials_of(user: User, cluster: Cluster, trust: Trust) -> Credentials:
-    """As in client-go, a credential in the file comes before a plugin. Raises CredentialError."""
+def credentials_of(user: UserEntry, cluster: ClusterEntry, trust: ServerTrust) -> CredentialCache:
+    """As in client-go, a credential in the file takes precedence over a plugin. Raises CredentialError."""
     if user.exec and not user.has_authorization and not user.has_certificate:
         plugin = ExecPlugin(user.exec, cluster)
-        return Credentials(trust, plugin.run(may_use_terminal=True), plugin.run)
-    files = _Files(user)
+        return CredentialCache(trust, plugin.run(may_use_terminal=True), plugin.run)
+    files = _CredentialFiles(user)
     if user.auth_provider and not user.has_authorization:
         provider = OidcProvider(user.auth_provider.config)
 
         def fetch() -> Credential:
             return replace(provider.run(), certificate=files.read().certificate)
 
-        return Credentials(trust, fetch(), fetch)
-    return Credentials(trust, files.read(), files.read)
+        return CredentialCache(trust, fetch(), fetch)
+    return CredentialCache(trust, files.read(), files.read)
 
 
-def impersonation_of(user: User) -> tuple[tuple[str, str], ...]:
+def impersonation_of(user: UserEntry) -> tuple[tuple[str, str], ...]:
     headers = [("Impersonate-User", user.as_user)] if user.as_user else []
     if user.as_uid:
         headers.append(("Impersonate-Uid", user.as_uid))
@@ -43,15 +43,15 @@ def impersonation_of(user: User) -> tuple[tuple[str, str], ...]:
     return tuple(headers)
 
 
-class _Files:
-    """The credential in the entry and in the files that it names, which another program may replace."""
+class _CredentialFiles:
+    """Reads the credential from a user entry and from its files, which another program may replace."""
 
-    def __init__(self, user: User) -> None:
+    def __init__(self, user: UserEntry) -> None:
         self._user = user
         self._last: Credential | None = None
 
     def read(self) -> Credential:
-        """A file that can't be read, perhaps because it is being replaced, leaves the last credential."""
+        """Keeps the last credential if a file can't be read, perhaps because it is being replaced."""
         try:
             self._last = Credential(self._authorization(), self._certificate())
         except (OSError, ValueError) as error:

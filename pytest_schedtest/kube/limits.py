@@ -1,4 +1,4 @@
-"""Sparing the API server: a rate limit, and back-off after errors."""
+"""Limits the load on the API server with a rate limit, and with back-off after errors."""
 
 import asyncio
 import time
@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 
 async def back_off(seconds: float) -> None:
-    await asyncio.sleep(seconds)  # Spares the server; nothing is being awaited.
+    await asyncio.sleep(seconds)  # This reduces load on the server. It does not wait for an event.
 
 
 def pauses(first: float = 0.05, longest: float = 5.0) -> Iterator[float]:
-    """Back-off times, doubling without end."""
+    """Yields back-off times without end. They double until they reach `longest`."""
     while True:
         yield first
         first = min(first * 2, longest)
 
 
 class RateLimit:
-    """A token bucket, and a bound on the calls that are under way. Zero means no limit."""
+    """Combines a token bucket with a limit on concurrent calls. Zero means no limit."""
 
     def __init__(self, *, per_second: float = 0, burst: int = 1, parallel: int = 0) -> None:
         self._rate = per_second

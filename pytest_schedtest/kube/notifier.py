@@ -1,11 +1,11 @@
-"""Waiting for a state by being told of every change."""
+"""Lets tasks wait for a condition without polling."""
 
 import asyncio
 from collections.abc import Callable
 
 
 class ChangeNotifier:
-    """Whoever changes shared state calls `notify`, and waiters look again."""
+    """Code that changes shared state calls `notify`, and all waiters then check their conditions again."""
 
     def __init__(self) -> None:
         self._waiters: set[asyncio.Future[None]] = set()
@@ -16,7 +16,7 @@ class ChangeNotifier:
                 waiter.set_result(None)
 
     async def until(self, reached: Callable[[], object], timeout: float | None = None) -> bool:
-        """Whether the state was reached in time. What `reached` raises goes to the caller."""
+        """Returns whether `reached` became true in time. An exception from `reached` goes to the caller."""
         try:
             async with asyncio.timeout(timeout):
                 while not reached():

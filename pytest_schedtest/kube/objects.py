@@ -1,12 +1,14 @@
-"""Reading and merging API objects, which are plain JSON dicts."""
+"""Reads and merges API objects, which are plain JSON dicts."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
+
 Obj = dict[str, Any]
 Key = tuple[str, str]
-"""Namespace and name. The namespace is empty for a cluster-scoped object."""
+"""An object's namespace and name. The namespace is empty for a cluster-scoped object."""
 
 
 def key_of(obj: Obj) -> Key:
@@ -31,7 +33,7 @@ def annotations_of(obj: Obj) -> dict[str, str]:
 
 
 def version_of(obj: Obj) -> int:
-    """The resource version as etcd's revision, or 0 where there is none."""
+    """Returns the resource version as a number (etcd's revision), or 0 if there is none."""
     text = str(dig(obj, "metadata", "resourceVersion") or "")
     return int(text) if text.isdecimal() else 0
 
@@ -41,12 +43,12 @@ def is_terminating(obj: Obj) -> bool:
 
 
 def condition_of(obj: Obj, kind: str) -> Obj:
-    """The status condition of that type, or an empty dict."""
+    """Returns the status condition of that type, or an empty dict."""
     return next((c for c in dig(obj, "status", "conditions") or () if c.get("type") == kind), {})
 
 
 def dig(value: Any, *path: str) -> Any:
-    """The value at a path of keys, or None if any of them is missing."""
+    """Returns the value at a path of keys, or None if any of them is missing."""
     for key in path:
         if not isinstance(value, dict):
             return None
@@ -54,8 +56,17 @@ def dig(value: Any, *path: str) -> Any:
     return value
 
 
+def parse_object(raw: bytes) -> Obj:
+    """Parses a JSON object. Returns an empty dict for anything else."""
+    try:
+        value = orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def merge_patch(base: Any, patch: Any) -> Any:
-    """A JSON merge patch (RFC 7386) applied to a copy: maps merge, null removes, lists replace."""
+    """Applies a JSON merge patch (RFC 7386) to a copy: maps merge, null removes, and lists replace."""
     if not isinstance(patch, Mapping):
         return patch
     merged = dict(base) if isinstance(base, Mapping) else {}
@@ -68,10 +79,10 @@ def merge_patch(base: Any, patch: Any) -> Any:
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    """A moment, by default now, in the API's format."""
+    """Formats a time, by default the present, as the API does."""
     return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def micro_time() -> str:
-    """Now, as a Lease has it."""
+    """Returns the present time in the API's MicroTime format, which Leases use."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,4 +1,4 @@
-"""A pod's state, and what it takes from a node."""
+"""Reads a pod's state, and computes the resources that it takes from a node."""
 
 from collections.abc import Callable, Mapping
 
@@ -6,7 +6,7 @@ from pytest_schedtest.kube.objects import Obj, dig
 from pytest_schedtest.kube.quantity import milli
 
 Amounts = dict[str, int]
-"""Thousandths of each resource."""
+"""The amount of each resource, in thousandths of its unit."""
 
 
 def node_of(pod: Obj) -> str:
@@ -25,8 +25,14 @@ def is_sidecar(init_container: Obj) -> bool:
     return init_container.get("restartPolicy") == "Always"
 
 
+def container_statuses(pod: Obj) -> dict[str, Obj]:
+    """Returns the statuses of a pod's containers and init containers, by name."""
+    fields = ("containerStatuses", "initContainerStatuses")
+    return {entry["name"]: entry for field in fields for entry in dig(pod, "status", field) or ()}
+
+
 def is_pod_level_resource(name: str) -> bool:
-    """Whether a pod may request the resource as a whole, in `spec.resources`."""
+    """Returns whether a pod as a whole may request the resource, in `spec.resources`."""
     return name in ("cpu", "memory") or name.startswith("hugepages-")
 
 
@@ -49,7 +55,7 @@ def raise_to(peak: Amounts, other: Amounts) -> None:
 
 
 def is_resize_infeasible(pod: Obj) -> bool:
-    """Whether the kubelet has refused the size in the spec for good. Before 1.33, `status.resize` says so."""
+    """Returns whether the kubelet has refused a resize for good. Before 1.33, `status.resize` says so."""
     for condition in dig(pod, "status", "conditions") or ():
         if condition["type"] == "PodResizePending":
             return bool(condition.get("reason") == "Infeasible")
@@ -57,7 +63,7 @@ def is_resize_infeasible(pod: Obj) -> bool:
 
 
 def effective_requests(pod: Obj) -> Amounts:
-    """What a pod holds, by the rule of `PodRequests` in k8s.io/component-helpers from 1.33 to 1.36.
+    """Returns a pod's requests as `PodRequests` in k8s.io/component-helpers does from 1.33 to 1.36.
 
     During an in-place resize a container has three sizes: the one in its spec, the one that the kubelet has
     allocated, and the one that it runs with. It holds the largest. An infeasible spec does not count.
@@ -77,38 +83,32 @@ def effective_requests(pod: Obj) -> Amounts:
 
 
 def requests_of(pod: Obj) -> Amounts:
-    """What a pod takes from its node: its effective requests without the zeros, and one pod slot."""
+    """Returns what a pod takes from its node: its non-zero effective requests, and one pod slot."""
     return _on_node(effective_requests(pod))
 
 
 def least_requests_of(pod: Obj) -> Amounts:
-    """What every release counts for a pod. It is less than `requests_of` only in the middle of a resize.
+    """Returns the least that any release counts for a pod. Only a resize makes it less than `requests_of`.
 
     Up to 1.31 Kubernetes does not read the size that a container runs with, and 1.32 does not read the
     allocated size. After 1.36 it adds up each of the three sizes over the pod before it takes the largest.
     """
     allocated = _total(pod, lambda spec, status: amounts(status.get("allocatedResources")) or _requests(spec))
     actual = _total(pod, lambda spec, status: _requests(status) or _requests(spec))
-    least = {name: min(amount, actual.get(name, 0)) for name, amount in allocated.items()}
+    least = _minimum(allocated, actual)
     if not is_resize_infeasible(pod):
         raise_to(least, _total(pod, lambda spec, _: _requests(spec)))
-    return _on_node(
-        {name: min(amount, least.get(name, 0)) for name, amount in effective_requests(pod).items()}
-    )
+    return _on_node(_minimum(effective_requests(pod), least))
 
 
 def _total(pod: Obj, size: Callable[[Obj, Obj], Amounts]) -> Amounts:
-    """The most that a pod needs at any moment of its life, with its overhead.
+    """Returns the most that a pod needs at any moment of its life, including its overhead.
 
-    `size` is given the spec and the status of a container, or of a pod that has pod-level requests.
-    Init containers run one at a time, each beside the sidecars that started before it.
+    `size` is given the spec and the status of a container, or of a pod that has pod-level requests. Init
+    containers run one at a time, each beside the sidecars that started before it.
     """
     spec, status = pod["spec"], pod.get("status") or {}
-    statuses = {
-        entry["name"]: entry
-        for field in ("containerStatuses", "initContainerStatuses")
-        for entry in status.get(field) or ()
-    }
+    statuses = container_statuses(pod)
     running: Amounts = {}
     peak: Amounts = {}
     for container in spec.get("initContainers") or ():
@@ -127,6 +127,10 @@ def _total(pod: Obj, size: Callable[[Obj, Obj], Amounts]) -> Amounts:
                 peak[name] = amount
     add_to(peak, amounts(spec.get("overhead")))
     return peak
+
+
+def _minimum(first: Amounts, second: Amounts) -> Amounts:
+    return {name: min(amount, second.get(name, 0)) for name, amount in first.items()}
 
 
 def _requests(owner: Obj) -> Amounts:

@@ -15,82 +15,76 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
-from typing import Generic, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
 
-class _Copied(Generic[T]):
-    """Call it for the value: the present one on the thread that took the copy, and the copy elsewhere."""
-
-    def __init__(self, read: Callable[[], T]) -> None:
-        self._read = read
-        self._copy: tuple[threading.Thread, T] | None = None
-        _ALL.append(self.take_copy)
-
-    def __call__(self) -> T:
-        copy = self._copy
-        if copy is None or copy[0] is threading.current_thread():
-            return self._read()
-        return copy[1]
-
-    def take_copy(self) -> Callable[[], None]:
-        previous = self._copy
-        with suppress(OSError):  # Whoever needs the value gets the error.
-            self._copy = (threading.current_thread(), self._read())
-
-        def undo() -> None:
-            self._copy = previous
-
-        return undo
-
-
-_ALL: list[Callable[[], Callable[[], None]]] = []
+_readers: list[Callable[[], Any]] = []
+_copies: list[tuple[threading.Thread, dict[Callable[[], Any], Any]]] = []
+"""A stack, with the thread that took each copy and the value of each reader."""
 
 
 def take_copy() -> Callable[[], None]:
-    """Give other threads this thread's present values. Returns a function that undoes it."""
-    undo_steps = [take() for take in _ALL]
+    """Gives other threads this thread's present values. Returns a function that drops the latest copy."""
+    values = {}
+    for read in _readers:
+        with suppress(OSError):  # The error is raised later, to the code that needs the value.
+            values[read] = read()
+    _copies.append((threading.current_thread(), values))
 
     def undo() -> None:
-        for step in undo_steps:
-            step()
+        _copies.pop()
 
     return undo
 
 
-@_Copied
+def _copied(read: Callable[[], T]) -> Callable[[], T]:
+    """Makes a function return the present value on the thread that took the copy, and the copy elsewhere."""
+
+    def get() -> T:
+        for thread, values in _copies[::-1]:
+            if read in values:
+                return read() if thread is threading.current_thread() else cast("T", values[read])
+        return read()
+
+    _readers.append(read)
+    return get
+
+
+@_copied
 def environment() -> Mapping[str, str]:
     return MappingProxyType(dict(os.environ))
 
 
-@_Copied
+@_copied
 def working_folder() -> Path:
     return Path.cwd()
 
 
-@_Copied
+@_copied
 def temporary_folder() -> Path:
     return Path(tempfile.gettempdir()).resolve()
 
 
-@_Copied
+@_copied
 def user_name() -> str:
     with suppress(KeyError, OSError):
         return getpass.getuser()
     return "someone"
 
 
-@_Copied
+@_copied
 def system_authorities() -> ssl.DefaultVerifyPaths:
-    """Where the certificate authorities that this machine trusts are."""
+    """Returns the location of the certificate authorities that this machine trusts."""
     return ssl.get_default_verify_paths()
 
 
 def find_program(name: str, env: Mapping[str, str], folder: Path) -> str | None:
-    """The full path of a command that is to run in `folder`, or None if it is not on the PATH of `env`.
+    """Returns the full path of a command that is to run in `folder`, or None if it is not on `env`'s PATH.
 
-    Give it to `subprocess` as `executable`. Its own search swaps the warning filters of all threads.
+    Give it to `subprocess` as `executable`. The search in `subprocess` swaps the warning filters of all
+    threads.
     """
     if os.sep in name:
         return str(folder / name)

@@ -13,7 +13,7 @@ _SUFFIXES = {
 
 
 def parse_quantity(value: object) -> Fraction:
-    """The exact value. Raises ValueError for anything that the API server would refuse."""
+    """Returns the exact value. Raises ValueError for anything that the API server would refuse."""
     found = _FORMAT.fullmatch(str(value)) if isinstance(value, str | int | float) else None
     if not found or (found[3] or "") not in _SUFFIXES:
         raise ValueError(f"{value!r} is not a quantity; write it like 2, 500m, 1.5 or 64Mi")
@@ -23,7 +23,7 @@ def parse_quantity(value: object) -> Fraction:
 
 @lru_cache(maxsize=4096)
 def milli(value: str | float) -> int:
-    """Thousandths, rounded up."""
+    """Returns a quantity in thousandths, rounded up."""
     return math.ceil(parse_quantity(value) * 1000)
 
 
@@ -33,7 +33,7 @@ def format_milli(amount: int) -> str:
 
 @lru_cache(maxsize=4096)
 def format_canonical(amount: int, *, binary: bool) -> str:
-    """Thousandths with the largest suffix that keeps them whole. `binary` allows Ki, Mi and the like."""
+    """Formats thousandths with the largest suffix that gives a whole number. `binary` allows Ki, Mi etc."""
     suffixes = [suffix for suffix in _SUFFIXES if binary or not suffix.endswith("i")]
     values = ((Fraction(amount, 1000) / _SUFFIXES[suffix], suffix) for suffix in suffixes)
     value, suffix = min((pair for pair in values if pair[0].denominator == 1), key=lambda pair: abs(pair[0]))

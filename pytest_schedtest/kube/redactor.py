@@ -1,4 +1,4 @@
-"""Keeping credentials and the data of Secrets out of what is printed or saved."""
+"""Keeps credentials and the data of Secrets out of what is printed or saved."""
 
 import base64
 import json
@@ -13,15 +13,15 @@ from pytest_schedtest.kube.process_state import environment
 HIDDEN = "[hidden]"
 
 _SHORTEST = 4
-"""To hide a shorter value wherever it occurs would leave no text."""
-_ANCHOR = 12
-"""A value is known by so many of its first characters, since long texts are cut short."""
+"""Shorter values are not hidden, because they occur in too much ordinary text."""
+_PREFIX_LENGTH = 12
+"""A value is recognised by this many of its first characters, because long texts may be truncated."""
 _SHORTEST_CREDENTIAL = 8
-_HOLD_DATA = ("data", "stringData", "value", "kubectl.kubernetes.io/last-applied-configuration")
-_TELLING_NAME = re.compile(
+_SECRET_FIELDS = ("data", "stringData", "value", "kubectl.kubernetes.io/last-applied-configuration")
+_SENSITIVE_NAME = re.compile(
     r"TOKEN|SECRET(?!_?NAME)|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY", re.IGNORECASE
 )
-_TELLING_FORMS = [
+_SENSITIVE_PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)(?:[\w+/=\s]|\\n)*",
@@ -35,26 +35,26 @@ _TELLING_FORMS = [
 
 
 class Redactor:
-    """Hides the values that it has been shown, those of telling environment variables, and telling forms."""
+    """Hides the values given to it, those of sensitive environment variables, and credential-like text."""
 
     def __init__(self) -> None:
-        self._by_anchor: dict[str, set[str]] = {}
+        self._by_prefix: dict[str, set[str]] = {}
         self.add_environment(environment())
 
     def add(self, value: str) -> None:
-        lines = [line.strip() for line in value.splitlines() if len(line) >= _ANCHOR]
+        lines = [line.strip() for line in value.splitlines() if len(line) >= _PREFIX_LENGTH]
         for form in {value.strip(), json.dumps(value.strip())[1:-1], *lines}:
             if len(form) >= _SHORTEST:
-                self._by_anchor.setdefault(form[:_ANCHOR], set()).add(form)
+                self._by_prefix.setdefault(form[:_PREFIX_LENGTH], set()).add(form)
 
     def add_environment(self, env: Mapping[str, str]) -> None:
         for name, value in env.items():
             is_path = value.startswith("/") and os.path.lexists(value)
-            if _TELLING_NAME.search(name) and len(value) >= _SHORTEST_CREDENTIAL and not is_path:
+            if _SENSITIVE_NAME.search(name) and len(value) >= _SHORTEST_CREDENTIAL and not is_path:
                 self.add(value)
 
     def without_data(self, value: Any, *, in_secret: bool = False) -> Any:
-        """A copy of an object or a step without its Secrets' data, which is hidden from then on."""
+        """Returns a copy of an object or a step without its Secrets' data, which it hides from now on."""
         if isinstance(value, list):
             return [self.without_data(item, in_secret=in_secret) for item in value]
         if not isinstance(value, dict):
@@ -63,43 +63,43 @@ class Redactor:
             self.add_environment({value["name"]: value["value"]})
         in_secret |= value.get("kind") == "Secret"
         return {
-            key: self._blank(member)
-            if in_secret and key in _HOLD_DATA
+            key: self._hide(member)
+            if in_secret and key in _SECRET_FIELDS
             else self.without_data(member, in_secret=in_secret)
             for key, member in value.items()
         }
 
     def text(self, text: str) -> str:
-        spans = sorted(span for anchor in [*self._by_anchor] for span in self._find(anchor, text))
+        spans = sorted(span for prefix in [*self._by_prefix] for span in self._find(prefix, text))
         pieces, position = [], 0
         for start, end in spans:
             if start >= position:
                 pieces += [text[position:start], HIDDEN]
             position = max(position, end)
         text = "".join([*pieces, text[position:]])
-        for form in _TELLING_FORMS:
+        for form in _SENSITIVE_PATTERNS:
             text = form.sub(rf"\1{HIDDEN}", text)
         return text
 
     def texts(self, value: Any) -> Any:
-        """A copy of a JSON value with every text in it masked."""
+        """Returns a copy of a JSON value in which every string is redacted."""
         if isinstance(value, dict):
             return {key: self.texts(member) for key, member in value.items()}
         if isinstance(value, list):
             return [self.texts(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
 
-    def _find(self, anchor: str, text: str) -> list[tuple[int, int]]:
-        spans, start = [], text.find(anchor)
+    def _find(self, prefix: str, text: str) -> list[tuple[int, int]]:
+        spans, start = [], text.find(prefix)
         while start >= 0:
-            pairs = ([value, text[start : start + len(value)]] for value in self._by_anchor[anchor])
+            pairs = ([value, text[start : start + len(value)]] for value in self._by_prefix[prefix])
             spans.append((start, start + max(len(os.path.commonprefix(pair)) for pair in pairs)))  # noqa: RUF071
-            start = text.find(anchor, spans[-1][1])
+            start = text.find(prefix, spans[-1][1])
         return spans
 
-    def _blank(self, value: Any) -> Any:
+    def _hide(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: self._blank(member) for key, member in value.items()}
+            return {key: self._hide(member) for key, member in value.items()}
         if value is None:
             return None
         text = str(value)

@@ -47,7 +47,7 @@ class Schema:
         return self._child(self.definition.get("items"))
 
     def field(self, name: str) -> "Schema | None":
-        """The schema of a field, or None if no such field can exist."""
+        """Returns the schema of a field, or None if no such field can exist."""
         properties = self.definition.get("properties") or {}
         if name in properties:
             return self._child(properties[name])
@@ -109,7 +109,7 @@ class ServerSchemas:
 
 
 def client_schema(kind: str, api_version: str = "") -> Schema:
-    """The schema of a built-in kind in the release that the `kubernetes` package was made for."""
+    """Returns the schema of a built-in kind in the release that the `kubernetes` package was made for."""
     group, _, version = api_version.rpartition("/")
     if "." in group and not group.endswith(".k8s.io"):
         return ANY

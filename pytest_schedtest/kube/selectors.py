@@ -14,7 +14,7 @@ _OPERATORS = {"in": "In", "notin": "NotIn", "=": "In", "==": "In", "!=": "NotIn"
 
 
 def selects(selector: Obj | None, labels: Mapping[str, str]) -> bool:
-    """Whether a LabelSelector matches. An empty one matches everything, and a missing one nothing."""
+    """Returns whether a LabelSelector matches. An empty one matches everything, and None matches nothing."""
     if selector is None:
         return False
     return has_labels(selector.get("matchLabels") or {}, labels) and meets(
@@ -27,7 +27,7 @@ def has_labels(wanted: Mapping[str, str], labels: Mapping[str, str]) -> bool:
 
 
 def meets(requirements: Iterable[Obj], labels: Mapping[str, str]) -> bool:
-    """Whether labels meet every `{key, operator, values}` requirement. None meets an unknown operator."""
+    """Returns whether labels meet every `{key, operator, values}` requirement. An unknown operator fails."""
     return all(_holds(r["operator"], labels.get(r["key"]), r.get("values") or []) for r in requirements)
 
 
@@ -54,7 +54,7 @@ def compare_integers(left: str, operator: str, right: str) -> bool:
 
 
 def parse_selector(query: str) -> list[Obj]:
-    """The requirements of a `labelSelector` or `fieldSelector` query parameter."""
+    """Returns the requirements of a `labelSelector` or `fieldSelector` query parameter."""
     requirements = []
     for term in filter(None, map(str.strip, _TERMS.findall(query))):
         if found := _SET_TERM.fullmatch(term) or _PAIR_TERM.fullmatch(term):
@@ -67,7 +67,7 @@ def parse_selector(query: str) -> list[Obj]:
 
 
 def meets_fields(requirements: list[Obj], obj: Obj) -> bool:
-    """Whether an object meets a parsed field selector. An absent field is empty, or false."""
+    """Returns whether an object meets a parsed field selector. An absent field counts as empty or false."""
     fields = {}
     for requirement in requirements:
         value = dig(obj, *requirement["key"].split("."))
@@ -78,12 +78,12 @@ def meets_fields(requirements: list[Obj], obj: Obj) -> bool:
 
 
 def selects_node(selector: Obj | None, node: Obj) -> bool:
-    """Whether a NodeSelector matches: any of its terms. A missing one matches every node."""
+    """Returns whether any term of a NodeSelector matches. None matches every node."""
     return selector is None or any(meets_term(term, node) for term in selector.get("nodeSelectorTerms") or ())
 
 
 def meets_term(term: Obj, node: Obj) -> bool:
-    """Whether a NodeSelectorTerm matches. An empty one matches nothing."""
+    """Returns whether a NodeSelectorTerm matches. An empty one matches nothing."""
     expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
     return (
         bool(expressions or fields)

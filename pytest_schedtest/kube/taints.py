@@ -11,7 +11,7 @@ _CANONICAL_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def tolerates(toleration: Obj, taint: Obj) -> bool:
-    """An empty key or effect stands for any. An unknown operator tolerates nothing.
+    """Matches a toleration with a taint. An empty key or effect matches any, and an unknown operator none.
 
     With `Gt` or `Lt`, the taint's value must be greater or less than the toleration's.
     """
@@ -32,12 +32,12 @@ def tolerates(toleration: Obj, taint: Obj) -> bool:
 
 
 def blocks_placement(taint: Obj) -> bool:
-    """Whether a new pod must tolerate the taint. To be safe, that includes any unknown effect."""
+    """Returns whether a new pod must tolerate the taint. To be safe, that includes any unknown effect."""
     return bool(taint["effect"] != "PreferNoSchedule")
 
 
 def untolerated(node: Obj, tolerations: Sequence[Obj], effects: Collection[str] | None = None) -> list[Obj]:
-    """The node's taints that no toleration covers: those with `effects`, or else those that block a pod."""
+    """Returns the node's untolerated taints with one of `effects`, or by default those that block a pod."""
     return [
         taint
         for taint in node["spec"].get("taints") or ()

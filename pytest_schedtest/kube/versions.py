@@ -20,11 +20,16 @@ _COMPARISONS: dict[str, Callable[[Version, Version], bool]] = {
 
 
 def parse_version(text: str) -> Version:
-    """The numbers of `1.32`, `1.32.2` or `v1.32.2-vendor`."""
+    """Returns the numbers of `1.32`, `1.32.2` or `v1.32.2-vendor`."""
     found = re.fullmatch(rf"{_NUMBER}(?:[-+].*)?", text)
     if not found:
         raise ValueError(f"{text!r} is not a Kubernetes release; write it like 1.32 or 1.32.2")
     return tuple(map(int, found[1].split(".")))
+
+
+def is_release(version: Version, wanted: Version) -> bool:
+    """Returns whether a version is the wanted one. A minor release stands for all of its patches."""
+    return version[: len(wanted)] == wanted
 
 
 def format_version(version: Version) -> str:
@@ -33,7 +38,7 @@ def format_version(version: Version) -> str:
 
 @dataclass(frozen=True)
 class VersionRange:
-    """Like `>=1.32, <1.34 || 1.29`. A minor release stands for all of its patches."""
+    """Holds a range like `>=1.32, <1.34 || 1.29`. A minor release stands for all of its patches."""
 
     text: str
     alternatives: tuple[tuple[tuple[str, Version], ...], ...]
@@ -51,7 +56,7 @@ class VersionRange:
         return cls(text, tuple(alternatives))
 
     def has_release_from(self, oldest: Version) -> bool:
-        """Whether any release of Kubernetes 1.x, from that minor release on, is in the range."""
+        """Returns whether the range has any release of Kubernetes 1.x from that minor release on."""
         bounds = [bound for clauses in self.alternatives for _, bound in clauses]
         minors = {oldest[1], *(bound[1] + step for bound in bounds for step in (0, 1))}
         patches = {0, *(bound[2] + step for bound in bounds if len(bound) > 2 for step in (0, 1))}

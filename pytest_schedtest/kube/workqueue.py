@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 
 class WorkQueue(Generic[K]):
-    """A key waits at most once, is never worked on twice at a time, and comes back after an error."""
+    """Queues each key at most once, never gives it to two workers at a time, and retries it after errors."""
 
     def __init__(self, name: str, *, longest_pause: float = 5.0) -> None:
         self._name = name
@@ -34,7 +34,7 @@ class WorkQueue(Generic[K]):
                 self._ready.put_nowait(key)
 
     async def run(self, work: Callable[[K], Awaitable[float | None]], *, workers: int = 1) -> None:
-        """Until cancelled. `work` may return the seconds after which it wants its key again."""
+        """Processes keys until it is cancelled. `work` may return a delay after which to requeue its key."""
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(workers):
@@ -51,7 +51,7 @@ class WorkQueue(Generic[K]):
             try:
                 again = await work(key)
                 self._pauses.pop(key, None)
-            except Exception as error:  # noqa: BLE001 - one key's trouble must not stop the others
+            except Exception as error:  # noqa: BLE001 - an error for one key must not stop the others
                 trace = None if isinstance(error, KubeError) else error
                 _log.warning("%s %s will be tried again: %s", self._name, key, error, exc_info=trace)
                 again = next(self._pauses.setdefault(key, pauses(longest=self._longest_pause)))

@@ -1,4 +1,4 @@
-"""A child process, with everything that it starts."""
+"""Runs a child process, and cleans up everything that it starts."""
 
 import asyncio
 import errno
@@ -17,7 +17,7 @@ from pytest_schedtest.process.reaper import REAPER
 from pytest_schedtest.process.reaper_main import kill_all, kill_group
 
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
-_REFUSALS: dict[int | None, str] = {
+_EXEC_ERRORS: dict[int | None, str] = {
     errno.EACCES: "it is not an executable file; name the program itself, or `chmod +x` it",
     errno.ENOEXEC: "it is not a program for this machine; rebuild it, or give a script a '#!' line",
 }
@@ -28,25 +28,25 @@ class SpawnError(Exception):
 
 
 class Child:
-    """The leader of its own process group. When it ends, whatever it left running is killed."""
+    """Runs a program in its own process group. When it exits, whatever it left running is killed."""
 
     def __init__(self, process: subprocess.Popen[bytes], log: Log, mark: str) -> None:
         self.log = log
         self.pid = process.pid
         self._process = process
-        self._gone = asyncio.Event()
+        self._exited = asyncio.Event()
         REAPER.add(self.pid)
-        # Not asyncio's own subprocesses: their transports warn or hang if the loop closes first.
+        # asyncio's subprocesses are not used, because they warn or hang if the loop closes first.
         loop = asyncio.get_running_loop()
         threading.Thread(
-            target=self._attend, args=(loop, mark), name=f"child-{self.pid}", daemon=True
+            target=self._wait_in_thread, args=(loop, mark), name=f"child-{self.pid}", daemon=True
         ).start()
 
     @classmethod
     async def spawn(
         cls, argv: Sequence[str], *, env: Mapping[str, str], log: Path, cwd: Path | None = None
     ) -> "Child":
-        """Start a program from the PATH of `env`, with its output appended to `log`."""
+        """Starts a program from the PATH of `env`, and appends its output to `log`."""
         REAPER.start()
         token = secrets.token_hex(8)
         process = _launch(argv, {**env, REAPER.marker: token}, log, working_folder() / (cwd or ""))
@@ -54,35 +54,35 @@ class Child:
 
     @property
     def status(self) -> int | None:
-        """None while it runs; then its exit status, or minus the signal that killed it."""
+        """None while the process runs. Then its exit status, or minus the signal that killed it."""
         return self._process.returncode
 
     async def wait(self) -> int:
-        await self._gone.wait()
+        await self._exited.wait()
         return self._process.returncode
 
     async def kill(self) -> None:
-        """Send SIGKILL, and return when the child and its descendants are gone."""
+        """Sends SIGKILL, and returns when the child and its descendants are gone."""
         if self.status is None:
             kill_group(self.pid)
-        await self._gone.wait()
+        await self._exited.wait()
 
     async def terminate(self, grace: float) -> None:
-        """Send SIGTERM, and SIGKILL after so many seconds."""
+        """Sends SIGTERM, and then SIGKILL after `grace` seconds."""
         if self.status is None:
             with suppress(ProcessLookupError, TimeoutError):
                 os.kill(self.pid, signal.SIGTERM)
-                await asyncio.wait_for(self._gone.wait(), grace)
+                await asyncio.wait_for(self._exited.wait(), grace)
         await self.kill()
 
-    def _attend(self, loop: asyncio.AbstractEventLoop, mark: str) -> None:
+    def _wait_in_thread(self, loop: asyncio.AbstractEventLoop, mark: str) -> None:
         try:
             self._process.wait()
             kill_all({self.pid}, mark)
             REAPER.withdraw(self.pid)
         finally:
             with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
-                loop.call_soon_threadsafe(self._gone.set)
+                loop.call_soon_threadsafe(self._exited.set)
 
 
 def describe_exit(status: int) -> str:
@@ -95,7 +95,7 @@ def describe_exit(status: int) -> str:
 
 
 def clean_environment() -> dict[str, str]:
-    """Our environment, without what could lead a client to another cluster or through an HTTP proxy."""
+    """Returns our environment without what could lead a client to another cluster, or to an HTTP proxy."""
     env = {
         name: value
         for name, value in environment().items()
@@ -141,7 +141,7 @@ def _launch(argv: Sequence[str], env: Mapping[str, str], log: Path, cwd: Path) -
 
 def _explain(error: OSError, program: Path) -> str:
     if error.errno != errno.ENOENT:
-        return _REFUSALS.get(error.errno, f"{error.strerror}; check the command")
+        return _EXEC_ERRORS.get(error.errno, f"{error.strerror}; check the command")
     if program.exists():
         return "the interpreter or loader that it names is missing; install that, or fix its '#!' line"
     return f"{program} does not exist; build it, or correct the path"

@@ -1,4 +1,4 @@
-"""The end of a process's log, fit to print."""
+"""Reads the end of a process's log, without terminal escape sequences."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _UNPRINTABLE = re.compile(rf"{_ESCAPES}|[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029
 
 
 class Log:
-    """A file that a process appends to. One that does not exist reads as empty."""
+    """Reads a file that a process appends to. A file that does not exist reads as empty."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -25,7 +25,7 @@ class Log:
             return 0
 
     def tail(self, lines: int = 20, *, since: int = 0) -> list[str]:
-        """The last lines, leaving out what came before an earlier `size()`."""
+        """Returns the last lines. Pass an earlier `size()` as `since` to leave out what came before it."""
         if lines <= 0:
             return []
         try:

@@ -1,4 +1,4 @@
-"""Loopback ports for programs that must be told a number before they start."""
+"""Reserves loopback ports for programs that must be given a port number before they start."""
 
 import errno
 import secrets
@@ -10,21 +10,21 @@ LOOPBACK = "127.0.0.1"
 
 
 class Port:
-    """A TCP port. A UDP socket of the same number keeps other schedtest processes from choosing it."""
+    """Reserves a TCP port. A UDP socket of the same number keeps other schedtest processes off it."""
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self._claim = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._reservation = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
-            self._claim.bind((LOOPBACK, number))
-            with socket.socket() as trial:
-                trial.bind((LOOPBACK, number))
+            self._reservation.bind((LOOPBACK, number))
+            with socket.socket() as probe:
+                probe.bind((LOOPBACK, number))
         except OSError:
             self.release()
             raise
 
     def release(self) -> None:
-        self._claim.close()
+        self._reservation.close()
 
 
 def reserve_port() -> Port:

@@ -17,13 +17,13 @@ from pytest_schedtest.kube.process_state import environment
 from pytest_schedtest.process import reaper_main
 
 Item = int | Path | tuple[str, ...]
-Entry = int | str | tuple[str, ...]
+"""A process group to kill, a folder to remove, or a command to run."""
 
 _MARKER_PREFIX = "SCHEDTEST_RUN_"
 
 
 class Reaper:
-    """The link to one reaper, which starts when it is first needed. Any thread may use it."""
+    """Talks to one reaper process, which starts when it is first needed. Any thread may use it."""
 
     def __init__(self) -> None:
         self._reset()
@@ -32,7 +32,7 @@ class Reaper:
         self.marker = _MARKER_PREFIX + secrets.token_hex(8).upper()
         """The reaper kills every process that has this environment variable."""
         self._lock = threading.Lock()
-        self._held: set[Entry] = set()
+        self._items: set[Item] = set()
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
@@ -41,44 +41,42 @@ class Reaper:
                 self._launch()
 
     def add(self, item: Item) -> None:
-        """Have a process group killed, a command run, or a folder removed, in that order."""
-        entry = _entry(item)
+        """Registers an item. The reaper kills process groups, then runs commands, then removes folders."""
         with self._lock:
-            self._held.add(entry)
-            self._tell(entry, add=True)
+            self._items.add(item)
+            self._send(item, add=True)
 
     def withdraw(self, item: Item) -> None:
-        """Forget what is gone, since its id or name may be given to something else."""
-        entry = _entry(item)
+        """Unregisters an item that is gone, since its id or name may be given to something else."""
         with self._lock:
-            if entry in self._held:
-                self._held.remove(entry)
-                self._tell(entry, add=False)
+            if item in self._items:
+                self._items.remove(item)
+                self._send(item, add=False)
 
     def finish(self) -> None:
-        """Clean up now, and wait until that is done."""
+        """Makes the reaper clean up now, and waits until it has finished."""
         with self._lock:
-            self._held.clear()
-            self._hang_up()
+            self._items.clear()
+            self._close_pipe()
 
-    def disown(self) -> None:
-        """After a fork: the copy of the pipe must not keep the parent's reaper waiting."""
+    def reset_after_fork(self) -> None:
+        """Closes a forked child's copy of the pipe, which would keep the parent's reaper waiting."""
         if self._process and self._process.stdin:
             self._process.stdin.close()
             self._process.poll()  # Finds that it is not our child, and so won't warn that it still runs.
         self._reset()
 
-    def _tell(self, entry: Entry, *, add: bool) -> None:
+    def _send(self, item: Item, *, add: bool) -> None:
         if self._process:
             with suppress(BrokenPipeError):
-                self._write(entry, add=add)
+                self._write(item, add=add)
                 return
-        self._hang_up()
+        self._close_pipe()
         self._launch()
 
-    def _write(self, entry: Entry, *, add: bool) -> None:
+    def _write(self, item: Item, *, add: bool) -> None:
         if self._process and self._process.stdin:
-            self._process.stdin.write(json.dumps([add, entry]).encode() + b"\n")
+            self._process.stdin.write(json.dumps([add, item], default=str).encode() + b"\n")
 
     def _launch(self) -> None:
         self._process = subprocess.Popen(
@@ -92,20 +90,16 @@ class Reaper:
             env={name: value for name, value in environment().items() if not name.startswith(_MARKER_PREFIX)},
             start_new_session=True,
         )
-        for entry in self._held:
-            self._write(entry, add=True)
+        for item in self._items:
+            self._write(item, add=True)
 
-    def _hang_up(self) -> None:
+    def _close_pipe(self) -> None:
         process, self._process = self._process, None
         if process and process.stdin:
             process.stdin.close()
             process.wait()
 
 
-def _entry(item: Item) -> Entry:
-    return str(item) if isinstance(item, Path) else item
-
-
 REAPER = Reaper()
 atexit.register(REAPER.finish)
-os.register_at_fork(after_in_child=REAPER.disown)
+os.register_at_fork(after_in_child=REAPER.reset_after_fork)

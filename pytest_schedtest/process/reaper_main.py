@@ -17,9 +17,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-_PROC = Path("/proc")
+PROC = Path("/proc")
 _COMMAND_SECONDS = 600
-_PATIENCE = 10.0  # A process that is stuck in the kernel can't be killed, and must not hang us.
+_KILL_SECONDS = 10.0  # A process that is stuck in the kernel can't be killed, and must not hang us.
 
 
 def kill_group(group: int) -> None:
@@ -28,13 +28,13 @@ def kill_group(group: int) -> None:
 
 
 def kill_all(groups: Collection[int], mark: str) -> None:
-    """Kill process groups, and whatever has an environment entry that starts with `mark`.
+    """Kills process groups, and every process with an environment entry that starts with `mark`.
 
     Where there is a /proc, this returns once they are gone. Elsewhere only the groups can be found.
     """
     for group in groups:
         kill_group(group)
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _KILL_SECONDS
     while (found := _survivors(groups, mark)) and time.monotonic() < deadline:
         for pid in found:
             with suppress(ProcessLookupError, PermissionError):
@@ -44,27 +44,32 @@ def kill_all(groups: Collection[int], mark: str) -> None:
 
 
 def remove_folder(path: Path) -> None:
-    """Remove a folder, with any folders in it that were made read-only."""
+    """Removes a folder, even if folders in it were made read-only."""
     shutil.rmtree(path, ignore_errors=True)
     if path.is_dir() and not path.is_symlink():
-        _open_up(path)
+        _make_writable(path)
         shutil.rmtree(path, ignore_errors=True)
 
 
-def _open_up(folder: Path) -> None:
+def stat_fields(process: Path) -> list[bytes]:
+    """Returns the fields of /proc/PID/stat after the program's name, which may itself contain parentheses."""
+    return (process / "stat").read_bytes().rpartition(b")")[2].split()
+
+
+def _make_writable(folder: Path) -> None:
     with suppress(OSError):
         folder.chmod(stat.S_IRWXU)
         for entry in folder.iterdir():
             if entry.is_dir() and not entry.is_symlink():
-                _open_up(entry)
+                _make_writable(entry)
 
 
 def _survivors(groups: Collection[int], mark: str) -> list[int]:
     entry = b"\0" + mark.encode()
     found = []
-    for folder in _PROC.glob("[0-9]*"):
+    for folder in PROC.glob("[0-9]*"):
         with suppress(OSError, ValueError):
-            state, _, group = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:3]
+            state, _, group = stat_fields(folder)[:3]
             if state != b"Z" and (int(group) in groups or entry in b"\0" + (folder / "environ").read_bytes()):
                 found.append(int(folder.name))
     return found
@@ -81,16 +86,16 @@ def _wait_gone(pid: int, deadline: float) -> None:
 def main(mark: str) -> None:
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    held: set[int | str | tuple[str, ...]] = set()
+    entries: set[int | str | tuple[str, ...]] = set()
     for line in sys.stdin.buffer:
         with suppress(ValueError):  # The writer was killed in the middle of its last line.
             add, item = json.loads(line)
-            (held.add if add else held.discard)(tuple(item) if isinstance(item, list) else item)
-    kill_all({item for item in held if isinstance(item, int)}, mark)
-    for command in (item for item in held if isinstance(item, tuple)):
+            (entries.add if add else entries.discard)(tuple(item) if isinstance(item, list) else item)
+    kill_all({item for item in entries if isinstance(item, int)}, mark)
+    for command in (item for item in entries if isinstance(item, tuple)):
         with suppress(OSError, subprocess.SubprocessError):
             subprocess.run(command, stdin=subprocess.DEVNULL, timeout=_COMMAND_SECONDS, check=False)
-    for item in held:
+    for item in entries:
         if isinstance(item, str):
             remove_folder(Path(item))
 

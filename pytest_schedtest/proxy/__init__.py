@@ -1,1 +1,1 @@
-"""The proxy between a component and the API server: forwarding, history, delivery and faults."""
+"""The proxy between a component and the API server. It records requests and injects faults."""

@@ -1,101 +1,75 @@
-"""Waiting until the components have been sent what has changed."""
+"""Finds out when changes have been delivered to the components, and waits for that."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_schedtest.kube.objects import Obj
-from pytest_schedtest.proxy.callers import Caller, Delivery, Subscription
+from pytest_schedtest.proxy.recording.callers import Caller, Delivery, Subscription
 from pytest_schedtest.proxy.server import Proxy
 
 BY_WATCH = 5.0
-"""Seconds in which an open watch delivers a change, on a machine of the usual speed."""
+"""The seconds within which an open watch delivers a change, on a machine of the usual speed."""
 
 
 class Change(NamedTuple):
-    """One object's addition, modification or deletion."""
+    """Describes the addition, modification or deletion of one object."""
 
     resource_id: tuple[str, str]
     old: Obj | None
     new: Obj | None
     version: int
 
+    def concerns(self, subscription: Subscription) -> bool:
+        is_same_resource = self.resource_id == subscription.call.resource_id
+        return is_same_resource and (subscription.covers(self.old) or subscription.covers(self.new))
+
 
 def first_deliveries(
     changes: Sequence[Change], deliveries: Iterable[Delivery]
 ) -> Iterator[tuple[int, Delivery]]:
-    """Each change's index, with what first brought it to each caller that asked for it."""
-    owed: dict[object, list[int]] = {}
+    """Yields a change's index and its first delivery, for each subscription that selects the change."""
+    undelivered: dict[object, list[int]] = {}
     for delivery in deliveries:
         subscription = delivery.subscription
-        if (reader := (subscription.call.by, subscription.scope)) not in owed:
-            same = [
-                index
-                for index, change in enumerate(changes)
-                if change.resource_id == subscription.call.resource_id
+        if (reader := (subscription.call.by, subscription.scope)) not in undelivered:
+            undelivered[reader] = [i for i, change in enumerate(changes) if change.concerns(subscription)][
+                ::-1
             ]
-            owed[reader] = [
-                index for index in reversed(same) if any(map(subscription.covers, changes[index][1:3]))
-            ]
-        while owed[reader] and changes[owed[reader][-1]].version <= delivery.position:
-            yield owed[reader].pop(), delivery
+        while undelivered[reader] and changes[undelivered[reader][-1]].version <= delivery.position:
+            yield undelivered[reader].pop(), delivery
 
 
 async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: float, by_list: float) -> None:
-    """Wait on each unpaused watch or repeated list that selects a changed object, for at most so long.
+    """Waits until each unpaused watch and each polled list has delivered the changes that it selects.
 
-    A watch that a fault has ended is waited for as a watch: its caller is about to read again.
+    `by_watch` and `by_list` are the time-outs. A watch that a fault has ended still counts as a watch,
+    because its caller is about to read again.
     """
-    newest_first: dict[tuple[str, str], list[Change]] = {}
-    for change in sorted(changes, key=lambda change: -change.version):
-        newest_first.setdefault(change.resource_id, []).append(change)
+    newest_first = sorted(changes, key=lambda change: -change.version)
     needed: dict[object, int] = {}
     history = proxy.history
 
     def is_behind(subscription: Subscription) -> bool:
         if subscription.scope not in needed:
-            candidates = newest_first.get(subscription.call.resource_id, ())
             needed[subscription.scope] = next(
-                (c.version for c in candidates if any(map(subscription.covers, c[1:3]))), 0
+                (c.version for c in newest_first if c.concerns(subscription)), 0
             )
         return subscription.position < needed[subscription.scope]
 
     def polls(caller: Caller) -> list[Subscription]:
-        return [
-            subscription
-            for subscription in caller.unwatched()
-            if not (subscription.ending or history.obstructs(subscription.call))
-        ]
+        return [read for read in caller.unwatched() if not (read.ended_by or history.obstructs(read.call))]
 
     def watches(caller: Caller) -> list[Subscription]:
-        return [
-            *(
-                subscription
-                for subscription in caller.watches
-                if not history.faults.pausing(subscription.call)
-            ),
-            *(
-                subscription
-                for subscription in caller.unwatched()
-                if subscription.ending and not history.obstructs(subscription.call)
-            ),
-        ]
+        ended = [read for read in caller.unwatched() if read.ended_by and not history.obstructs(read.call)]
+        return [watch for watch in caller.watches if not history.faults.pausing(watch.call)] + ended
 
-    def behind(
-        subscriptions: Callable[[Caller], Iterable[Subscription]],
-    ) -> list[tuple[Caller, Subscription]]:
-        return [
-            (caller, subscription)
-            for caller in proxy.callers()
-            for subscription in subscriptions(caller)
-            if is_behind(subscription)
-        ]
+    def behind(select: Callable[[Caller], list[Subscription]]) -> list[tuple[Caller, Subscription]]:
+        return [(caller, read) for caller in proxy.callers() for read in select(caller) if is_behind(read)]
 
-    async def wait(subscriptions: Callable[[Caller], Iterable[Subscription]], seconds: float) -> None:
-        if not await proxy.notifier.until(lambda: not behind(subscriptions), seconds):
-            for caller, subscription in behind(subscriptions):
-                caller.lists.pop(
-                    subscription.scope, None
-                )  # It was read once, and is not coming back for more.
+    async def wait(select: Callable[[Caller], list[Subscription]], seconds: float) -> None:
+        if not await proxy.notifier.until(lambda: not behind(select), seconds):
+            for caller, read in behind(select):
+                caller.lists.pop(read.scope, None)  # The caller has read it once, and does not poll it.
 
     await wait(polls, by_list)
     await wait(watches, by_watch)

@@ -1,4 +1,4 @@
-"""One request's way to the API server and back, with any fault on it."""
+"""Forwards one request, records it, and injects the fault that applies to it."""
 
 import time
 
@@ -6,37 +6,38 @@ import aiohttp
 import orjson
 
 from pytest_schedtest.kube.notifier import ChangeNotifier
-from pytest_schedtest.kube.objects import Obj, merge_patch
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.calls import Call, decode
-from pytest_schedtest.proxy.faults import DEFAULT_STATUS, Fault
-from pytest_schedtest.proxy.history import History
-from pytest_schedtest.proxy.upstream import Outgoing, Reply, Upstream
+from pytest_schedtest.kube.objects import Obj, merge_patch, parse_object
+from pytest_schedtest.proxy.faults.fault import DEFAULT_STATUS, Fault
+from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.recording.history import History
+from pytest_schedtest.proxy.transport.calls import Call
+from pytest_schedtest.proxy.transport.messages import Reply, Request
+from pytest_schedtest.proxy.transport.upstream import Upstream
 
 
 class Exchange:
-    """Runs to its end even if the caller hangs up, as a request already on the wire would."""
+    """Handles one request. It runs to its end even if the caller disconnects, as a sent request would."""
 
     def __init__(self, caller: Caller, call: Call, history: History, notifier: ChangeNotifier) -> None:
         self.abandoned = False
-        """The caller hung up, so it is told nothing."""
+        """True if the caller has disconnected, and so gets no reply."""
         self.decoded: Obj = {}
-        """The API server's reply, for a write, a list or an error."""
+        """The API server's parsed reply. It is kept only for a write, a list or an error."""
         self._caller = caller
         self._call = call
         self._history = history
         self._notifier = notifier
-        self._ours = not history.ignores(call)
-        self._recorded = self._ours and caller.judged
+        self._is_in_scenario = not history.ignores(call)
+        self._is_recorded = self._is_in_scenario and caller.judged
 
-    async def run(self, upstream: Upstream, request: Outgoing) -> Reply | None:
-        """The reply for the caller, or None if it is to be lost."""
+    async def run(self, upstream: Upstream, request: Request) -> Reply | None:
+        """Returns the reply for the caller, or None if a fault drops the reply."""
         call, reply = self._call, None
         try:
-            fault = await self._arrive()
-            reply = await self._before(fault)
+            fault = await self._begin()
+            reply = await self._inject_before(fault)
             if reply is None:
-                reply = await self._after(fault, await self._forward(upstream, request))
+                reply = await self._inject_after(fault, await self._forward(upstream, request))
         finally:
             if reply and self.abandoned:
                 reply.close()
@@ -47,9 +48,9 @@ class Exchange:
             self._changed()
         return reply
 
-    async def _arrive(self) -> Fault | None:
-        if not self._recorded:
-            if self._ours and self._call.is_write and self._history.before_own_write:
+    async def _begin(self) -> Fault | None:
+        if not self._is_recorded:
+            if self._is_in_scenario and self._call.is_write and self._history.before_own_write:
                 await self._history.before_own_write(self._call)
             return None
         fault = self._history.faults.take(self._call)
@@ -59,7 +60,7 @@ class Exchange:
             await self._history.inspector(self._call)
         return fault
 
-    async def _before(self, fault: Fault | None) -> Reply | None:
+    async def _inject_before(self, fault: Fault | None) -> Reply | None:
         if fault and fault.action == "fail":
             self._call.fault = "injected"
             return Reply.error(fault.status or DEFAULT_STATUS)
@@ -67,7 +68,7 @@ class Exchange:
             return await self._hold(fault, "held")
         return None
 
-    async def _forward(self, upstream: Upstream, request: Outgoing) -> Reply:
+    async def _forward(self, upstream: Upstream, request: Request) -> Reply:
         call = self._call
         try:
             reply = await upstream.forward(request, call, self._caller.identity)
@@ -75,20 +76,20 @@ class Exchange:
             call.remark = f"the API server did not answer: {error}"
             return Reply.error(502, call.remark)
         if call.is_write or call.verb == "list" or reply.status >= 300:
-            self.decoded = decode(reply.body)
+            self.decoded = parse_object(reply.body)
         call.read_reply(reply.status, self.decoded)
-        if self._ours and call.took_effect:
+        if self._is_in_scenario and call.took_effect:
             self._history.writes.append(call)
         return reply
 
-    async def _after(self, fault: Fault | None, reply: Reply) -> Reply | None:
+    async def _inject_after(self, fault: Fault | None, reply: Reply) -> Reply | None:
         if fault and fault.action == "lose-reply":
             self._call.fault = "reply lost"
             reply.close()
             return Reply.error(fault.status) if fault.status else None
         if fault and fault.action == "rewrite" and reply.status < 300:
             self._call.fault = "reply rewritten"
-            return reply._replace(body=orjson.dumps(merge_patch(decode(reply.body), fault.merge)))
+            return reply._replace(body=orjson.dumps(merge_patch(parse_object(reply.body), fault.merge)))
         if fault and fault.action == "hold-reply" and (error := await self._hold(fault, "reply held")):
             reply.close()
             return error
@@ -103,6 +104,6 @@ class Exchange:
         return Reply.error(fault.answer) if fault.answer else None
 
     def _changed(self) -> None:
-        if self._recorded:
+        if self._is_recorded:
             self._history.changed(self._call)
         self._notifier.notify()

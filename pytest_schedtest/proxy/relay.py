@@ -1,80 +1,60 @@
-"""Passing a watch on to its caller, unless a fault pauses or ends it."""
+"""Passes the events of a watch to its caller, unless a fault pauses or ends the watch."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import aiohttp
 import orjson
 
 from pytest_schedtest.kube.client import whole_lines
-from pytest_schedtest.kube.notifier import ChangeNotifier
-from pytest_schedtest.kube.objects import dig, version_of
-from pytest_schedtest.proxy.callers import Subscription
-from pytest_schedtest.proxy.calls import decode
-from pytest_schedtest.proxy.faults import status_object
-from pytest_schedtest.proxy.wire import Wire
+from pytest_schedtest.kube.objects import dig, parse_object, version_of
+from pytest_schedtest.proxy.recording.callers import Subscription
+from pytest_schedtest.proxy.transport.messages import Responder, api_error
 
-Sieve = Callable[[bytes], bytes]
-
-_EXPIRED = orjson.dumps({"type": "ERROR", "object": status_object(410, "too old resource version")}) + b"\n"
+_EXPIRED = orjson.dumps({"type": "ERROR", "object": api_error(410, "too old resource version").body}) + b"\n"
+_END_OF_INITIAL_EVENTS = "k8s.io/initial-events-end"
 
 
-class Relay:
-    """Moves the view's position on with each event that it writes."""
+@dataclass
+class WatchRelay:
+    """Relays one watch, and advances the subscription's position with each event that it writes."""
 
-    def __init__(
-        self,
-        subscription: Subscription,
-        since: str,
-        notifier: ChangeNotifier,
-        is_paused: Callable[[], object],
-        on_sent: Callable[[], None],
-    ) -> None:
-        self._on_sent = on_sent
-        self._subscription = subscription
-        self._notifier = notifier
-        self._is_paused = is_paused
-        self._listing = subscription.call.streamed
-        # Without a version to start from, a watch opens with existing objects in no order.
-        self._ordered = since not in ("", "0") and not subscription.call.streamed
-        subscription.position = int(since) if self._ordered and since.isdecimal() else 0
-        self._ended = asyncio.Event()
+    subscription: Subscription
+    responder: Responder
+    filter_events: Callable[[bytes], bytes]
+    wait_until_unpaused: Callable[[], Awaitable[object]]
+    on_sent: Callable[[], None]
 
-    def end(self, how: str = "cut") -> None:
-        self._subscription.ending = self._subscription.ending or how
-        self._ended.set()
-
-    async def run(self, source: aiohttp.StreamReader, wire: Wire, sieve: Sieve) -> None:
-        pump = asyncio.create_task(
-            self._pump(source, wire, sieve), name=f"watch {self._subscription.call.resource}"
-        )
-        pump.add_done_callback(lambda _: self._ended.set())
+    async def run(self, source: aiohttp.StreamReader) -> None:
+        subscription = self.subscription
+        copying = asyncio.create_task(self._copy(source), name=f"watch {subscription.call.resource}")
+        copying.add_done_callback(lambda _: subscription.ended.set())
         try:
-            await self._ended.wait()
+            await subscription.ended.wait()
         finally:
-            pump.cancel()
-        if self._subscription.ending == "expire":
-            with suppress(OSError):
-                await wire.write(_EXPIRED)
+            copying.cancel()
+        if subscription.ended_by == "expire":
+            await self.responder.write(_EXPIRED)
 
-    async def _pump(self, source: aiohttp.StreamReader, wire: Wire, sieve: Sieve) -> None:
-        with suppress(aiohttp.ClientError, OSError):  # Either side may hang up.
+    async def _copy(self, source: aiohttp.StreamReader) -> None:
+        subscription = self.subscription
+        is_listing, is_ordered = subscription.call.streamed, subscription.is_resumed
+        with suppress(aiohttp.ClientError, OSError):  # Either side may disconnect.
             async for lines in whole_lines(source):
-                for piece in [lines] if self._ordered else lines.splitlines(keepends=True):
-                    await self._notifier.until(lambda: self._listing or not self._is_paused())
-                    if self._subscription.ending:
+                # If the events are in order, only the last one of a piece is needed for the position.
+                for piece in [lines] if is_ordered else lines.splitlines(keepends=True):
+                    if not is_listing:
+                        await self.wait_until_unpaused()
+                    if subscription.ended_by:
                         return
-                    if passed := sieve(piece):
-                        await wire.write(passed)
-                    self._advance(piece[piece.rfind(b"\n", 0, -1) + 1 :])
-
-    def _advance(self, line: bytes) -> None:
-        event = decode(line)
-        obj = event.get("object") or {}
-        self._subscription.position = max(self._subscription.position, version_of(obj))
-        if event.get("type") == "BOOKMARK" and dig(
-            obj, "metadata", "annotations", "k8s.io/initial-events-end"
-        ):
-            self._listing, self._ordered = False, True
-        self._on_sent()
+                    if visible := self.filter_events(piece):
+                        await self.responder.write(visible)
+                    event = parse_object(piece[piece.rfind(b"\n", 0, -1) + 1 :])
+                    obj = event.get("object") or {}
+                    subscription.position = max(subscription.position, version_of(obj))
+                    is_bookmark = event.get("type") == "BOOKMARK"
+                    if is_bookmark and dig(obj, "metadata", "annotations", _END_OF_INITIAL_EVENTS):
+                        is_listing, is_ordered = False, True
+                    self.on_sent()

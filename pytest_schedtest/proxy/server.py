@@ -1,4 +1,4 @@
-"""The proxy: on loopback unless pods must reach it, for callers with a credential."""
+"""The proxy's server, which ties transport, recording, faults and isolation together."""
 
 import asyncio
 import time
@@ -11,23 +11,29 @@ from pytest_schedtest.cluster.pki import Authority
 from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.notifier import ChangeNotifier
-from pytest_schedtest.kube.objects import dig, version_of
+from pytest_schedtest.kube.objects import dig, parse_object, version_of
 from pytest_schedtest.kube.redactor import Redactor
+from pytest_schedtest.kube.resources import SECRETS
+from pytest_schedtest.kube.tasks import cancel_and_wait
 from pytest_schedtest.process.ports import LOOPBACK
-from pytest_schedtest.proxy.callers import Caller, Delivery, Subscription
-from pytest_schedtest.proxy.calls import Call, decode, parse_call
 from pytest_schedtest.proxy.exchange import Exchange
-from pytest_schedtest.proxy.faults import Fault
-from pytest_schedtest.proxy.fenced import FencedUpstream
-from pytest_schedtest.proxy.history import History
-from pytest_schedtest.proxy.listener import Listener
-from pytest_schedtest.proxy.relay import Relay, Sieve
-from pytest_schedtest.proxy.upstream import Outgoing, Reply, Upstream
-from pytest_schedtest.proxy.wire import Wire
+from pytest_schedtest.proxy.faults.fault import Fault
+from pytest_schedtest.proxy.isolation.upstream import IsolatingUpstream
+from pytest_schedtest.proxy.recording.callers import Caller, Delivery, Subscription
+from pytest_schedtest.proxy.recording.history import History
+from pytest_schedtest.proxy.relay import WatchRelay
+from pytest_schedtest.proxy.transport.calls import Call
+from pytest_schedtest.proxy.transport.listener import Listener
+from pytest_schedtest.proxy.transport.messages import Reply, Request, Responder
+from pytest_schedtest.proxy.transport.parsing import parse_call
+from pytest_schedtest.proxy.transport.upstream import Upstream
 
 
 class Proxy:
-    """Create it inside the event loop. It fires `notifier` on every request and delivery."""
+    """Serves callers that have a credential. It listens on loopback, unless pods must reach it.
+
+    Create it inside the event loop. It notifies `notifier` of every request and every delivery.
+    """
 
     def __init__(
         self, endpoint: Endpoint, notifier: ChangeNotifier, ownership: OwnershipPolicy | None = None
@@ -38,31 +44,28 @@ class Proxy:
         self.history = History(ignores=lambda _: True)
         self._is_recording = False
         self.redactor = Redactor()
-        """It knows every credential here, and each Secret that has passed through."""
+        """Knows every caller's credential, and each Secret that has passed through the proxy."""
         self.redactor.add(endpoint.token)
-        self._upstream = FencedUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
+        self._upstream = IsolatingUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
         self._callers: dict[str, Caller] = {}
-        self._relays: dict[Subscription, Relay] = {}
         self._exchanges: set[asyncio.Task[Reply | None]] = set()
-        self._listener = Listener(self._handle, lambda headers: self._caller_of(headers) is not None)
+        self._listener = Listener(self._handle, self._caller_of)
 
     async def start(self) -> None:
         self.url = await self.listen(Route(LOOPBACK, LOOPBACK))
 
     async def listen(self, route: Route) -> str:
-        """The URL by that route. Every listener asks for a credential."""
+        """Starts to listen on the route if necessary, and returns the proxy's URL on that route."""
         if route not in self._urls:
             context = self.authority.server_context(route.dial)
             self._urls[route] = f"https://{route.dial}:{await self._listener.open(route.listen, context)}"
         return self._urls[route]
 
     async def stop(self) -> None:
-        for relay in self._relays.values():
-            relay.end()
-        for exchange in self._exchanges:
-            exchange.cancel()
-        await asyncio.gather(*self._exchanges, return_exceptions=True)
+        for caller in self._callers.values():
+            caller.end_watches()
+        await cancel_and_wait(self._exchanges)
         await self._listener.close()
         await self._upstream.close()
 
@@ -73,15 +76,14 @@ class Proxy:
 
     def dismiss(self, caller: Caller) -> None:
         self._callers.pop(f"Bearer {caller.token}", None)
-        for subscription in caller.watches:
-            self._relays[subscription].end()
+        caller.end_watches()
 
     def callers(self) -> list[Caller]:
-        """The processes that are being judged."""
+        """Returns the callers that are under test."""
         return [caller for caller in self._callers.values() if caller.judged]
 
     def record(self, history: History | None) -> None:
-        """Start a scenario's history, or end it with None. Requests that are still held get an error."""
+        """Starts to record into `history`, or stops if it is None. Held requests get an error."""
         for fault in self.history.faults:
             fault.release(503)
         self.history = history or History(ignores=lambda _: True)
@@ -90,30 +92,17 @@ class Proxy:
 
     def arm(self, fault: Fault) -> None:
         self.history.faults.append(fault)
-        self._strike(fault, [subscription for caller in self.callers() for subscription in caller.watches])
-
-    def _strike(self, fault: Fault, watches: list[Subscription]) -> None:
-        hit = [
-            subscription
-            for subscription in watches
-            if fault.aims_at_watch(subscription.call) and not subscription.ending
-        ]
-        if hit and fault.armed:
-            fault.fire()
-            if fault.action != "pause":
-                for subscription in hit:
-                    self._relays[subscription].end(fault.action)
+        _apply_to_watches(fault, [watch for caller in self.callers() for watch in caller.watches])
 
     def _caller_of(self, headers: Mapping[str, str]) -> Caller | None:
         return self._callers.get(headers.get("Authorization", ""))
 
-    async def _handle(self, request: Outgoing, wire: Wire) -> None:
-        caller, query = self._caller_of(request.headers), request.url.query
+    async def _handle(self, request: Request, responder: Responder) -> None:
+        caller = self._caller_of(request.headers)
         if caller is None:
-            return await wire.respond(
-                Reply.error(401, "Unauthorized: use the kubeconfig that schedtest wrote")
-            )
-        call = parse_call(caller.name, request.method, request.url.raw_path, query, request.body)
+            problem = "Unauthorized: use the kubeconfig that schedtest wrote"
+            return await responder.respond(Reply.error(401, problem))
+        call = parse_call(caller.name, request)
         exchange = Exchange(caller, call, self.history, self.notifier)
         task = asyncio.create_task(exchange.run(self._upstream, request), name=f"{call.verb} {call.path}")
         self._exchanges.add(task)
@@ -127,63 +116,66 @@ class Proxy:
                 unsent.close()
             raise
         if reply is None:
-            return wire.hang_up()
+            return responder.abort()
         if reply.stream:
-            return await self._watch(
-                wire, caller, Subscription(call, query), query.get("resourceVersion", ""), reply
-            )
-        self._learn_secrets(call, reply.body)
+            return await self._watch(responder, caller, Subscription(call, request.url.query), reply)
+        if call.resource_id == SECRETS.id:
+            self._learn_secrets(reply.body)
         if call.verb == "list" and reply.status == 200 and not dig(exchange.decoded, "metadata", "continue"):
-            subscription = Subscription(call, query)
+            subscription = Subscription(call, request.url.query)
             subscription.position = version_of(exchange.decoded)
             caller.lists[subscription.scope] = subscription
             self._note_sent(caller, subscription)
-        return await wire.respond(reply)
+        return await responder.respond(reply)
 
     def _note_sent(self, caller: Caller, subscription: Subscription) -> None:
         if self._is_recording and caller.judged:
             self.history.deliveries.append(Delivery(time.monotonic(), subscription, subscription.position))
         self.notifier.notify()
 
-    def _learn_secrets(self, call: Call, body: bytes) -> None:
-        if call.resource_id == ("", "secrets"):
-            self.redactor.without_data(decode(body), in_secret=True)
+    def _learn_secrets(self, document: bytes) -> None:
+        self.redactor.without_data(parse_object(document), in_secret=True)
 
-    def _sieve(self, call: Call) -> Sieve:
-        sieve = self._upstream.sieve(call)
-
-        def learning(lines: bytes) -> bytes:
+    def _filter_events(self, call: Call, lines: bytes) -> bytes:
+        if call.resource_id == SECRETS.id:
             for line in lines.splitlines():
-                self._learn_secrets(call, line)
-            return sieve(lines)
+                self._learn_secrets(line)
+        return self._upstream.filter_events(call, lines)
 
-        return learning if call.resource == "secrets" else sieve
+    async def _watch(self, responder: Responder, caller: Caller, watch: Subscription, reply: Reply) -> None:
+        def is_unpaused() -> bool:
+            return not (caller.judged and self.history.faults.pausing(watch.call))
 
-    async def _watch(
-        self, wire: Wire, caller: Caller, subscription: Subscription, since: str, reply: Reply
-    ) -> None:
-        relay = Relay(
-            subscription,
-            since,
-            self.notifier,
-            lambda: caller.judged and self.history.faults.pausing(subscription.call),
-            partial(self._note_sent, caller, subscription),
+        relay = WatchRelay(
+            watch,
+            responder,
+            filter_events=partial(self._filter_events, watch.call),
+            wait_until_unpaused=partial(self.notifier.until, is_unpaused),
+            on_sent=partial(self._note_sent, caller, watch),
         )
-        self._relays[subscription] = relay
-        caller.watches.add(subscription)
+        caller.watches.add(watch)
         try:
-            for fault in self.history.faults if caller.judged else ():
-                self._strike(fault, [subscription])
+            if caller.judged:
+                for fault in self.history.faults:
+                    _apply_to_watches(fault, [watch])
             self.notifier.notify()
             with suppress(OSError):
-                await wire.open(reply.headers)
+                await responder.open(reply.headers)
                 if reply.stream:
-                    await relay.run(reply.stream.content, wire, self._sieve(subscription.call))
+                    await relay.run(reply.stream.content)
         finally:
             reply.close()
-            del self._relays[subscription]
-            caller.watches.discard(subscription)
-            caller.lists[subscription.scope] = subscription
+            caller.watches.discard(watch)
+            caller.lists[watch.scope] = watch
             self.notifier.notify()
-        if subscription.ending == "cut":
-            wire.hang_up()
+        if watch.ended_by == "cut":
+            responder.abort()
+
+
+def _apply_to_watches(fault: Fault, watches: list[Subscription]) -> None:
+    affected = [watch for watch in watches if fault.aims_at_watch(watch.call) and not watch.ended_by]
+    if affected and fault.armed:
+        fault.fire()
+        if fault.action != "pause":
+            for watch in affected:
+                watch.end(fault.action)

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.verdict import Outcome
 from pytest_schedtest.kube.objects import Obj, merge_patch
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.report.trace import trace
 
 FINDING = "finding.txt"

@@ -10,8 +10,8 @@ from pytest_schedtest.harness.wording import shorten, some
 from pytest_schedtest.kube.objects import Key, Obj, dig, is_terminating, key_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import PODS
-from pytest_schedtest.proxy.calls import Call, refusal_of
 from pytest_schedtest.proxy.delivery import Change, first_deliveries
+from pytest_schedtest.proxy.transport.calls import Call, refusal_of
 from pytest_schedtest.report.timeline import OTHERS, STEPS, Event, Timeline
 
 MOST_EVENTS = 600

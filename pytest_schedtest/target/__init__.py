@@ -1,1 +1,1 @@
-"""What is tested: target files, and launching their components."""
+"""Loads target files, which describe what is tested, and launches their components."""

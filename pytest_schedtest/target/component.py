@@ -1,4 +1,4 @@
-"""One component's process."""
+"""Starts and stops the process of one component."""
 
 import asyncio
 import sys
@@ -15,15 +15,15 @@ from pytest_schedtest.process.log import Log
 from pytest_schedtest.process.ports import Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 from pytest_schedtest.process.stopped import has_stopped_process
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.recording.callers import Caller
 from pytest_schedtest.proxy.server import Proxy
+from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.target.model import ComponentSpec
 from pytest_schedtest.target.pod_process import PATHS, PodEnvironment, PodProcess, PodWorkload
 
 
 class Variables:
-    """What a target's components share: `${bin}`, `${port.NAME}` and the like."""
+    """Holds the variables that a target's components share, such as `${bin}` and `${port.NAME}`."""
 
     def __init__(self, *, bin_dir: Path, scheduler_name: str, release: str = "") -> None:
         self._values = {
@@ -48,7 +48,7 @@ class Variables:
 
 
 class Component:
-    """Its scratch folder and log last through stops and starts, until `discard`."""
+    """Runs one component. Its scratch folder and its log are kept across restarts, until `discard`."""
 
     def __init__(
         self,
@@ -59,21 +59,22 @@ class Component:
         pod_environment: PodEnvironment | None = None,
     ) -> None:
         self.pod_environment = pod_environment
-        """Where it runs as a pod, if it does."""
+        """Says where the component runs as a pod. With None, it runs as a child process."""
         self.name = name
         self.spec = spec
         self.identity = ""
-        """Its service account's token, if it has one."""
+        """The token of the component's service account, if it has one."""
         self.caller = Caller(name)
         self.status: int | None = None
-        """How the process ended, if it did so by itself."""
+        """The exit status, if the process has exited without being asked to."""
         self.params: Mapping[str, Any] = {}
-        """Those that it was last started with."""
+        """The params with which the component was last started."""
         self._variables = variables
         self._proxy = proxy
         self._scratch = make_scratch("component")
-        self._own = {"dir": str(self._scratch / "dir"), "kubeconfig": str(self._scratch / "kubeconfig")}
-        self._own |= PATHS if pod_environment else {}
+        self._paths = {"dir": str(self._scratch / "dir"), "kubeconfig": str(self._scratch / "kubeconfig")}
+        if pod_environment:
+            self._paths = PATHS
         self._log_path = self._scratch / "log"
         self._log_path.touch()
         self.log = Log(self._log_path)
@@ -91,46 +92,45 @@ class Component:
 
     @property
     def leases(self) -> set[Key]:
-        """Those that any of its processes has written."""
+        """The Leases that any of the component's processes has written."""
         return {key for caller in self._callers for key in caller.leases}
 
     def is_stopped(self) -> bool:
-        """Whether a signal such as SIGSTOP has stopped it. This can't be seen of a pod."""
+        """Returns whether a signal such as SIGSTOP has stopped the process. It is False for a pod."""
         return self.running and isinstance(self._child, Child) and has_stopped_process(self._child.pid)
 
     def denied(self) -> list[Call]:
-        """One of each kind of request that RBAC has refused any of its processes."""
+        """Returns one example of each kind of request that RBAC has refused to any of its processes."""
         return list({kind: call for caller in self._callers for kind, call in caller.denied.items()}.values())
 
     def render(self, text: str) -> str:
         return as_text(substitute(text, self._look_up))
 
     def tail(self, lines: int, *, since: int = 0) -> list[str]:
-        """The end of its log, without credentials."""
+        """Returns the end of the component's log, with credentials redacted."""
         found = self.log.tail(lines, since=since)
         return self._proxy.redactor.text("\n".join(found)).split("\n") if found else []
 
     async def start(self, params: Mapping[str, Any]) -> None:
-        """Raises SpawnError if there is no such program."""
+        """Starts or restarts the process. Raises SpawnError if the program can't be run."""
         await self.stop()
         self.status, self.params = None, params
         self.caller = Caller(self.name, identity=self.identity)
         self._callers.append(self.caller)
         self._proxy.admit(self.caller)
         self._proxy.redactor.add_environment(self._render_all(self.spec.env))
-        self._child = await (
-            self._spawn_pod(self.pod_environment) if self.pod_environment else self._spawn_child()
-        )
+        environment = self.pod_environment
+        self._child = await (self._spawn_pod(environment) if environment else self._spawn_child())
         self._watcher = asyncio.create_task(self._watch(self._child), name=f"component {self.name}")
 
-    def look(self) -> None:
-        """Notice an exit that has happened and not yet been reported."""
+    def poll_exit(self) -> None:
+        """Updates `status` if the process has exited and that has not been reported yet."""
         if self._child and self._child.status is not None:
             self.status = self._child.status
 
     async def stop(self) -> None:
-        """Kill it. An exit of its own that came first stays on record."""
-        self.look()
+        """Kills the process. If it had already exited by itself, `status` keeps that."""
+        self.poll_exit()
         child, self._child = self._child, None
         if self._watcher:
             self._watcher.cancel()
@@ -139,7 +139,7 @@ class Component:
         self._proxy.dismiss(self.caller)
 
     async def terminate(self, grace: float) -> None:
-        """Let it tidy up first."""
+        """Asks the process to shut down, and kills it after `grace` seconds."""
         if self._child:
             await self._child.terminate(grace)
 
@@ -148,7 +148,7 @@ class Component:
         remove_scratch(self._scratch)
 
     async def _spawn_child(self) -> Child:
-        proxy, kubeconfig = self._proxy, self._own["kubeconfig"]
+        proxy, kubeconfig = self._proxy, self._paths["kubeconfig"]
         write_kubeconfig(
             Path(kubeconfig), url=proxy.url, authority=proxy.authority.pem, token=self.caller.token
         )
@@ -156,7 +156,7 @@ class Component:
         env = {
             **clean_environment(),
             "KUBECONFIG": kubeconfig,
-            "PYTHONUNBUFFERED": "1",  # Or a killed Python component would take its log with it.
+            "PYTHONUNBUFFERED": "1",  # Otherwise a Python component loses its last lines when it is killed.
             **self._render_all(self.spec.env),
         }
         argv = [self.render(word) for word in (*self.spec.command, *self.spec.args)]
@@ -170,9 +170,9 @@ class Component:
             "args": list(map(self.render, spec.args)),
             **({"workingDir": self.render(spec.cwd)} if "cwd" in spec.model_fields_set else {}),
         }
-        files = {f"{self._own['dir']}/{name}": text for name, text in self._render_all(spec.files).items()}
-        home = spec.service_account.partition("/")[0] or pod_environment.namespace
-        workload = PodWorkload(container, self._render_all(spec.env), files, self.caller.token, home)
+        files = {f"{self._paths['dir']}/{name}": text for name, text in self._render_all(spec.files).items()}
+        own_namespace = spec.service_account.partition("/")[0] or pod_environment.namespace
+        workload = PodWorkload(container, self._render_all(spec.env), files, self.caller.token, own_namespace)
         return await PodProcess.spawn(pod_environment, workload, self._log_path)
 
     def _render_all(self, texts: Mapping[str, str]) -> dict[str, str]:
@@ -180,11 +180,11 @@ class Component:
 
     def _look_up(self, name: str) -> Any:
         if name.partition(".")[0] != "param":
-            return self._own.get(name) or self._variables.look_up(name)
+            return self._paths.get(name) or self._variables.look_up(name)
         return substitute(look_up(name, {"param": self.params}), self._look_up)
 
     def _write_files(self) -> None:
-        folder = Path(self._own["dir"])
+        folder = Path(self._paths["dir"])
         folder.mkdir(exist_ok=True)
         for name, text in self.spec.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -9,12 +9,12 @@ DEFAULT_NAME = "default-scheduler"
 
 
 def is_extended_resource(name: str) -> bool:
-    """Whether it is outside `kubernetes.io`. Only such a resource can be ignored, so never cpu or memory."""
+    """Returns whether a resource is outside `kubernetes.io`. A scheduler can ignore only those."""
     return "/" in name and "kubernetes.io/" not in name and not name.startswith("requests.")
 
 
 def ignored_by_profile(configuration: Obj) -> dict[str, set[str]]:
-    """Each profile's name, with the resources that it does not count. `GROUP/*` stands for a whole group.
+    """Maps each profile's name to the resources that it ignores. `GROUP/*` stands for a whole group.
 
     If the extenders have any resource that is `ignoredByScheduler`, those replace `ignoredResources` in every
     profile. `ignoredResourceGroups` holds either way.
@@ -40,6 +40,6 @@ def ignored_by_profile(configuration: Obj) -> dict[str, set[str]]:
 
 
 def _items(holder: Any, key: str) -> list[Any]:
-    """A malformed configuration is for the scheduler to refuse, so a value that is no list is left out."""
+    """Returns the list under a key. Any other value is ignored, since the scheduler itself will refuse it."""
     value = dig(holder, key)
     return value if isinstance(value, list) else []

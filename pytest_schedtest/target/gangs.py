@@ -1,4 +1,4 @@
-"""Gangs as scheduler-plugins writes them, which is how a target that says nothing else makes them."""
+"""The default steps that create gangs. They use the PodGroup of scheduler-plugins."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading a target file, and those that it extends."""
+"""Reads a target file, and the files that it extends."""
 
 import hashlib
 import os
@@ -15,10 +15,11 @@ from pytest_schedtest.files.scalars import listed
 from pytest_schedtest.files.shipped import TARGETS, target_names
 from pytest_schedtest.files.validation import validate
 from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
+from pytest_schedtest.kube.objects import dig
 from pytest_schedtest.target.features import PARAMS
 from pytest_schedtest.target.model import Target
 
-_AT_LAUNCH = ("kubeconfig", "dir", "bin", "python", "schedulerName", "k8s", "package")
+_LAUNCH_VARIABLES = ("kubeconfig", "dir", "bin", "python", "schedulerName", "k8s", "package")
 _IMPLIED_BY = {
     "permit": "a 'permit: {driver: ...}'",
     "metrics": "a component's 'metrics' URL",
@@ -29,7 +30,7 @@ _PORT = re.compile(r"port\.[-\w]+")
 
 
 def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
-    """A built-in target by name, or a file by its path from `folder`. A `bare` cluster has no scheduler."""
+    """Loads a built-in target by name, or a file relative to `folder`. A `bare` cluster has no scheduler."""
     chain: dict[Path, Map] = {}
     data = _read(_locate(name, folder, None), chain)
     target = validate(Target, data)
@@ -58,15 +59,15 @@ def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
 
 
 def check_launch_variables(value: Any, more: Mapping[str, Any]) -> None:
-    """Refuse a variable that is neither among `more` nor has a value when a component starts."""
+    """Raises InputError for a variable that is not in `more` and has no value when a component starts."""
 
     def lookup(variable: str) -> Any:
         if _PORT.fullmatch(variable):
             return Unknown()
-        if variable == "env" or variable.partition(".")[0] == "port":
-            kind = variable.partition(".")[0]
+        kind = variable.partition(".")[0]
+        if variable == "env" or kind == "port":
             raise InputError(f"undefined variable ${{{variable}}}; write it like ${{{kind}.NAME}}")
-        return look_up(variable, {**dict.fromkeys(_AT_LAUNCH, ""), "port": {}, **more})
+        return look_up(variable, {**dict.fromkeys(_LAUNCH_VARIABLES, ""), "port": {}, **more})
 
     substitute(value, lookup)
 
@@ -92,7 +93,7 @@ def _locate(name: str, folder: Path, place: Place | None) -> Path:
 
 
 def _read(path: Path, chain: dict[Path, Map]) -> Map:
-    """Adds each file that it reads to `chain`."""
+    """Reads a file and merges it over the one that it extends. Each file that is read is added to `chain`."""
     documents = read_documents(path)
     if len(documents) != 1:
         place = place_of(documents[1]) if documents else Place(path, 1)
@@ -104,7 +105,7 @@ def _read(path: Path, chain: dict[Path, Map]) -> Map:
     data: Map = substitute(
         documents[0], lambda name: here if name == "here" else _environment(name), final=False
     )
-    _anchor_paths(data, path.parent)
+    _resolve_paths(data, path.parent)
     parent = data.get("extends")
     if parent is None:
         return data
@@ -119,10 +120,10 @@ def _read(path: Path, chain: dict[Path, Map]) -> Map:
     return merged
 
 
-def _anchor_paths(data: Map, folder: Path) -> None:
-    """Make paths absolute while it is still known which file they are relative to."""
+def _resolve_paths(data: Map, folder: Path) -> None:
+    """Makes paths absolute while it is still known which file they are relative to."""
 
-    def anchored(path: Any) -> Any:
+    def resolved(path: Any) -> Any:
         return str(folder / path) if isinstance(path, str) and not path.startswith("${") else path
 
     if data.get("install") is not None:
@@ -131,16 +132,12 @@ def _anchor_paths(data: Map, folder: Path) -> None:
             lambda name: look_up(name, {"here": "", "env": {}}),
             place=place_of(data, "install"),
         )
-        data["install"][:] = map(anchored, data["install"])
-    groups = (data.get(key) for key in ("components", "images"))
-    for component in (member for group in groups if isinstance(group, dict) for member in group.values()):
-        if isinstance(component, dict):
-            command = component.get("command")
+        data["install"][:] = map(resolved, data["install"])
+    for group in (data.get("components"), data.get("images")):
+        for component in group.values() if isinstance(group, dict) else ():
+            command, build = dig(component, "command"), dig(component, "build")
             if isinstance(command, list) and command and "/" in str(command[0]):
-                command[0] = anchored(command[0])
-            for holder, key in (
-                (component, "cwd"),
-                *((component.get("build"), key) for key in ("context", "dockerfile")),
-            ):
+                command[0] = resolved(command[0])
+            for holder, key in ((component, "cwd"), (build, "context"), (build, "dockerfile")):
                 if isinstance(holder, dict) and key in holder:
-                    holder[key] = anchored(holder[key])
+                    holder[key] = resolved(holder[key])

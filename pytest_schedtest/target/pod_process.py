@@ -1,7 +1,8 @@
-"""A component's process as a pod, which can reach the API only through the proxy."""
+"""Runs a component as a pod that can reach the API server only through the proxy."""
 
 import asyncio
 import secrets
+import signal
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,21 +16,21 @@ from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Obj, dig
-from pytest_schedtest.kube.resources import PODS, Resource
+from pytest_schedtest.kube.resources import PODS, SECRETS
+from pytest_schedtest.kube.tasks import cancel_and_wait
 from pytest_schedtest.process.child import SpawnError
 
 PATHS = {"dir": "/schedtest/dir", "kubeconfig": "/schedtest/kubeconfig"}
 
-_SECRETS = Resource("", "v1", "secrets", "Secret", namespaced=True)
-_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
-_HOPELESS = ("ErrImageNeverPull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError")
+_ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
+_FATAL_REASONS = ("ErrImageNeverPull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError")
 _START_SECONDS = 300
 _LOG_SECONDS = 5
 
 
 @dataclass(frozen=True)
 class PodEnvironment:
-    """Where a target's pods run. `url` is the proxy as they reach it."""
+    """Says where a target's pods run. `url` is the address at which they reach the proxy."""
 
     client: Client
     namespace: str
@@ -41,34 +42,32 @@ class PodEnvironment:
 
 @dataclass(frozen=True)
 class PodWorkload:
-    """`files` is by their paths in the container, and `home` is the namespace that it takes for its own."""
+    """Says what a pod runs. `files` has paths in the container. `own_namespace` is what its client reads."""
 
     container: Obj
     env: Mapping[str, str]
     files: Mapping[str, str]
     token: str
-    home: str
+    own_namespace: str
 
 
 class PodProcess:
-    """Like a child process. It is never restarted, so that a crash shows."""
+    """Gives a pod the interface of a child process. The pod is never restarted, so that a crash is seen."""
 
-    def __init__(self, pod_environment: PodEnvironment, log: Path) -> None:
+    def __init__(self, environment: PodEnvironment, log: Path) -> None:
         self.status: int | None = None
-        self._pod_environment = pod_environment
+        self._environment = environment
         self._log = log
-        self._key = (pod_environment.namespace, f"component-{secrets.token_hex(5)}")
+        self._key = (environment.namespace, f"component-{secrets.token_hex(5)}")
         self._notifier = ChangeNotifier()
         query = {"fieldSelector": f"metadata.name={self._key[1]}"}
-        self._informer = Informer(
-            pod_environment.client, PODS, lambda *_: self._notifier.notify(), params=query
-        )
+        self._informer = Informer(environment.client, PODS, lambda *_: self._notifier.notify(), params=query)
         self._tasks: list[asyncio.Task[None]] = []
 
     @classmethod
-    async def spawn(cls, pod_environment: PodEnvironment, workload: PodWorkload, log: Path) -> "PodProcess":
-        """Returns once its container has started. Raises SpawnError and KubeError."""
-        process = cls(pod_environment, log)
+    async def spawn(cls, environment: PodEnvironment, workload: PodWorkload, log: Path) -> "PodProcess":
+        """Creates the pod, and returns once its container has started. Raises SpawnError and KubeError."""
+        process = cls(environment, log)
         try:
             await process._start(workload)
         except BaseException:
@@ -81,52 +80,45 @@ class PodProcess:
         return self.status or 0
 
     async def kill(self) -> None:
-        """The kubelet takes a moment, but the caller revokes its credential at once."""
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        for resource in (PODS, _SECRETS):
+        """Deletes the pod. The kubelet takes a moment to stop it, so the caller revokes its credential."""
+        await cancel_and_wait(self._tasks)
+        for resource in (PODS, SECRETS):
             with suppress(KubeError):
-                await self._pod_environment.client.delete(resource, self._key, grace=0)
+                await self._environment.client.delete(resource, self._key, grace=0)
 
     async def terminate(self, _: float, /) -> None:
         await self.kill()
 
     async def _start(self, workload: PodWorkload) -> None:
-        pod_environment = self._pod_environment
+        environment = self._environment
+        kubeconfig = kubeconfig_text(
+            url=environment.url, authority=environment.authority, token=workload.token
+        )
         files = {
             **workload.files,
-            PATHS["kubeconfig"]: kubeconfig_text(
-                url=pod_environment.url, authority=pod_environment.authority, token=workload.token
-            ),
-            f"{_ACCOUNT}/token": workload.token,
-            f"{_ACCOUNT}/ca.crt": pod_environment.authority.decode(),
-            f"{_ACCOUNT}/namespace": workload.home,
+            PATHS["kubeconfig"]: kubeconfig,
+            f"{_ACCOUNT_FOLDER}/token": workload.token,
+            f"{_ACCOUNT_FOLDER}/ca.crt": environment.authority.decode(),
+            f"{_ACCOUNT_FOLDER}/namespace": workload.own_namespace,
         }
         metadata = {"namespace": self._key[0], "name": self._key[1], "labels": {COMPONENT: "true"}}
         texts = {str(number): text for number, text in enumerate(files.values())}
-        await pod_environment.client.create(_SECRETS, {"metadata": metadata, "stringData": texts})
-        await pod_environment.client.create(
-            PODS, {"metadata": metadata, "spec": self._spec(workload, list(files))}
-        )
+        await environment.client.create(SECRETS, {"metadata": metadata, "stringData": texts})
+        pod = {"metadata": metadata, "spec": self._spec(workload, list(files))}
+        await environment.client.create(PODS, pod)
         await self._informer.load()
         self._tasks.append(asyncio.create_task(self._informer.run(), name="component's pod"))
-        await self._notifier.until(
-            lambda: self._has_started() or self._obstacle(), _START_SECONDS * pod_environment.scale
-        )
-        if not self._has_started() or dig(self._state(), "terminated", "reason") == "StartError":
-            why = (
-                self._obstacle()
-                or dig(self._state(), "terminated", "message")
-                or f"its state is {self._state()}"
-            )
-            raise SpawnError(
-                f"can't run the image {workload.container['image']}: {why}; check `image` and `command`"
-            )
-        self._tasks.append(asyncio.create_task(self._attend(), name="component's log"))
+        seconds = _START_SECONDS * environment.scale
+        await self._notifier.until(lambda: self._has_started() or self._start_failure(), seconds)
+        state = self._state()
+        if not self._has_started() or dig(state, "terminated", "reason") == "StartError":
+            why = self._start_failure() or dig(state, "terminated", "message") or f"its state is {state}"
+            image = workload.container["image"]
+            raise SpawnError(f"can't run the image {image}: {why}; check `image` and `command`")
+        self._tasks.append(asyncio.create_task(self._wait_for_exit(), name="component's log"))
 
     def _spec(self, workload: PodWorkload, paths: list[str]) -> Obj:
-        proxy = urlsplit(self._pod_environment.url)
+        proxy = urlsplit(self._environment.url)
         env = {
             "KUBECONFIG": PATHS["kubeconfig"],
             "PYTHONUNBUFFERED": "1",
@@ -135,17 +127,17 @@ class PodProcess:
             "KUBERNETES_SERVICE_PORT": str(proxy.port),
         }
         mounts = [{"name": "files", "mountPath": path, "subPath": str(n)} for n, path in enumerate(paths)]
-        words = {key: [_literal(word) for word in workload.container[key]] for key in ("command", "args")}
+        words = {key: [_escape(word) for word in workload.container[key]] for key in ("command", "args")}
         container = {
             **workload.container,
             **words,
             "name": "main",
             "imagePullPolicy": "IfNotPresent",
-            "env": [{"name": name, "value": _literal(value)} for name, value in env.items()],
+            "env": [{"name": name, "value": _escape(value)} for name, value in env.items()],
             "volumeMounts": [{"name": "dir", "mountPath": PATHS["dir"]}, *mounts],
         }
         return {
-            "nodeName": self._pod_environment.node,
+            "nodeName": self._environment.node,
             "restartPolicy": "Never",
             "terminationGracePeriodSeconds": 1,
             "automountServiceAccountToken": False,
@@ -167,35 +159,35 @@ class PodProcess:
     def _has_started(self) -> bool:
         return "running" in self._state() or "terminated" in self._state()
 
-    def _obstacle(self) -> str:
+    def _start_failure(self) -> str:
         waiting = self._state().get("waiting") or {}
-        if waiting.get("reason") in _HOPELESS:
+        if waiting.get("reason") in _FATAL_REASONS:
             return f"{waiting['reason']}: {waiting.get('message', '')}"
-        return (
-            str(dig(self._pod(), "status", "message") or "")
-            if dig(self._pod(), "status", "phase") == "Failed"
-            else ""
-        )
+        status = self._pod().get("status") or {}
+        return str(status.get("message") or "") if status.get("phase") == "Failed" else ""
 
-    async def _attend(self) -> None:
-        """Its exit is told only once its last words are in the log."""
+    async def _wait_for_exit(self) -> None:
+        """Sets `status` when the container has exited and its last output is in the log."""
         copying = asyncio.create_task(self._copy_log(), name="pod log")
         self._tasks.append(copying)
         await self._notifier.until(lambda: "terminated" in self._state() or not self._pod())
-        await asyncio.wait([copying], timeout=_LOG_SECONDS * self._pod_environment.scale)
+        await asyncio.wait([copying], timeout=_LOG_SECONDS * self._environment.scale)
         code = dig(self._state(), "terminated", "exitCode")
-        self.status = -9 if code is None else 128 - code if 128 < code < 160 else code
+        if code is None:
+            self.status = -signal.SIGKILL
+        else:
+            self.status = 128 - code if 128 < code < 160 else code  # A signal N shows as exit code 128 + N.
         self._notifier.notify()
 
     async def _copy_log(self) -> None:
         with suppress(KubeError):
-            async for chunk in self._pod_environment.client.stream(
+            async for chunk in self._environment.client.stream(
                 PODS.path(*self._key, "log"), {"follow": "true"}
             ):
                 with self._log.open("ab") as file:
                     file.write(chunk)
 
 
-def _literal(text: str) -> str:
-    """A kubelet would expand `$(NAME)`."""
+def _escape(text: str) -> str:
+    """Escapes `$`, because the kubelet would expand `$(NAME)`."""
     return text.replace("$", "$$")

@@ -1,7 +1,7 @@
-"""A pod's container, as a process on this machine."""
+"""Converts a pod's container into a component that runs as a process on this machine."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from pytest_schedtest.kube.objects import Key, Obj, dig, key_of, merge_patch
+from pytest_schedtest.target.configuration import KIND
 from pytest_schedtest.target.model import ComponentSpec, ImageSpec
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()]*)\)")
@@ -21,7 +22,7 @@ class NotYetError(Exception):
 
 
 def as_component(image: ImageSpec, pod: Obj, container: Obj, maps: Mapping[Key, Obj]) -> ComponentSpec:
-    """Its ConfigMap volumes become files, and the paths that lead into them are rewritten."""
+    """Converts the container. ConfigMap volumes become files, and paths into them are rewritten."""
     files: dict[str, str] = {}
     mounts: dict[str, str] = {}
     for number, mount in enumerate(container.get("volumeMounts") or ()):
@@ -30,7 +31,7 @@ def as_component(image: ImageSpec, pod: Obj, container: Obj, maps: Mapping[Key, 
         for source in (source["configMap"] for source in sources if "configMap" in source):
             files |= {f"{number}/{path}": text for path, text in _files(pod, source, maps)}
             mounts[mount["mountPath"].rstrip("/")] = str(PurePosixPath(str(number), mount.get("subPath", "")))
-    env = dict(_environment(pod, container, maps))
+    env = _environment(pod, container, maps)
 
     def local(text: str) -> str:
         return _relocate(text.replace("${", "$${"), mounts)
@@ -39,7 +40,8 @@ def as_component(image: ImageSpec, pod: Obj, container: Obj, maps: Mapping[Key, 
         command=[*image.command, *(local(_expand(word, env)) for word in _arguments(container)), *image.args],
         env={name: local(value) for name, value in env.items()} | image.env,
         files={
-            name: local(_connect(text)).replace(_KUBECONFIG, "${kubeconfig}") for name, text in files.items()
+            name: local(_add_kubeconfig(text)).replace(_KUBECONFIG, "${kubeconfig}")
+            for name, text in files.items()
         },
         service_account=f"{key_of(pod)[0]}/{account_of(pod)}",
     )
@@ -50,7 +52,7 @@ def account_of(pod: Obj) -> str:
 
 
 def _arguments(container: Obj) -> list[str]:
-    """Without the program's name, for which the target's command stands."""
+    """Returns the container's arguments without the program's name, which the target's command replaces."""
     command, args = container.get("command") or [], container.get("args") or []
     program = re.split(r"[:@]", container["image"].rpartition("/")[2])[0]
     is_named = command or (args and PurePosixPath(args[0]).name in (program, "kube-scheduler"))
@@ -70,20 +72,17 @@ def _data(pod: Obj, source: Obj, maps: Mapping[Key, Obj], keys: list[str]) -> Ob
 def _files(pod: Obj, source: Obj, maps: Mapping[Key, Obj]) -> list[tuple[str, str]]:
     items = source.get("items") or []
     data = _data(pod, source, maps, [item["key"] for item in items])
-    return (
-        [(item["path"], data[item["key"]]) for item in items if item["key"] in data]
-        if items
-        else [*data.items()]
-    )
+    if not items:
+        return list(data.items())
+    return [(item["path"], data[item["key"]]) for item in items if item["key"] in data]
 
 
-def _environment(pod: Obj, container: Obj, maps: Mapping[Key, Obj]) -> Iterator[tuple[str, str]]:
+def _environment(pod: Obj, container: Obj, maps: Mapping[Key, Obj]) -> dict[str, str]:
     known: dict[str, str] = {}
     for entry in container.get("envFrom") or ():
         if source := entry.get("configMapRef"):
-            known |= {
-                entry.get("prefix", "") + key: text for key, text in _data(pod, source, maps, []).items()
-            }
+            prefix = entry.get("prefix", "")
+            known |= {prefix + key: text for key, text in _data(pod, source, maps, []).items()}
     for entry in container.get("env") or ():
         value = _expand(entry.get("value", ""), known)
         if path := dig(entry, "valueFrom", "fieldRef", "fieldPath"):
@@ -91,8 +90,8 @@ def _environment(pod: Obj, container: Obj, maps: Mapping[Key, Obj]) -> Iterator[
         elif source := dig(entry, "valueFrom", "configMapKeyRef"):
             value = _data(pod, source, maps, [source["key"]]).get(source["key"], "")
         known[entry["name"]] = value
-    # These would lead a client past the proxy.
-    return (pair for pair in known.items() if not pair[0].startswith("KUBERNETES_SERVICE_"))
+    # With these variables, a client would bypass the proxy.
+    return {name: value for name, value in known.items() if not name.startswith("KUBERNETES_SERVICE_")}
 
 
 def _expand(text: str, env: Mapping[str, str]) -> str:
@@ -106,17 +105,15 @@ def _relocate(text: str, mounts: Mapping[str, str]) -> str:
     return re.sub(rf"(?<![-\w./])({paths})(?![-\w.])", lambda found: f"${{dir}}/{mounts[found[1]]}", text)
 
 
-def _connect(text: str) -> str:
-    """kube-scheduler looks for its cluster only in its configuration, or at a path that isn't ours."""
-    if "KubeSchedulerConfiguration" not in text:
+def _add_kubeconfig(text: str) -> str:
+    """Adds our kubeconfig to a scheduler's configuration, since kube-scheduler ignores $KUBECONFIG."""
+    if KIND not in text:
         return text
     reader = YAML(typ="safe", pure=True)
     reader.version = (1, 1)
     try:
         config: Any = reader.load(text)
-        if dig(config, "kind") != "KubeSchedulerConfiguration" or dig(
-            config, "clientConnection", "kubeconfig"
-        ):
+        if dig(config, "kind") != KIND or dig(config, "clientConnection", "kubeconfig"):
             return text
         return orjson.dumps(merge_patch(config, {"clientConnection": {"kubeconfig": _KUBECONFIG}})).decode()
     except (YAMLError, TypeError):

@@ -1,4 +1,4 @@
-"""Which pods a target schedules, and which resources it does not count."""
+"""Works out which pods a target schedules, and which resources it ignores."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -18,27 +18,27 @@ from pytest_schedtest.target.model import ComponentSpec, Target
 
 @dataclass(frozen=True)
 class Profiles:
-    """The scheduler names that a target serves, each with the resources that it ignores."""
+    """Maps the scheduler names that a target serves to the resources that each one ignores."""
 
     ignored: Mapping[str, frozenset[str]]
 
     @property
     def names(self) -> list[str]:
-        """The target's `schedulerName` is the first."""
+        """The scheduler names. The target's `schedulerName` comes first."""
         return list(self.ignored)
 
     def serves(self, pod: Obj) -> bool:
         return dig(pod, "spec", "schedulerName") in self.names
 
     def ignores(self, pod: Obj, resource: str) -> bool:
-        """Whether the pod is placed without checking that its node has room for this resource."""
+        """Returns whether the pod is placed without checking that its node has room for this resource."""
         ignored = self.ignored.get(str(dig(pod, "spec", "schedulerName")), frozenset())
         group = f"{resource.partition('/')[0]}/*"
         return is_extended_resource(resource) and (resource in ignored or group in ignored)
 
 
 def profiles_of(target: Target, params: Mapping[str, Any]) -> Profiles:
-    """What the target's keys say, and what its schedulers' configurations say under these params."""
+    """Combines the target's own keys with its schedulers' configurations, rendered with these params."""
 
     def lookup(name: str) -> Any:
         if name.partition(".")[0] == "param":
@@ -56,7 +56,7 @@ def profiles_of(target: Target, params: Mapping[str, Any]) -> Profiles:
 
 
 def _configuration_texts(component: ComponentSpec, render: Callable[[str], str]) -> Iterator[str]:
-    """The file that its `--config` names, or else each of its `files`."""
+    """Yields the file that the component's `--config` names, or else each of its `files`."""
     with suppress(InputError):  # If a variable or a file is missing, starting the component reports that.
         words = [render(word) for word in (*component.command, *component.args)]
         words = [part for word in words for part in (word.split("=", 1) if word[:1] == "-" else [word])]
@@ -71,7 +71,7 @@ def _configuration_texts(component: ComponentSpec, render: Callable[[str], str])
 
 @lru_cache(maxsize=32)
 def _read_profiles(text: str) -> dict[str, set[str]]:
-    """Empty for a text that is no configuration. kube-scheduler reads only the first one in a file."""
+    """Reads the first configuration in a text, as kube-scheduler does. Returns {} if there is none."""
     if KIND in text:
         with suppress(InputError):
             for document in parse_as_kubectl(text, Path()):

@@ -18,7 +18,8 @@ import pytest
 
 from pytest_schedtest.cli import fetch
 from pytest_schedtest.cluster import cache, download
-from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE, DownloadError, find_binaries
+from pytest_schedtest.cluster.base import DownloadError
+from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE, find_binaries
 from pytest_schedtest.cluster.cache import PROGRAMS, this_platform
 from pytest_schedtest.cluster.envtest import Binaries, assets_folder, choose_binaries
 from pytest_schedtest.files.errors import InputError

@@ -70,6 +70,13 @@ def test_lists(read):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_stream_with_a_byte_order_mark(tmp_path, encoding):
+    things = [thing("a"), thing("b")]
+    (tmp_path / "m.json").write_bytes("\r\n".join(map(json.dumps, things)).encode(encoding))
+    assert read_manifests(tmp_path / "m.json", None) == things
+
+
 def test_json_stream(read):
     a, b, c = (json.dumps(thing(name), indent="\t") for name in "abc")
     manifests = read(f"{a}\n\n{b}{c}\n")

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_schedtest.harness.deadlines import deadline
-from pytest_schedtest.proxy.calls import Call
-from pytest_schedtest.proxy.history import History
+from pytest_schedtest.proxy.recording.history import History
+from pytest_schedtest.proxy.transport.calls import Call
 
 
 @pytest.mark.parametrize(

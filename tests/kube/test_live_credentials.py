@@ -24,12 +24,12 @@ from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
 from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.resources import ACCOUNTS, NAMESPACES, PODS
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.faults import Fault
-from pytest_schedtest.proxy.history import History
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.fault import Fault
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.proxy.server import Proxy
-from pytest_schedtest.proxy.upstream import Reply
+from pytest_schedtest.proxy.transport.messages import Reply
 
 pytestmark = pytest.mark.xdist_group("credentials")
 
@@ -342,7 +342,7 @@ def test_a_whole_run(world, tunnel, judge, monkeypatch):
             assert review.status.user_info.username == "ann"
     """
     # No namespace controller runs here, so the clean-up need not wait for one.
-    hurry = "from pytest_schedtest.cluster.shared import sweep\nsweep._FOR_THE_CONTROLLER = 0\n"
+    hurry = "from pytest_schedtest.cluster.shared import cleanup\ncleanup._CONTROLLER_SECONDS = 0\n"
     report = judge(
         "--schedtest-target=kube-scheduler",
         "--schedtest-cluster=existing",

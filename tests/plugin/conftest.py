@@ -10,9 +10,9 @@ from xml.etree import ElementTree as ET
 import pytest
 
 import pytest_schedtest.plugin.engine  # noqa: F401 - or each run in this process would import it again
-from pytest_schedtest.cluster.cache import Cache
+from pytest_schedtest.cluster.cache import BinaryCache
 
-CACHE = Cache().root  # Found before pytester moves the home folder.
+CACHE = BinaryCache().root  # Found before pytester moves the home folder.
 
 
 class Project:

@@ -15,11 +15,11 @@ from pytest_schedtest.kube.client import Client, whole_lines
 from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import version_of
 from pytest_schedtest.kube.resources import NAMESPACES
-from pytest_schedtest.proxy.callers import Caller
 from pytest_schedtest.proxy.delivery import Change, wait_delivered
-from pytest_schedtest.proxy.faults import Fault
-from pytest_schedtest.proxy.history import History
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.fault import Fault
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.proxy.server import Proxy
 
 _PATIENCE = 60

@@ -5,8 +5,8 @@ import asyncio
 import aiohttp
 import pytest
 
-from pytest_schedtest.proxy.faults import Fault
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.fault import Fault
+from pytest_schedtest.proxy.faults.patterns import Pattern
 
 
 def create(bench, name="a"):

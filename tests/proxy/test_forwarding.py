@@ -2,8 +2,8 @@
 
 import pytest
 
-from pytest_schedtest.proxy.callers import Caller
-from pytest_schedtest.proxy.patterns import Pattern
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.proxy.recording.callers import Caller
 
 PROTOBUF = "application/vnd.kubernetes.protobuf"
 

@@ -108,9 +108,9 @@ def test_one_target_after_another(judge, options):
     assert [result.outcome for result in report.results.values()] == ["passed"] * 2, report.output
 
 
-def test_fence(judge, options):
+def test_isolation(judge, options):
     """A caller of the proxy sees and changes only the scenario, and so does a step."""
-    files = {"test_inner.py": Path(__file__).with_name("inner_fence.py").read_text()}
+    files = {"test_inner.py": Path(__file__).with_name("inner_isolation.py").read_text()}
     report = judge(*options, "--schedtest-target=kube-scheduler", "test_inner.py", files=files)
     assert outcomes(report) == {
         "test_sees_only_the_scenario": "passed",

@@ -19,7 +19,7 @@ from pytest_schedtest.cluster.controllers import CONTROLLERS
 from pytest_schedtest.harness.conditions import Condition
 from pytest_schedtest.harness.spec import INVARIANTS, Spec
 from pytest_schedtest.harness.steps import VERBS, delete, fault, lifecycle, patch, permit, release, shorthands
-from pytest_schedtest.proxy.faults import REQUEST_ACTIONS, WATCH_ACTIONS
+from pytest_schedtest.proxy.faults.fault import REQUEST_ACTIONS, WATCH_ACTIONS
 from pytest_schedtest.target.model import Target
 
 _OBJECT: Schema = {"type": "object"}

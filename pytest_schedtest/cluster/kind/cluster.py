@@ -1,4 +1,4 @@
-"""Making and deleting the cluster."""
+"""Creates and deletes a kind cluster."""
 
 import time
 from collections.abc import Callable
@@ -10,8 +10,8 @@ import orjson
 
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.kind.host import KindHost
-from pytest_schedtest.cluster.kind.tools import Tools
-from pytest_schedtest.cluster.shared.tenancy import Tenancy
+from pytest_schedtest.cluster.kind.tools import KindTools
+from pytest_schedtest.cluster.shared.cluster import SharedCluster
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.kubeconfig import load_endpoint
@@ -27,94 +27,91 @@ _LONGEST_SILENCE = 10.0
 
 
 @dataclass(frozen=True)
-class Order:
-    """`image` is empty for kind's own. Logs go into a folder under `logs`."""
+class KindOptions:
+    """Says how to create the cluster. An empty `image` means kind's default. Logs go under `logs`."""
 
-    tools: Tools
+    tools: KindTools
     config: Obj
     image: str
     logs: Path
 
 
-class KindCluster(Tenancy):
-    """It has a name and a kubeconfig of its own, and the reaper deletes it if nobody else does."""
+class KindCluster(SharedCluster):
+    """Runs a cluster with a unique name and kubeconfig. If this process dies, the reaper deletes it."""
 
     def __init__(
-        self, order: Order, *, bin_dir: Path | None, scale: float, say: Callable[[str], None]
+        self, options: KindOptions, *, bin_dir: Path | None, scale: float, say: Callable[[str], None]
     ) -> None:
-        super().__init__(bin_dir)
+        super().__init__(bin_dir, scale, say)
         self.name = f"schedtest-{self.run}"
-        self._order = order
-        self._scale = scale
-        self._say = say
+        self._options = options
+        self._logs = options.logs / self.name
         self._folder: Path | None = None
         self._has_failed = False
 
     async def start(self) -> None:
         self._folder = folder = make_scratch("kind")
-        (folder / "config.json").write_bytes(orjson.dumps(self._order.config))
-        REAPER.add(self._deletion(folder))
-        options = [
+        (folder / "config.json").write_bytes(orjson.dumps(self._options.config))
+        REAPER.add(self._delete_command(folder))
+        flags = [
             f"--config={folder / 'config.json'}",
             f"--wait={_READY_SECONDS * self._scale:.0f}s",
             "--retain",
         ]
-        options += [f"--image={self._order.image}"] if self._order.image else []
+        if self._options.image:
+            flags.append(f"--image={self._options.image}")
         try:
-            await self._order.tools.run(self._kind("create", folder, *options), self._progress)
+            await self._options.tools.run(self._kind("create", folder, *flags), self._progress)
             self.kubeconfig = folder / "kubeconfig"
             client = await self._connect(load_endpoint(str(self.kubeconfig)))
-            nodes = sorted(
-                (await client.read_all(NODES))[0], key=lambda node: bool(node["spec"].get("taints"))
-            )
-            self.pod_host = KindHost(self._order.tools, self.name, name_of(nodes[0]), self._say)
-            await self._move_in(client, strict=False)
+            nodes, _ = await client.read_all(NODES)
+            node = min(nodes, key=lambda node: bool(node["spec"].get("taints")))  # Prefer an untainted one.
+            self.pod_host = KindHost(self._options.tools, self.name, name_of(node), self._say)
+            await self._set_up_isolation(client, strict=False)
         except (ClusterError, KubeError) as error:
             raise ClusterError(f"{error}\n{self.note_failure()}") from None
-        self._spawn(self._check(client))
+        self._spawn(self._check_health(client))
 
     async def stop(self) -> None:
         folder, self._folder = self._folder, None
         await self._disconnect()
         if folder is None:
             return
-        tools = self._order.tools
+        tools = self._options.tools
         if self._has_failed:
-            self._say(f"exporting kind's logs to {self._order.logs / self.name}")
-            with suppress(ClusterError):  # It exports what it can.
-                await tools.run(
-                    [tools.kind, "export", "logs", str(self._order.logs / self.name), f"--name={self.name}"]
-                )
+            self._say(f"exporting kind's logs to {self._logs}")
+            with suppress(ClusterError):  # kind exports as much as it can.
+                await tools.run([tools.kind, "export", "logs", str(self._logs), f"--name={self.name}"])
         self._say(f"deleting the kind cluster {self.name}")
         with suppress(ClusterError):  # The reaper then tries once more.
             await tools.run(self._kind("delete", folder))
-            REAPER.withdraw(self._deletion(folder))
+            REAPER.withdraw(self._delete_command(folder))
             remove_scratch(folder)
 
     def note_failure(self) -> str:
         self._has_failed = True
-        return f"kind's logs go to {self._order.logs / self.name}"
+        return f"kind's logs go to {self._logs}"
 
-    def _kind(self, verb: str, folder: Path, *options: str) -> list[str]:
+    def _kind(self, verb: str, folder: Path, *flags: str) -> list[str]:
         own = [f"--name={self.name}", f"--kubeconfig={folder / 'kubeconfig'}"]
-        return [self._order.tools.kind, verb, "cluster", *own, *options]
+        return [self._options.tools.kind, verb, "cluster", *own, *flags]
 
-    def _deletion(self, folder: Path) -> tuple[str, ...]:
-        return ("env", *map("=".join, self._order.tools.environment.items()), *self._kind("delete", folder))
+    def _delete_command(self, folder: Path) -> tuple[str, ...]:
+        return ("env", *map("=".join, self._options.tools.environment.items()), *self._kind("delete", folder))
 
     def _progress(self, line: str) -> None:
-        if line.startswith(("Creating", " ")):  # The rest is advice about a kubeconfig that won't last.
+        if line.startswith(("Creating", " ")):  # Other lines are advice about a temporary kubeconfig.
             self._say(line.strip())
 
-    async def _check(self, client: Client) -> None:
-        """No process of ours ends when this API server does."""
-        heard = time.monotonic()
+    async def _check_health(self, client: Client) -> None:
+        """Polls the API server, because it is not a child process whose exit we would notice."""
+        last_answer = time.monotonic()
         while True:
             await back_off(_CHECK_SECONDS * self._scale)
             try:
                 await client.call("GET", "/version")
-                heard = time.monotonic()
+                last_answer = time.monotonic()
             except KubeError as error:
-                if time.monotonic() > heard + _LONGEST_SILENCE * self._scale:
-                    self._break(f"the API server of {self.name} has stopped answering: {error}")
+                if time.monotonic() > last_answer + _LONGEST_SILENCE * self._scale:
+                    self._fail(f"the API server of {self.name} has stopped answering: {error}")
                     return

@@ -1,4 +1,4 @@
-"""What kind is asked to make."""
+"""Builds kind's configuration, and chooses the node image."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ _PATCHES = {(1, 29): 14, (1, 30): 13, (1, 31): 14, (1, 32): 11, (1, 33): 7, (1, 
 
 
 def read_config(path: Path | None) -> Obj:
-    """The user's configuration laid over ours. Its name is dropped, so no cluster of theirs is touched."""
+    """Merges the user's configuration over ours. Its name is dropped, so that no other cluster is touched."""
     if path is None:
         return _BASE
     documents = read_documents(path)

@@ -1,4 +1,4 @@
-"""What a component needs to run as a pod on kind: its image, and a way to the proxy."""
+"""Provides what a component needs to run as a pod on kind: its image, and a route to the proxy."""
 
 import ipaddress
 import re
@@ -7,18 +7,18 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from pytest_schedtest.cluster.base import ClusterError, Route
-from pytest_schedtest.cluster.kind.tools import Tools
+from pytest_schedtest.cluster.kind.tools import KindTools
 from pytest_schedtest.process.ports import LOOPBACK
-from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.process.scratch import scratch_folder
 
 _HOST_NAMES = ("host.docker.internal", "host.containers.internal")
 _GATEWAY = re.compile(r'"gateway":\s*"([0-9.]+)"', re.IGNORECASE)
 
 
 class KindHost:
-    """`node` is the name of a node, and of its container."""
+    """Implements PodHost for kind. `node` is the name both of a node and of its container."""
 
-    def __init__(self, tools: Tools, cluster: str, node: str, say: Callable[[str], None]) -> None:
+    def __init__(self, tools: KindTools, cluster: str, node: str, say: Callable[[str], None]) -> None:
         self.node = node
         self._tools = tools
         self._cluster = cluster
@@ -26,18 +26,16 @@ class KindHost:
         self._loaded: dict[str, str] = {}
 
     async def route(self) -> Route:
-        """The network's gateway is an address of this machine, unless the engine runs in a virtual one."""
+        """Uses the network's gateway, which is this machine unless the engine runs in a virtual machine."""
         engine, run = self._tools.engine, self._tools.run
         networks = await run([engine, "inspect", "--format={{json .NetworkSettings.Networks}}", self.node])
         for gateway in _GATEWAY.findall(networks):
             if _is_local(gateway):
                 return Route(listen=gateway, dial=gateway)
-        for name in _HOST_NAMES:  # Such an engine passes this name on to our loopback.
+        for name in _HOST_NAMES:  # An engine in a virtual machine forwards these names to our loopback.
             with suppress(ClusterError, IndexError):
-                return Route(
-                    listen=LOOPBACK,
-                    dial=(await run([engine, "exec", self.node, "getent", "ahostsv4", name])).split()[0],
-                )
+                addresses = await run([engine, "exec", self.node, "getent", "ahostsv4", name])
+                return Route(listen=LOOPBACK, dial=addresses.split()[0])
         raise ClusterError(
             "pods can't reach this machine: the kind network's gateway is not here, and "
             f"{_HOST_NAMES[0]} does not resolve; run the component on the host, with `command`"
@@ -46,12 +44,12 @@ class KindHost:
     async def build(self, image: str, *, context: str, dockerfile: str, args: Mapping[str, str]) -> None:
         self._say(f"building the image {image}")
         options = [f"--tag={image}", *(f"--build-arg={name}={value}" for name, value in args.items())]
-        await self._tools.run(
-            [self._tools.engine, "build", *options, *[f"--file={dockerfile}"] * bool(dockerfile), context]
-        )
+        if dockerfile:
+            options.append(f"--file={dockerfile}")
+        await self._tools.run([self._tools.engine, "build", *options, context])
 
     async def load(self, image: str) -> None:
-        """An image that the engine lacks is left for the node to pull."""
+        """Loads an image into the cluster. If the container engine lacks it, the node will pull it."""
         tools = self._tools
         try:
             digest = await tools.run([tools.engine, "image", "inspect", "--format={{.Id}}", "--", image])
@@ -60,15 +58,11 @@ class KindHost:
         if self._loaded.get(image) == digest:
             return
         self._say(f"loading the image {image}")
-        folder = make_scratch("image")
-        try:
-            await tools.run([tools.engine, "save", f"--output={folder / 'image.tar'}", "--", image])
-            await tools.run(
-                [tools.kind, "load", "image-archive", str(folder / "image.tar"), f"--name={self._cluster}"]
-            )
-            self._loaded[image] = digest
-        finally:
-            remove_scratch(folder)
+        with scratch_folder("image") as folder:
+            archive = str(folder / "image.tar")
+            await tools.run([tools.engine, "save", f"--output={archive}", "--", image])
+            await tools.run([tools.kind, "load", "image-archive", archive, f"--name={self._cluster}"])
+        self._loaded[image] = digest
 
 
 def _is_local(address: str) -> bool:

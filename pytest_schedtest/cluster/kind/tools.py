@@ -1,10 +1,11 @@
-"""Finding and running kind and a container engine."""
+"""Finds and runs kind and a container engine."""
 
 import asyncio
 import os
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,55 +13,54 @@ from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.binaries import find_kind
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.process.child import Child, SpawnError, clean_environment, describe_exit
-from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+from pytest_schedtest.process.scratch import scratch_folder
 
 _ENGINES = ("docker", "podman", "nerdctl")
 _PROVIDER = "KIND_EXPERIMENTAL_PROVIDER"
 _ANSWER_SECONDS = 8
 _FOLLOW_SECONDS = 0.5
-_MOST_LINES = 10_000
+_MAX_LINES = 10_000
 
 
 @dataclass(frozen=True)
-class Tools:
-    """`engine` is the name of a program on PATH."""
+class KindTools:
+    """Runs kind and the container engine. `engine` is the name of a program on PATH."""
 
     kind: str
     engine: str
 
     @property
     def environment(self) -> dict[str, str]:
-        """So that kind uses the engine that was found to work."""
+        """The variables that make kind use the engine that was found to work."""
         return {} if self.engine == "docker" else {_PROVIDER: self.engine}
 
     async def run(self, argv: Sequence[str], say: Callable[[str], None] | None = None) -> str:
-        """Its output, each line of which goes to `say` as it comes. Raises ClusterError."""
-        folder = make_scratch("tool")
-        log = folder / "log"
-        try:
-            child = await Child.spawn(argv, env=clean_environment() | self.environment, log=log)
+        """Runs a command and returns its output. `say` gets each line as it comes. Raises ClusterError."""
+        with scratch_folder("tool") as folder:
             try:
-                await _follow(child, say)
+                child = await Child.spawn(
+                    argv, env=clean_environment() | self.environment, log=folder / "log"
+                )
+            except SpawnError as error:
+                raise ClusterError(str(error)) from None
+            try:
+                await (_follow(child, say) if say else child.wait())
             finally:
                 await child.kill()
             if child.status:
                 what = " ".join([Path(argv[0]).name, *argv[1:3]])
                 raise ClusterError("\n".join([f"`{what}` {describe_exit(child.status)}", *child.log.tail()]))
-            return log.read_text(errors="replace")
-        except SpawnError as error:
-            raise ClusterError(str(error)) from None
-        finally:
-            remove_scratch(folder)
+            return child.log.path.read_text(errors="replace")
 
 
-def find_tools(scale: float) -> Tools:
+def find_tools(scale: float) -> KindTools:
     """Raises InputError at once if no engine works. May then block on a download of kind."""
     engine = find_engine(scale)
-    return Tools(shutil.which("kind") or str(find_kind()), engine)
+    return KindTools(shutil.which("kind") or str(find_kind()), engine)
 
 
 def find_engine(scale: float) -> str:
-    """The first that answers. Raises InputError."""
+    """Returns the first container engine that answers. Raises InputError."""
     problems = []
     for engine in [os.environ[_PROVIDER]] if os.environ.get(_PROVIDER) else _ENGINES:
         if not (problem := _problem(engine, _ANSWER_SECONDS * scale)):
@@ -87,16 +87,14 @@ def _problem(engine: str, seconds: float) -> str:
     return f"{engine}: {said or describe_exit(done.returncode)}" if done.returncode else ""
 
 
-async def _follow(child: Child, say: Callable[[str], None] | None) -> None:
-    ended, shown = asyncio.ensure_future(child.wait()), 0
-    try:
-        while True:
-            is_over = bool((await asyncio.wait([ended], timeout=_FOLLOW_SECONDS if say else None))[0])
-            lines = child.log.tail(_MOST_LINES) if say else []
-            for line in filter(None, lines[shown:]) if say else ():
-                say(line)  # type: ignore[misc]
-            shown = len(lines)
-            if is_over:
-                return
-    finally:
-        ended.cancel()
+async def _follow(child: Child, say: Callable[[str], None]) -> None:
+    """Passes on the lines of the child's log until it has exited."""
+    passed_on, has_exited = 0, False
+    while not has_exited:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(child.wait(), _FOLLOW_SECONDS)
+            has_exited = True
+        lines = child.log.tail(_MAX_LINES)
+        for line in filter(None, lines[passed_on:]):
+            say(line)
+        passed_on = len(lines)

@@ -1,1 +1,1 @@
-"""Running on a cluster that has controllers, a scheduler, nodes and workloads of its own."""
+"""Support for clusters that have their own controllers, scheduler, nodes and workloads."""

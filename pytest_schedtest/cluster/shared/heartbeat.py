@@ -1,4 +1,4 @@
-"""Keeping a scenario's nodes alive in the eyes of the node controller, as kubelets would."""
+"""Renews the Leases of a scenario's nodes as kubelets would, so that the nodes stay healthy."""
 
 from contextlib import suppress
 
@@ -14,14 +14,13 @@ _NAMESPACE = "kube-node-lease"
 _PERIOD = 10.0
 
 
-async def beat(client: Client, ownership: OwnershipPolicy) -> None:
-    """Until cancelled. The controller allows a node 40 s of silence, so most never need a beat."""
+async def renew_node_leases(client: Client, ownership: OwnershipPolicy) -> None:
+    """Runs until it is cancelled. The controller allows 40 s, so most nodes are deleted before that."""
+    query = {"labelSelector": f"{RUN}={ownership.rewriter.run}"}
     while True:
         await back_off(_PERIOD)
         with suppress(KubeError):
-            nodes, _ = await client.read_all(
-                NODES, params={"labelSelector": f"{RUN}={ownership.rewriter.run}"}
-            )
+            nodes, _ = await client.read_all(NODES, params=query)
             for node in nodes:
                 with suppress(KubeError):
                     await _renew(client, ownership, node)

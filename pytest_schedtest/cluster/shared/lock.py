@@ -1,4 +1,4 @@
-"""One run at a time, held by a Lease."""
+"""A lock that allows one test run at a time on a cluster."""
 
 import asyncio
 import math
@@ -17,28 +17,27 @@ from pytest_schedtest.kube.resources import LEASES
 
 KEY = ("kube-system", "schedtest")
 
-_TERM = 12.0
-_RENEWALS_IN_A_TERM = 6
+_LEASE = f"the Lease {'/'.join(KEY)}"
+_LEASE_SECONDS = 12.0
+_RENEWALS_PER_LEASE = 6
 
 
-class Lock:
-    """A holder is alive if the Lease is seen to change, so clocks may differ."""
+class RunLock:
+    """Holds a Lease. Another holder counts as alive if its Lease is seen to change, so clocks may differ."""
 
     def __init__(self, client: Client, run: str, scale: float = 1) -> None:
         self._client = client
         self._run = run
-        self._term = _TERM * max(scale, 1)
+        self._lease_seconds = _LEASE_SECONDS * max(scale, 1)
         self._lease: Obj = {}
 
     async def acquire(self) -> None:
-        """Raises ClusterError if a live run holds it, and KubeError."""
+        """Takes the lock. Raises ClusterError if a live run holds it, and KubeError if a request fails."""
         try:
             with suppress(NotFoundError):
                 found = await self._client.get(LEASES, KEY)
                 if RUN not in labels_of(found):
-                    raise ClusterError(
-                        f"the Lease {'/'.join(KEY)} exists and is not schedtest's; remove or rename it"
-                    )
+                    raise ClusterError(f"{_LEASE} exists and is not schedtest's; remove or rename it")
                 if await self._is_renewed(found):
                     raise _busy(dig(found, "spec", "holderIdentity"))
                 self._lease = await self._write(found)
@@ -48,18 +47,18 @@ class Lock:
             raise _busy("one that began at the same moment") from None
 
     async def keep(self) -> str:
-        """Returns only when it has been lost, with the reason."""
+        """Renews the Lease until the lock is lost, and then returns the reason."""
         renewed = time.monotonic()
         while True:
-            await back_off(self._term / _RENEWALS_IN_A_TERM)
+            await back_off(self._lease_seconds / _RENEWALS_PER_LEASE)
             try:
                 current = await self._client.get(LEASES, KEY)
                 if labels_of(current).get(RUN) != self._run:
-                    return f"another run has taken the Lease {'/'.join(KEY)}"
+                    return f"another run has taken {_LEASE}"
                 self._lease, renewed = await self._write(current), time.monotonic()
             except KubeError as error:
-                if isinstance(error, NotFoundError) or time.monotonic() > renewed + self._term:
-                    return f"the Lease {'/'.join(KEY)} could not be renewed: {error}"
+                if isinstance(error, NotFoundError) or time.monotonic() > renewed + self._lease_seconds:
+                    return f"{_LEASE} could not be renewed: {error}"
 
     async def release(self) -> None:
         if self._lease:
@@ -72,8 +71,11 @@ class Lock:
         query = {"fieldSelector": f"metadata.namespace={KEY[0]},metadata.name={KEY[1]}"}
         events = self._client.watch(LEASES, lease["metadata"]["resourceVersion"], params=query)
         with suppress(TimeoutError):
-            async with asyncio.timeout(dig(lease, "spec", "leaseDurationSeconds") or _TERM), aclosing(events):
-                with suppress(KubeError):  # Its version is too old to watch from. The write will check it.
+            async with (
+                asyncio.timeout(dig(lease, "spec", "leaseDurationSeconds") or _LEASE_SECONDS),
+                aclosing(events),
+            ):
+                with suppress(KubeError):  # If the version is too old to watch, the write will check it.
                     async for event in events:
                         if event["type"] != "BOOKMARK":
                             return bool(event["type"] == "MODIFIED")
@@ -87,13 +89,11 @@ class Lock:
             "metadata": {**metadata, "namespace": KEY[0], "name": KEY[1], "labels": {RUN: self._run}},
             "spec": {
                 "holderIdentity": f"{user_name()}@{socket.gethostname()}, run {self._run}",
-                "leaseDurationSeconds": math.ceil(self._term),
+                "leaseDurationSeconds": math.ceil(self._lease_seconds),
                 "renewTime": micro_time(),
             },
         }
 
 
 def _busy(holder: str) -> ClusterError:
-    return ClusterError(
-        f"another run holds the Lease {'/'.join(KEY)} ({holder}); try again when it has ended"
-    )
+    return ClusterError(f"another run holds {_LEASE} ({holder}); try again when it has ended")

@@ -1,7 +1,7 @@
-"""How a scenario's objects are stored so that the cluster leaves them alone, and how they are shown.
+"""Rewrites a scenario's objects before they are stored, so that the cluster's own controllers ignore them.
 
-`to_stored` gives the stored form. `undress` gives back what the scenario wrote, which is all that the harness
-and the components ever see.
+`to_stored` returns the stored form. `to_visible` restores the form that the scenario wrote, which is the only
+one that the harness and the components see.
 """
 
 from copy import deepcopy
@@ -10,19 +10,20 @@ from typing import Any
 
 import orjson
 
-from pytest_schedtest.kube.objects import Obj, dig, merge_patch
+from pytest_schedtest.kube.objects import Obj, annotations_of, dig, merge_patch
+from pytest_schedtest.kube.resources import WORKLOAD_KINDS
 
 RUN = "sched.test/run"
-"""The label on all that a run creates."""
+"""The label on every object that a test run creates."""
 SCENARIO_TAINT = "sched.test/scenery"
-"""The taint and label on a scenario's nodes, and the selector that keeps its pods from all others."""
+"""The key of the taint and the label on a scenario's nodes, and of the node selector of its pods."""
 NO_TRAFFIC = "node.kubernetes.io/exclude-from-external-load-balancers"
-WORKLOADS = ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController")
 
-_TRUTH = "sched.test/as-written"
-_UNHEARD = ".scenery.sched.test"
-_NO_KIND = "Scenery"
-"""Before an owner's kind, it keeps the garbage collector and the owner's controller from the pod."""
+_ORIGINALS = "sched.test/as-written"
+"""This annotation keeps the original values of the fields that were overridden."""
+_SCHEDULER_SUFFIX = ".scenery.sched.test"
+_OWNER_KIND_PREFIX = "Scenery"
+"""An owner with an unknown kind keeps the garbage collector and the owner's controller from the pod."""
 _TOLERATIONS = [
     {"key": SCENARIO_TAINT, "operator": "Exists", "effect": "NoSchedule"},
     {"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoSchedule"},
@@ -38,7 +39,10 @@ _NODE_EXTRAS = {
 
 @dataclass(frozen=True)
 class ObjectRewriter:
-    """`installed` has the names of the scheduler that is judged with no proxy, and so sees what is stored."""
+    """Converts the objects of one run to their stored form.
+
+    `installed` has the names of a scheduler that is tested without the proxy, and so sees the stored form.
+    """
 
     run: str
     installed: frozenset[str] = frozenset()
@@ -48,110 +52,112 @@ class ObjectRewriter:
         return merge_patch(obj, {"metadata": {"labels": {RUN: self.run}}})  # type: ignore[no-any-return]
 
     def to_stored(self, obj: Obj, *, inert: bool) -> Obj:
-        """An `inert` ReplicaSet makes no pods, and an `inert` pod's owners have no say over it."""
+        """Returns the stored form. An `inert` ReplicaSet makes no pods. An `inert` pod's owners ignore it."""
         obj = self.label(deepcopy(obj))
         kind = obj.get("kind") if "." not in obj.get("apiVersion", "") else ""
         if kind == "Node":
-            return self._dress_node(obj)
+            return self._stored_node(obj)
         if spec := pod_spec_of(obj, kind):
-            self._dress_spec(spec)
-        for owner in obj["metadata"].get("ownerReferences") or () if inert and kind == "Pod" else ():
-            owner["kind"] = _NO_KIND + owner.get("kind", "")
-        if inert and kind == "ReplicaSet":
-            return _empty(obj)
-        return obj
+            self._rewrite_pod_spec(spec)
+        if inert and kind == "Pod":
+            for owner in obj["metadata"].get("ownerReferences") or ():
+                owner["kind"] = _OWNER_KIND_PREFIX + owner.get("kind", "")
+        return _inert_replica_set(obj) if inert and kind == "ReplicaSet" else obj
 
-    def dress_selector(self, query: str) -> str:
-        """A field selector, for the stored pods."""
+    def to_stored_update(self, stored: Obj, visible: Obj) -> Obj:
+        """Returns the stored form of an update. It keeps a node's pod CIDRs, which are immutable."""
+        kept = {key: value for key in ("podCIDR", "podCIDRs") if (value := dig(stored, "spec", key))}
+        updated = self.to_stored(visible, inert=_is_inert(stored))
+        return merge_patch(updated, {"spec": kept}) if kept else updated
+
+    def stored_selector(self, query: str) -> str:
+        """Rewrites a field selector so that it matches the stored form of pods."""
         terms = (term.rpartition("=") for term in query.split(","))
         return ",".join(
             key + sign + (self._stored_name(value) if key.startswith("spec.schedulerName") else value)
             for key, sign, value in terms
         )
 
-    def _dress_node(self, node: Obj) -> Obj:
-        """With room for no pod, it takes none from the cluster's scheduler, whatever that tolerates."""
+    def _stored_node(self, node: Obj) -> Obj:
+        """Taints the node. It also gets no pod slots, to keep off pods that tolerate every taint."""
         taints = dig(node, "spec", "taints") or []
-        truth: Obj = {"spec.taints": taints or None}
-        guard = {"key": SCENARIO_TAINT, "effect": "NoSchedule"}
+        originals: Obj = {"spec.taints": taints or None}
+        taint = {"key": SCENARIO_TAINT, "effect": "NoSchedule"}
         node["metadata"]["labels"] |= {SCENARIO_TAINT: self.run, NO_TRAFFIC: ""}
         if self.installed:
-            return _veil(node, truth, {"spec": {"taints": [*taints, guard]}})
+            return _override(node, originals, {"spec": {"taints": [*taints, taint]}})
         status = node.get("status") or {}
-        room = status.get("allocatable") or status.get("capacity") or {}
-        truth["status.allocatable.pods"] = _text(room.get("pods"))
-        return _veil(
-            node, truth, {"spec": {"taints": [guard]}, "status": {"allocatable": {**room, "pods": "0"}}}
+        allocatable = status.get("allocatable") or status.get("capacity") or {}
+        originals["status.allocatable.pods"] = (
+            None if allocatable.get("pods") is None else str(allocatable["pods"])
         )
+        full = {"spec": {"taints": [taint]}, "status": {"allocatable": {**allocatable, "pods": "0"}}}
+        return _override(node, originals, full)
 
-    def _dress_spec(self, spec: Obj) -> None:
-        """None of the cluster's schedulers has its name, and no autoscaler has a node for its selector."""
+    def _rewrite_pod_spec(self, spec: Obj) -> None:
+        """Sets a scheduler name that no scheduler has, and a selector that no autoscaler can satisfy."""
         name = spec.get("schedulerName") or "default-scheduler"
         spec["schedulerName"] = self._stored_name(name)
         spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), SCENARIO_TAINT: self.run}
         if name in self.installed:
             spec["tolerations"] = [*(spec.get("tolerations") or ()), *_TOLERATIONS]
         if self.has_default_class and not spec.get("priorityClassName"):
-            spec["priorityClassName"] = zero_class(self.run)
+            spec["priorityClassName"] = zero_priority_class(self.run)
 
     def _stored_name(self, scheduler: str) -> str:
-        return scheduler if scheduler in self.installed else scheduler + _UNHEARD
+        return scheduler if scheduler in self.installed else scheduler + _SCHEDULER_SUFFIX
 
 
-def zero_class(run: str) -> str:
-    """For pods with no priority class, where the cluster has a default one."""
+def zero_priority_class(run: str) -> str:
+    """Returns the name of the class for pods that name none, on a cluster that has a default class."""
     return f"schedtest-{run}-zero"
 
 
-def undress(obj: Obj, kind: str) -> Obj:
-    """It changes the object in place."""
+def to_visible(obj: Obj, kind: str) -> Obj:
+    """Restores a stored object, in place, to the form that the scenario wrote."""
     metadata = obj.get("metadata") or {}
-    if truth := (metadata.get("annotations") or {}).pop(_TRUTH, None):
+    if originals := (metadata.get("annotations") or {}).pop(_ORIGINALS, None):
         if kind == "Node":
             obj.update(merge_patch(obj, _NODE_EXTRAS))
-        for path, value in orjson.loads(truth).items():
+        for path, value in orjson.loads(originals).items():
             _put(obj, path.split("."), value)
         if not obj["metadata"].get("annotations"):
             obj["metadata"].pop("annotations", None)
-    for owner in metadata.get("ownerReferences") or ():
-        owner["kind"] = owner["kind"].removeprefix(_NO_KIND) if kind == "Pod" else owner["kind"]
+    if kind == "Pod":
+        for owner in metadata.get("ownerReferences") or ():
+            owner["kind"] = owner["kind"].removeprefix(_OWNER_KIND_PREFIX)
     if (spec := pod_spec_of(obj, kind)) and (
         run := (spec.get("nodeSelector") or {}).pop(SCENARIO_TAINT, None)
     ):
-        spec["schedulerName"] = spec["schedulerName"].removesuffix(_UNHEARD)
+        spec["schedulerName"] = spec["schedulerName"].removesuffix(_SCHEDULER_SUFFIX)
         _put(spec, ["nodeSelector"], spec["nodeSelector"] or None)
-        _put(
-            spec, ["tolerations"], [t for t in spec.get("tolerations") or () if t not in _TOLERATIONS] or None
-        )
-        if spec.get("priorityClassName") == zero_class(run):
+        tolerations = [entry for entry in spec.get("tolerations") or () if entry not in _TOLERATIONS]
+        _put(spec, ["tolerations"], tolerations or None)
+        if spec.get("priorityClassName") == zero_priority_class(run):
             del spec["priorityClassName"]
     return obj
 
 
-def is_inert(stored: Obj) -> bool:
+def _is_inert(stored: Obj) -> bool:
     owners = stored["metadata"].get("ownerReferences") or ()
-    return _TRUTH in (stored["metadata"].get("annotations") or ()) or any(
-        o["kind"].startswith(_NO_KIND) for o in owners
-    )
+    has_renamed_owner = any(owner["kind"].startswith(_OWNER_KIND_PREFIX) for owner in owners)
+    return has_renamed_owner or _ORIGINALS in annotations_of(stored)
 
 
 def is_rewritten(stored: Obj) -> bool:
-    return undress(deepcopy(stored), stored["kind"]) != stored
+    return to_visible(deepcopy(stored), stored["kind"]) != stored
 
 
-def substance(shown: Obj) -> bytes:
-    """The same before and after a change that only the stored form has undergone."""
-    bare = merge_patch(
-        shown,
-        {"kind": None, "apiVersion": None, "metadata": {"resourceVersion": None, "managedFields": None}},
-    )
-    return orjson.dumps(bare, option=orjson.OPT_SORT_KEYS)
+def content_fingerprint(visible: Obj) -> bytes:
+    """Returns a value that is equal for two versions of an object if their visible content is equal."""
+    ignored = {"kind": None, "apiVersion": None, "metadata": {"resourceVersion": None, "managedFields": None}}
+    return orjson.dumps(merge_patch(visible, ignored), option=orjson.OPT_SORT_KEYS)
 
 
-def _empty(replica_set: Obj) -> Obj:
-    """It wants no pods, and its selector adopts none."""
-    spec, nobody = replica_set.get("spec") or {}, {SCENARIO_TAINT: "none"}
-    truth = {
+def _inert_replica_set(replica_set: Obj) -> Obj:
+    """Returns a ReplicaSet with zero replicas, and with a selector that adopts no pods."""
+    spec, unmatched = replica_set.get("spec") or {}, {SCENARIO_TAINT: "none"}
+    originals = {
         "spec.replicas": spec.get("replicas", 1),
         "spec.selector": spec.get("selector"),
         "spec.template.metadata.labels": dig(spec, "template", "metadata", "labels"),
@@ -159,33 +165,29 @@ def _empty(replica_set: Obj) -> Obj:
     }
     stored = {
         "replicas": 0,
-        "selector": {"matchLabels": nobody},
-        "template": {"metadata": {"labels": nobody}},
+        "selector": {"matchLabels": unmatched},
+        "template": {"metadata": {"labels": unmatched}},
     }
-    return _veil(replica_set, truth, {"spec": stored, "status": None})
+    return _override(replica_set, originals, {"spec": stored, "status": None})
 
 
 def pod_spec_of(obj: Obj, kind: str | None) -> Obj | None:
-    holder = dig(obj, "spec", "jobTemplate") if kind == "CronJob" else obj
-    holder = (
-        dig(holder, "spec", "template") if kind in (*WORKLOADS, "CronJob") else obj if kind == "Pod" else None
-    )
-    spec = dig(holder, "spec")
+    workload = dig(obj, "spec", "jobTemplate") if kind == "CronJob" else obj
+    if kind in WORKLOAD_KINDS:
+        spec = dig(workload, "spec", "template", "spec")
+    else:
+        spec = obj.get("spec") if kind == "Pod" else None
     return spec if isinstance(spec, dict) else None
 
 
-def _veil(obj: Obj, truth: Obj, stored: Obj) -> Obj:
-    noted = merge_patch(obj, {"metadata": {"annotations": {_TRUTH: orjson.dumps(truth).decode()}}})
+def _override(obj: Obj, originals: Obj, stored: Obj) -> Obj:
+    noted = merge_patch(obj, {"metadata": {"annotations": {_ORIGINALS: orjson.dumps(originals).decode()}}})
     return merge_patch(noted, stored)  # type: ignore[no-any-return]
 
 
 def _put(holder: Obj, path: list[str], value: Any) -> None:
-    """Where the parent is absent, as in a reply of metadata only, nothing is put."""
+    """Sets a field, or removes it for None. It skips a missing parent, as in a metadata-only reply."""
     parent = dig(holder, *path[:-1])
     if isinstance(parent, dict) and holder.get("kind") != "PartialObjectMetadata":
         parent.pop(path[-1], None)
         parent.update({} if value is None else {path[-1]: value})
-
-
-def _text(quantity: Any) -> str | None:
-    return None if quantity is None else str(quantity)

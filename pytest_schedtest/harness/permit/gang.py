@@ -15,7 +15,7 @@ from pytest_schedtest.kube.errors import NotFoundError
 from pytest_schedtest.kube.objects import Obj, key_of, labels_of, merge_patch, name_of, uid_of
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import NODES, PODS
-from pytest_schedtest.proxy.calls import refusal_of
+from pytest_schedtest.proxy.transport.calls import refusal_of
 from pytest_schedtest.target.gangs import MEMBER_OF, pod_group
 
 _ONLY = "sched.test/gang"

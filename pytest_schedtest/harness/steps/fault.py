@@ -14,7 +14,7 @@ from pytest_schedtest.harness.requests import RequestFilter, Requests, ResourceN
 from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
 from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.proxy.faults import REQUEST_ACTIONS, WATCH_ACTIONS, Fault
+from pytest_schedtest.proxy.faults.fault import REQUEST_ACTIONS, WATCH_ACTIONS, Fault
 
 ErrorStatus = Annotated[int, Field(ge=400, le=599)]
 

@@ -12,7 +12,7 @@ from pytest_schedtest.harness.run import Run
 from pytest_schedtest.harness.scope import Scope
 from pytest_schedtest.harness.steps.base import Facts
 from pytest_schedtest.harness.steps.fault import ErrorStatus
-from pytest_schedtest.proxy.faults import DEFAULT_STATUS
+from pytest_schedtest.proxy.faults.fault import DEFAULT_STATUS
 
 
 class _Form(Model):

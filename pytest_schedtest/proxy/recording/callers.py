@@ -1,5 +1,6 @@
-"""Who uses the proxy, and how much of the cluster each has been sent."""
+"""The proxy's callers, and how much of the cluster's state each one has been sent."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Mapping
@@ -8,22 +9,30 @@ from typing import NamedTuple
 
 from pytest_schedtest.kube.objects import Key, Obj, dig, labels_of
 from pytest_schedtest.kube.selectors import meets, meets_fields, parse_selector
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 
 
 class Subscription:
-    """The part of a resource that one list or watch asks for."""
+    """Describes the objects that one list or watch request selects, and tracks its progress."""
 
     def __init__(self, call: Call, query: Mapping[str, str]) -> None:
         labels, fields = query.get("labelSelector", ""), query.get("fieldSelector", "")
         self.call = call
         self.scope = (call.resource_id, call.namespace, call.name, labels, fields)
-        self.position = 0
+        since = query.get("resourceVersion", "")
+        self.is_resumed = call.verb == "watch" and since not in ("", "0") and not call.streamed
+        """True for a watch that starts at a version. Other watches start with all objects, in no order."""
+        self.position = int(since) if self.is_resumed and since.isdecimal() else 0
         """The caller has been sent every change up to this resource version."""
-        self.ending = ""
-        """How a fault wants this watch to end: `cut` or `expire`."""
+        self.ended_by = ""
+        """How the proxy has ended this watch: `cut` or `expire`. It is empty otherwise."""
+        self.ended = asyncio.Event()
         self._labels = parse_selector(labels)
         self._fields = parse_selector(fields)
+
+    def end(self, action: str = "cut") -> None:
+        self.ended_by = self.ended_by or action
+        self.ended.set()
 
     def covers(self, obj: Obj | None) -> bool:
         return (
@@ -36,7 +45,7 @@ class Subscription:
 
 
 class Delivery(NamedTuple):
-    """A list or a watch has brought its caller up to a resource version."""
+    """Records that a list or a watch has brought its caller up to a resource version."""
 
     at: float
     subscription: Subscription
@@ -45,24 +54,24 @@ class Delivery(NamedTuple):
 
 @dataclass(eq=False)
 class Caller:
-    """One process, with a credential of its own."""
+    """Represents one process that uses the proxy. Each process has its own token."""
 
     name: str
     judged: bool = True
-    """False for the test's own client."""
+    """True for a component under test, and False for the test's own client."""
     identity: str = field(default="", repr=False)
-    """The token that its requests are forwarded with. By default, the administrator's."""
+    """The token with which its requests are forwarded. If empty, the administrator's is used."""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     admitted: float = field(default_factory=time.monotonic)
     watches: set[Subscription] = field(default_factory=set)
     lists: dict[object, Subscription] = field(default_factory=dict)
-    """By scope, the last list or ended watch."""
+    """The last list or ended watch for each scope."""
     leases: set[Key] = field(default_factory=set)
-    """Those that it has written."""
+    """The Leases that the caller has written."""
     last_call: Call | None = None
     last_error: Call | None = None
     decided_in: set[str] = field(default_factory=set)
-    """The namespaces in which it has bound a pod or written a pod's status."""
+    """The namespaces in which the caller has bound a pod or written a pod's status."""
     denied: dict[object, Call] = field(default_factory=dict)
     """The first of each kind of request that RBAC has refused, and has not allowed since."""
     _first_read: float | None = None
@@ -71,24 +80,24 @@ class Caller:
 
     @property
     def up_since(self) -> float | None:
-        """When it had read the cluster and won its election, if it holds one. None until then."""
+        """The time by which it had read the cluster and won any leader election. None until then."""
         if self._first_read is None or (self._wants_lease and self._won_lease is None):
             return None
         return max(self._first_read, self._won_lease or 0)
 
     @property
     def has_begun(self) -> bool:
-        """Whether it has started to read the cluster, or to stand for election."""
+        """True once the caller has started to read the cluster, or to take part in leader election."""
         return self._first_read is not None or self._wants_lease
 
     def note(self, call: Call) -> None:
-        """Take account of an answered request."""
+        """Updates the caller's state with a request that has been answered."""
         self.last_call = call
         if (call.status or 0) >= 400:
             self.last_error = call
         if call.on_pod and call.is_write and call.subresource in ("binding", "status"):
             self.decided_in.add(call.namespace)
-        kind = (call.verb, call.resource_id, call.subresource, call.path * (not call.resource))
+        kind = (call.verb, call.resource_id, call.subresource, "" if call.resource else call.path)
         if call.is_denied:
             self.denied.setdefault(kind, call)
         elif call.outcome and kind in self.denied and self.denied[kind].key == call.key:
@@ -101,7 +110,11 @@ class Caller:
         elif call.verb in ("list", "watch") and self._first_read is None:
             self._first_read = time.monotonic()
 
+    def end_watches(self) -> None:
+        for watch in self.watches:
+            watch.end()
+
     def unwatched(self) -> list[Subscription]:
-        """What it has read and is not watching: it polls these, or is about to watch them again."""
-        watched = {subscription.scope for subscription in self.watches}
+        """Returns what the caller has read but does not watch. It polls these, or will watch them again."""
+        watched = {watch.scope for watch in self.watches}
         return [subscription for scope, subscription in self.lists.items() if scope not in watched]

@@ -1,23 +1,23 @@
-"""Picking out requests."""
+"""Patterns that select requests."""
 
 from dataclasses import dataclass
 
-from pytest_schedtest.proxy.calls import Call
+from pytest_schedtest.proxy.transport.calls import Call
 
 
 def is_resource(name: str, call: Call) -> bool:
-    """Whether a name like `pods` or `deployments.apps` is the call's resource."""
+    """Returns whether a name like `pods` or `deployments.apps` is the resource of the call."""
     return name in (call.resource, f"{call.resource}.{call.group}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pattern:
-    """An empty field matches anything."""
+    """Selects requests by their attributes. An empty field matches anything."""
 
     verbs: tuple[str, ...] = ()
     resource: str = ""
     subresource: str | None = None
-    """The empty text means the object itself."""
+    """None matches any subresource, and the empty string matches only the object itself."""
     name: str = ""
     namespace: str = ""
     by: tuple[str, ...] = ()

@@ -1,24 +1,24 @@
-"""What the proxy sees during one scenario."""
+"""The record of what the proxy sees during one scenario."""
 
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from pytest_schedtest.proxy.callers import Delivery
-from pytest_schedtest.proxy.calls import Call
-from pytest_schedtest.proxy.faults import Faults
+from pytest_schedtest.proxy.faults.fault import Faults
+from pytest_schedtest.proxy.recording.callers import Delivery
+from pytest_schedtest.proxy.transport.calls import Call
 
 
 class History:
-    """The requests of one scenario, in order of arrival, and the faults that it has armed."""
+    """Holds the requests of one scenario, in order of arrival, and the faults that it has armed."""
 
     def __init__(self, ignores: Callable[[Call], bool]) -> None:
         self.ignores = ignores
-        """Requests that aren't the scenario's: they are neither recorded nor faulted."""
+        """Selects the requests that aren't part of the scenario. They get no record and no fault."""
         self.calls: list[Call] = []
         """The components' requests."""
         self.open: set[Call] = set()
-        """Those without an answer yet."""
+        """The components' requests that have not been answered yet."""
         self.writes: list[Call] = []
         """Every write that took effect, the test's own included, in order of the API server's answers."""
         self.deliveries: list[Delivery] = []
@@ -26,9 +26,9 @@ class History:
         self.faults = Faults()
         self.listener: Callable[[Call], None] | None = None
         self.inspector: Callable[[Call], Awaitable[None]] | None = None
-        """Sees each bind before it goes any further."""
+        """Is called with each bind before the bind is forwarded."""
         self.before_own_write: Callable[[Call], Awaitable[None]] | None = None
-        """Sees each of the test's own writes before it goes any further."""
+        """Is called with each write of the test's own client before the write is forwarded."""
 
     def begin(self, call: Call) -> None:
         self.calls.append(call)
@@ -47,12 +47,12 @@ class History:
         return [call for call in self.open if call.held]
 
     def may_block_scheduler(self) -> bool:
-        """Whether a fault may be keeping a correct scheduler from its queue."""
+        """Returns whether a fault may keep a correct scheduler from working on its queue."""
         failing = any(fault.armed and fault.fired and fault.times is None for fault in self.faults)
         return failing or bool(self.held())
 
     def obstructs(self, read: Call) -> bool:
-        """Whether a fault is keeping a caller from what it would list or watch with this request."""
+        """Returns whether a fault keeps the caller of `read` from listing or watching the same objects."""
         repeats = [replace(read, verb=verb) for verb in ("list", "watch")]
         return (
             bool(self.faults.pausing(read))
@@ -68,5 +68,5 @@ class History:
         )
 
     def is_writing(self) -> bool:
-        """Whether a write is under way, and not because a fault holds it."""
+        """Returns whether a write is in progress. Held writes, Events and Leases don't count."""
         return any(call.is_write and not call.held and not call.is_event_or_lease for call in self.open)

@@ -1,4 +1,4 @@
-"""Run by test_existing.py, against its busy cluster. `api_client` passes the same fence as a component."""
+"""Run by test_existing.py, against its busy cluster. `api_client` is isolated like a component."""
 
 import pytest
 from kubernetes import client, watch

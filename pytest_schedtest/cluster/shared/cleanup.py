@@ -1,4 +1,4 @@
-"""Removing all that carries a run's label."""
+"""Deletes all objects that have a test run's label."""
 
 import asyncio
 import time
@@ -13,47 +13,47 @@ from pytest_schedtest.kube.limits import back_off, pauses
 from pytest_schedtest.kube.objects import Obj, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.resources import DEFINITIONS, LEASES, NAMESPACES, PODS, Resource
 
-_FOR_THE_CONTROLLER = 15.0
-"""Seconds for a controller to empty a namespace or clear a finalizer, before that is done for it."""
-_PATIENCE = 90.0
+_CONTROLLER_SECONDS = 15.0
+"""How long controllers get to empty a namespace or clear a finalizer, before we do it ourselves."""
+_TIMEOUT = 90.0
 _POLL = 0.25
 _LONGEST_PAUSE = 4
 _PARALLEL = 8
 
 
-class Sweep:
-    """Of one run, or with no name, of every run. The caller holds the lock, which is left."""
+class RunCleanup:
+    """Deletes the objects of one run, or of all runs if `run` is empty. The caller must hold the lock."""
 
     def __init__(self, client: Client, run: str = "", scale: float = 1) -> None:
         self.removed: dict[str, str] = {}
-        """By UID, what to call each."""
+        """The kind and name of each deleted object, by its UID."""
         self._client = client
         self._selector = {"labelSelector": f"{RUN}={run}" if run else RUN}
         self._scale = scale
         self._kinds: list[Resource] = []
         self._slots = asyncio.Semaphore(_PARALLEL)
-        self._force_from = time.monotonic() + _FOR_THE_CONTROLLER * scale
+        self._force_from = time.monotonic() + _CONTROLLER_SECONDS * scale
 
     async def run(self) -> list[str]:
-        """What would not go. Raises KubeError."""
+        """Deletes all but the lock, and returns the objects that remain at the time-out. Raises KubeError."""
         discovery, began = Discovery(self._client), time.monotonic()
         await discovery.refresh()
         preferred = {resource.id: resource for resource in reversed(discovery.resources)}
         self._kinds = [resource for resource in preferred.values() if {"list", "delete"} <= resource.verbs]
         while found := await self._find(self._kinds, "", self._selector):
-            if time.monotonic() > began + _PATIENCE * self._scale:
+            if time.monotonic() > began + _TIMEOUT * self._scale:
                 return [_describe(*entry) for entry in found]
-            # Namespaces first, so that nothing new appears in them, and definitions after their objects.
+            # Namespaces go first, so that nothing new appears in them. CRDs go after their objects.
             for resource, obj in sorted(found, key=lambda e: (e[0] != NAMESPACES, e[0] == DEFINITIONS)):
                 await self._remove(resource, obj)
                 self.removed[uid_of(obj)] = _describe(resource, obj)
-            await self._empty([obj for resource, obj in found if resource == NAMESPACES])
+            await self._empty_namespaces([obj for resource, obj in found if resource == NAMESPACES])
         return []
 
-    async def _empty(self, namespaces: list[Obj]) -> None:
+    async def _empty_namespaces(self, namespaces: list[Obj]) -> None:
         await back_off(_POLL)
         while namespaces and time.monotonic() < self._force_from:
-            for namespace in namespaces:  # No kubelet will confirm that these have stopped.
+            for namespace in namespaces:  # Their pods have no kubelet that would finish the deletion.
                 for entry in await self._find([PODS], name_of(namespace), {}):
                     await self._remove(*entry)
             await back_off(_POLL)
@@ -78,7 +78,7 @@ class Sweep:
                     async with self._slots:
                         return (await self._client.read_all(resource, namespace, params=query))[0]
                 except ApiError as error:
-                    if error.status in (404, 405):  # It has gone with its definition.
+                    if error.status in (404, 405):  # The resource's CRD has been deleted.
                         return []
                     if error.status < 429 or (pause := next(waits)) > _LONGEST_PAUSE:
                         raise
@@ -96,13 +96,10 @@ class Sweep:
         with suppress(NotFoundError, ConflictError):
             left = await self._client.delete(resource, key_of(obj), grace=0, uid=uid_of(obj))
             # A Service's finalizer stands for a cloud's load balancer, which nobody else would remove.
-            may_force = (
-                time.monotonic() > self._force_from and resource != DEFINITIONS and resource.kind != "Service"
-            )
-            if dig(left, "metadata", "finalizers") and may_force:
-                await self._client.patch(
-                    resource, key_of(obj), {"metadata": {"uid": uid_of(obj), "finalizers": None}}
-                )
+            may_force = resource != DEFINITIONS and resource.kind != "Service"
+            if may_force and dig(left, "metadata", "finalizers") and time.monotonic() > self._force_from:
+                patch = {"metadata": {"uid": uid_of(obj), "finalizers": None}}
+                await self._client.patch(resource, key_of(obj), patch)
 
 
 def _describe(resource: Resource, obj: Obj) -> str:

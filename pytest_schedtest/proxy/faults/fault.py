@@ -3,64 +3,35 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
-from http import HTTPStatus
 
 from pytest_schedtest.kube.objects import Obj
-from pytest_schedtest.proxy.calls import READS, Call
-from pytest_schedtest.proxy.patterns import Pattern, is_resource
+from pytest_schedtest.proxy.faults.patterns import Pattern, is_resource
+from pytest_schedtest.proxy.transport.calls import READS, Call
 
 REQUEST_ACTIONS = ("fail", "hold", "hold-reply", "lose-reply", "rewrite")
 WATCH_ACTIONS = ("pause", "cut", "expire")
 DEFAULT_STATUS = 500
 
-_REASONS = {
-    400: "BadRequest",
-    401: "Unauthorized",
-    403: "Forbidden",
-    404: "NotFound",
-    409: "Conflict",
-    410: "Expired",
-    422: "Invalid",
-    429: "TooManyRequests",
-    500: "InternalError",
-    503: "ServiceUnavailable",
-    504: "Timeout",
-}
-
-
-def status_object(code: int, message: str = "") -> Obj:
-    """An error as the API server words it. It has no retry hint, on which clients would retry unseen."""
-    phrase = next((status.phrase for status in HTTPStatus if status == code), "Error")
-    return {
-        "kind": "Status",
-        "apiVersion": "v1",
-        "metadata": {},
-        "status": "Failure",
-        "message": message or f"{phrase} (injected by schedtest)",
-        "reason": _REASONS.get(code, ""),
-        "code": code,
-    }
-
 
 @dataclass(eq=False, kw_only=True)
 class Fault:
-    """Acts on the requests that match `pattern`, or on the watches of `pattern.resource`."""
+    """Describes a fault in the requests that match `pattern`, or in the watches of `pattern.resource`."""
 
     action: str
     pattern: Pattern
     status: int | None = None
     times: int | None = None
-    """None: until released."""
+    """How many times the fault fires. With None, it fires until it is released."""
     after: int | None = None
-    """How many more requests it lets by first."""
+    """How many more matching requests pass before the fault fires."""
     merge: Obj = field(default_factory=dict)
-    """For `rewrite`: a merge patch for the reply."""
+    """The merge patch that a `rewrite` fault applies to the reply."""
     fired: list[float] = field(default_factory=list)
-    """When it acted."""
+    """The times at which the fault has fired."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
     released_at: float | None = None
     answer: int | None = None
-    """The error that held requests get on release, in place of going on."""
+    """The error status that held requests get on release. With None, they continue."""
 
     @property
     def on_watch(self) -> bool:
@@ -68,7 +39,7 @@ class Fault:
 
     @property
     def disturbs_reads(self) -> bool:
-        """Such a fault leaves a back-off in the client that is no part of the scheduler's own."""
+        """True if the fault may cause a back-off in the client library, beside the scheduler's own."""
         return self.on_watch or not READS.isdisjoint(self.pattern.verbs or READS)
 
     @property
@@ -84,12 +55,13 @@ class Fault:
             self.released.set()
 
     def takes(self, call: Call) -> bool:
-        """Events and leases come when they like, so a fault that counts its way to a request spares them."""
-        if not self.pattern.matches(call) or (
-            self.after is not None and call.is_event_or_lease and not self.pattern.resource
-        ):
-            return False
-        if self.action == "rewrite" and call.verb == "watch":
+        """Counts the request towards `after`, and returns whether the fault fires on it.
+
+        Events and Leases are written at unpredictable times, so they count only if the pattern names them.
+        """
+        is_uncounted = self.after is not None and call.is_event_or_lease and not self.pattern.resource
+        is_unrewritable = self.action == "rewrite" and call.verb == "watch"
+        if not self.pattern.matches(call) or is_uncounted or is_unrewritable:
             return False
         if self.after:
             self.after -= 1
@@ -102,7 +74,7 @@ class Fault:
 
 
 class Faults(list[Fault]):
-    """In the order they were armed; the first that matches takes a request."""
+    """Lists faults in the order in which they were armed. The first one that matches a request fires."""
 
     def take(self, call: Call) -> Fault | None:
         for fault in self:

@@ -1,40 +1,37 @@
-"""Serving HTTP/1.1."""
+"""Serves HTTP/1.1."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from aiohttp import web
 
-from pytest_schedtest.proxy.upstream import Outgoing, Reply
-from pytest_schedtest.proxy.wire import Handler
-
-LONGEST_LINE = 1024 * 1024
+from pytest_schedtest.proxy.transport.messages import MAX_HEADER_BYTES, Authenticator, Handler, Reply, Request
 
 
-def make_server(handler: Handler, is_admitted: Callable[[Mapping[str, str]], bool]) -> web.Server:
-    """A stranger's body is not read."""
+def make_http1_server(handler: Handler, authenticate: Authenticator) -> web.Server:
+    """Returns a server that does not read the body of a request without a valid credential."""
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
         body = b""
-        if is_admitted(request.headers):
+        if authenticate(request.headers):
             if request.headers.get("Expect", "").lower() == "100-continue":
                 await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             body = await request.content.read()
-        wire = _Wire(request)
-        await handler(Outgoing(request.method, request.rel_url, request.headers, body), wire)
-        return web.Response() if wire.response is None else wire.response
+        responder = _Http1Responder(request)
+        await handler(Request(request.method, request.rel_url, request.headers, body), responder)
+        return web.Response() if responder.response is None else responder.response
 
     return web.Server(
         handle,
         handler_cancellation=True,
         access_log=None,
         logger=logging.getLogger(__name__),
-        max_line_size=LONGEST_LINE,
-        max_field_size=LONGEST_LINE,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
     )
 
 
-class _Wire:
+class _Http1Responder:
     def __init__(self, request: web.BaseRequest) -> None:
         self.response: web.StreamResponse | None = None
         self._request = request
@@ -50,6 +47,6 @@ class _Wire:
         if self.response is not None:
             await self.response.write(data)
 
-    def hang_up(self) -> None:
+    def abort(self) -> None:
         if self._request.transport:
             self._request.transport.abort()

@@ -1,7 +1,7 @@
-"""Serving HTTP/2. Without it, a Go client makes a TLS handshake for each bind of a burst."""
+"""Serves HTTP/2. With only HTTP/1.1, a Go client makes a TLS handshake for each bind of a burst."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from typing import cast
@@ -15,18 +15,16 @@ from h2.settings import SettingCodes
 from multidict import CIMultiDict
 from yarl import URL
 
-from pytest_schedtest.proxy.http1 import LONGEST_LINE
-from pytest_schedtest.proxy.upstream import Outgoing, Reply
-from pytest_schedtest.proxy.wire import Handler
+from pytest_schedtest.proxy.transport.messages import MAX_HEADER_BYTES, Authenticator, Handler, Reply, Request
 
 _WINDOW = 16 * 1024 * 1024
-_TIDY_EVERY = 200
-_SETTINGS = {
-    SettingCodes.MAX_CONCURRENT_STREAMS: 2**31 - 1,
+_MAX_STREAMS = 256
+"""Bounds the cost of h2, which counts the open streams on each request. Go then opens more connections."""
+_SETTINGS: dict[int, int] = {
     SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW,
-    SettingCodes.MAX_HEADER_LIST_SIZE: LONGEST_LINE,
+    SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEADER_BYTES,
 }
-# The API server checks what is passed on to it, and wrote what is passed back.
+# The API server validates the requests' headers, and has written those of the replies.
 _CONFIGURATION = H2Configuration(
     client_side=False,
     validate_inbound_headers=False,
@@ -36,60 +34,50 @@ _CONFIGURATION = H2Configuration(
 )
 
 
-class _Machine(H2Connection):
-    """It sets no limit on streams, not even h2's 100 for a caller that has yet to accept our settings."""
-
-    _asked = 0
-
-    @property
-    def open_inbound_streams(self) -> int:
-        self._asked += 1
-        if self._asked % _TIDY_EVERY == 0:  # Counting is slow, but is when h2 forgets the closed ones.
-            _ = super().open_inbound_streams
-        return 0
-
-
-class Connection(asyncio.Protocol):
-    """One caller's. It is in `everyone` for as long as it is open."""
+class Http2Connection(asyncio.Protocol):
+    """Serves one connection. It is a member of `open_connections` for as long as it is open."""
 
     def __init__(
-        self, handler: Handler, is_admitted: Callable[[Mapping[str, str]], bool], everyone: set["Connection"]
+        self, handler: Handler, authenticate: Authenticator, open_connections: set["Http2Connection"]
     ) -> None:
-        self.machine = _Machine(_CONFIGURATION)
-        self.has_room = asyncio.Event()
-        """Set when a window may have widened."""
-        self.is_full = False
+        self.h2 = H2Connection(_CONFIGURATION)
+        self.may_write = asyncio.Event()
+        """Is set when a flow-control window may have grown, or the socket accepts data again."""
+        self.is_paused = False
         self._handler = handler
-        self._is_admitted = is_admitted
-        self._everyone = everyone
-        self._streams: dict[int, _Stream] = {}
+        self._authenticate = authenticate
+        self._open_connections = open_connections
+        self._streams: dict[int, _Http2Stream] = {}
         self._is_flushing = False
         self._transport: asyncio.Transport
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.Transport", transport)
-        self._everyone.add(self)
-        self.machine.initiate_connection()
-        self.machine.update_settings(dict(_SETTINGS.items()))
-        self.machine.increment_flow_control_window(_WINDOW)
+        self._open_connections.add(self)
+        # The limit must apply at once: a client may send a burst before it has acknowledged our settings.
+        self.h2.local_settings.max_concurrent_streams = _MAX_STREAMS
+        self.h2.local_settings.acknowledge()
+        self.h2.initiate_connection()
+        self.h2.update_settings(_SETTINGS)
+        self.h2.increment_flow_control_window(_WINDOW)
         self.flush()
 
     def connection_lost(self, _: Exception | None) -> None:
-        self._everyone.discard(self)
-        for number in list(self._streams):
-            self._drop(number)
+        self._open_connections.discard(self)
+        for stream_id in list(self._streams):
+            self._drop(stream_id)
 
     def pause_writing(self) -> None:
-        self.is_full = True
+        self.is_paused = True
 
     def resume_writing(self) -> None:
-        self.is_full = False
-        self.has_room.set()
+        self.is_paused = False
+        self.may_write.set()
 
     def data_received(self, data: bytes) -> None:
         try:
-            for event in self.machine.receive_data(data):
-                self._take(event)
+            for event in self.h2.receive_data(data):
+                self._handle_event(event)
         except H2Error:
             self._transport.abort()
         self.flush()
@@ -101,25 +89,27 @@ class Connection(asyncio.Protocol):
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def flush(self) -> None:
-        """What is sent in one turn of the loop goes out in one piece."""
+        """Schedules one write for all frames that are sent in this iteration of the event loop."""
         if not self._is_flushing:
             self._is_flushing = True
             asyncio.get_running_loop().call_soon(self._write)
 
     def _write(self) -> None:
         self._is_flushing = False
-        if (data := self.machine.data_to_send()) and not self._transport.is_closing():
+        if (data := self.h2.data_to_send()) and not self._transport.is_closing():
             self._transport.write(data)
 
-    def _take(self, event: events.Event) -> None:
+    def _handle_event(self, event: events.Event) -> None:
         match event:
             case events.RequestReceived():
                 headers = CIMultiDict((k.decode("latin-1"), v.decode("latin-1")) for k, v in event.headers)
-                self._streams[event.stream_id] = stream = _Stream(self, event.stream_id, headers)
-                if not self._is_admitted(headers):  # A stranger's body is not kept.
+                self._streams[event.stream_id] = stream = _Http2Stream(self, event.stream_id, headers)
+                if not self._authenticate(
+                    headers
+                ):  # It is answered at once, so that its body is not buffered.
                     self._serve(stream)
             case events.DataReceived():
-                self.machine.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
+                self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
                 if (open_stream := self._streams.get(event.stream_id)) and not open_stream.task:
                     open_stream.body += event.data
             case events.StreamEnded() if event.stream_id in self._streams:
@@ -127,31 +117,31 @@ class Connection(asyncio.Protocol):
             case events.StreamReset():
                 self._drop(event.stream_id)
             case events.WindowUpdated() | events.RemoteSettingsChanged():
-                self.has_room.set()
+                self.may_write.set()
             case events.ConnectionTerminated():
                 self._transport.close()
 
-    def _serve(self, stream: "_Stream") -> None:
+    def _serve(self, stream: "_Http2Stream") -> None:
         if not stream.task:
             stream.task = asyncio.create_task(stream.serve(self._handler))
-            stream.task.add_done_callback(partial(self._streams.pop, stream.number))
+            stream.task.add_done_callback(partial(self._streams.pop, stream.stream_id))
 
-    def _drop(self, number: int) -> None:
-        if (stream := self._streams.get(number)) and stream.task:
+    def _drop(self, stream_id: int) -> None:
+        if (stream := self._streams.get(stream_id)) and stream.task:
             stream.task.cancel()
         elif stream:
-            del self._streams[number]
+            del self._streams[stream_id]
 
 
-class _Stream:
-    def __init__(self, connection: Connection, number: int, headers: CIMultiDict[str]) -> None:
-        self.number = number
+class _Http2Stream:
+    def __init__(self, connection: Http2Connection, stream_id: int, headers: CIMultiDict[str]) -> None:
+        self.stream_id = stream_id
         self.body = bytearray()
         self.task: asyncio.Task[None] | None = None
         self._connection = connection
-        self._machine = connection.machine
+        self._h2 = connection.h2
         self._headers = headers
-        self._is_open = self._is_over = False
+        self._is_open = self._is_closed = False
 
     async def serve(self, handler: Handler) -> None:
         headers = self._headers
@@ -159,7 +149,7 @@ class _Stream:
         plain = CIMultiDict(item for item in headers.items() if item[0][:1] != ":")
         try:
             with suppress(H2Error):  # The caller has closed the stream.
-                await handler(Outgoing(method, url, plain, bytes(self.body)), self)
+                await handler(Request(method, url, plain, bytes(self.body)), self)
                 self._end()
         finally:
             self._reset()
@@ -177,38 +167,38 @@ class _Stream:
         except H2Error:
             raise ConnectionResetError from None
 
-    def hang_up(self) -> None:
-        """A watch just ends. client-go takes that as it takes a lost connection, and a reset as worse."""
+    def abort(self) -> None:
+        """Resets the stream, but ends a watch normally: client-go treats that like a lost connection."""
         (self._end if self._is_open else self._reset)()
 
     def _begin(self, status: int, headers: Mapping[str, str]) -> None:
         fields = [(name.lower(), value) for name, value in headers.items()]
-        self._machine.send_headers(self.number, [(":status", str(status)), *fields])
+        self._h2.send_headers(self.stream_id, [(":status", str(status)), *fields])
         self._is_open = True
         self._connection.flush()
 
     async def _send(self, data: bytes, *, last: bool) -> None:
-        connection, machine, sent = self._connection, self._machine, 0
+        connection, h2, sent = self._connection, self._h2, 0
         while sent < len(data):
-            room = min(machine.local_flow_control_window(self.number), machine.max_outbound_frame_size)
-            if room <= 0 or connection.is_full:
-                connection.has_room.clear()
-                await connection.has_room.wait()
+            room = min(h2.local_flow_control_window(self.stream_id), h2.max_outbound_frame_size)
+            if room <= 0 or connection.is_paused:
+                connection.may_write.clear()
+                await connection.may_write.wait()
                 continue
-            self._is_over = last and sent + room >= len(data)
-            machine.send_data(self.number, data[sent : sent + room], end_stream=self._is_over)
+            self._is_closed = last and sent + room >= len(data)
+            h2.send_data(self.stream_id, data[sent : sent + room], end_stream=self._is_closed)
             connection.flush()
             sent += room
 
     def _end(self) -> None:
-        if self._is_open and not self._is_over:
-            self._is_over = True
-            self._machine.end_stream(self.number)
+        if self._is_open and not self._is_closed:
+            self._is_closed = True
+            self._h2.end_stream(self.stream_id)
             self._connection.flush()
 
     def _reset(self) -> None:
-        if not self._is_over:
-            self._is_over = True
+        if not self._is_closed:
+            self._is_closed = True
             with suppress(H2Error):
-                self._machine.reset_stream(self.number, ErrorCodes.INTERNAL_ERROR)
+                self._h2.reset_stream(self.stream_id, ErrorCodes.INTERNAL_ERROR)
             self._connection.flush()

@@ -1,0 +1,104 @@
+"""Forwards requests to the API server."""
+
+import asyncio
+from collections.abc import Mapping
+
+import aiohttp
+from multidict import CIMultiDict
+
+from pytest_schedtest.kube.client import JSON, send
+from pytest_schedtest.kube.endpoint import Endpoint
+from pytest_schedtest.kube.errors import CredentialError
+from pytest_schedtest.proxy.transport.calls import Call
+from pytest_schedtest.proxy.transport.messages import Reply, Request, block
+
+_UNFORWARDED_HEADERS = frozenset(
+    {
+        "accept-encoding",
+        "audit-id",
+        "authorization",
+        "connection",
+        "content-encoding",
+        "content-length",
+        "expect",
+        "host",
+        "keep-alive",
+        "te",
+        "transfer-encoding",
+        "upgrade",
+    }
+)
+_MAX_PARALLEL_WRITES = 32
+"""Without this limit, each bind of a burst would cost a TLS handshake with the API server."""
+_MAX_PARALLEL_EVENTS = 2
+"""Events have a separate limit, so that no bind waits behind them."""
+_BINARY_TYPES = ("application/vnd.kubernetes.protobuf", "application/cbor-seq", "application/cbor")
+
+
+class Upstream:
+    """Forwards requests unchanged, except that it replaces their credential and asks for JSON."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._write_slots = asyncio.Semaphore(_MAX_PARALLEL_WRITES)
+        self._event_slots = asyncio.Semaphore(_MAX_PARALLEL_EVENTS)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=30),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            skip_auto_headers=["Content-Type", "User-Agent"],
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    def filter_events(self, _: Call, lines: bytes, /) -> bytes:
+        """Returns what the caller of a watch may see of some whole lines of events."""
+        return lines
+
+    async def forward(self, request: Request, call: Call, identity: str) -> Reply:
+        """Raises aiohttp.ClientError or OSError if the API server doesn't answer."""
+        if not call.is_write:
+            return await self._send(request, call, identity)
+        async with self._event_slots if call.resource == "events" else self._write_slots:
+            return await self._send(request, call, identity)
+
+    async def _send(self, request: Request, call: Call, identity: str) -> Reply:
+        endpoint = self._endpoint.with_token(identity) if identity else self._endpoint
+        headers = _forwardable(request.headers)
+        if endpoint.impersonation and any(name.lower().startswith("impersonate-") for name in headers):
+            # The server would check these headers against the rights of the kubeconfig's real user.
+            reason = "it impersonates somebody, and so does the cluster's kubeconfig"
+            return Reply.from_exception(block(call, reason))
+        headers["Accept-Encoding"] = "identity"
+        if call.resource:
+            headers["Accept"] = _accept_json(headers.get("Accept", ""))
+        try:
+            response = await send(
+                self._session,
+                endpoint,
+                request.method,
+                request.url.raw_path_qs,
+                headers=headers,
+                data=request.body or None,
+                allow_redirects=False,
+            )
+        except CredentialError as error:
+            raise ConnectionError(str(error)) from None
+        if call.verb == "watch" and response.status == 200:
+            return Reply(200, _forwardable(response.headers), stream=response)
+        async with response:
+            return Reply(response.status, _forwardable(response.headers), await response.read())
+
+
+def _accept_json(accept: str) -> str:
+    """Replaces the binary types in an Accept header. All clients can read JSON, and so can the proxy."""
+    for binary in _BINARY_TYPES:
+        accept = accept.replace(binary, JSON)
+    return accept or JSON
+
+
+def _forwardable(headers: Mapping[str, str]) -> CIMultiDict[str]:
+    return CIMultiDict(
+        (name, value) for name, value in headers.items() if name.lower() not in _UNFORWARDED_HEADERS
+    )
