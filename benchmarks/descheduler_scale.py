@@ -22,12 +22,12 @@ from typing import get_args
 
 import orjson
 
-from pytest_schedtest.bundled.descheduler.config import StrategyName, settings_of
-from pytest_schedtest.bundled.descheduler.plan import Plan
+from pytest_schedtest.bundled.descheduler.config.loading import StrategyName, settings_of
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
 from pytest_schedtest.bundled.descheduler.rounds import Round
-from pytest_schedtest.bundled.descheduler.snapshot import Listing, Snapshot
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterObjects, ClusterSnapshot
 from pytest_schedtest.bundled.descheduler.strategies import proposals
-from pytest_schedtest.bundled.program import tune_collector
+from pytest_schedtest.bundled.program import tune_garbage_collector
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.harness.batch import gather
@@ -78,7 +78,7 @@ SHAPES: dict[str, Shape] = {
 }
 
 
-def cluster_of(size: int, shape: Shape) -> Listing:
+def cluster_of(size: int, shape: Shape) -> ClusterObjects:
     """Half of the nodes are busy, and the others are idle with little memory. Each has an unevictable pod."""
     nodes, pods = [], []
 
@@ -99,14 +99,14 @@ def cluster_of(size: int, shape: Shape) -> Listing:
             serial = number // 2 * PODS_PER_BUSY_NODE + slot
             add(name, f"w{serial // REPLICAS}", shape(serial, name))
     # Through JSON, so that the objects share as little as those from a server do.
-    return Listing(nodes=orjson.loads(orjson.dumps(nodes)), pods=orjson.loads(orjson.dumps(pods)))
+    return ClusterObjects(nodes=orjson.loads(orjson.dumps(nodes)), pods=orjson.loads(orjson.dumps(pods)))
 
 
-def decide(listing: Listing) -> tuple[float, int]:
+def decide(listing: ClusterObjects) -> tuple[float, int]:
     """Returns the CPU seconds of one pass, and the number of moves that it planned."""
     gc.collect()
     began = time.process_time()
-    plan = Plan(Snapshot(listing), SETTINGS)
+    plan = EvictionPlan(ClusterSnapshot(listing), SETTINGS)
     for move in proposals(plan):
         plan.carry_out(move)
     return time.process_time() - began, len(plan.moves)
@@ -167,7 +167,7 @@ def main() -> int:
     )
     parser.add_argument("--live", action="store_true", help="time whole dry runs on real control planes")
     options = parser.parse_args()
-    tune_collector()
+    tune_garbage_collector()
     print(f"{options.nodes:,} nodes and {options.nodes * GROWTH:,}; the target is at most {TARGET}x")
     if options.live:
         return 0 if asyncio.run(measure_live(options.nodes)) else 1

@@ -1,1 +1,1 @@
-"""The components that come with schedtest. Each is a process of its own, and gets no favours."""
+"""The components that come with schedtest. Each is a separate process, tested like any other target."""

@@ -2,10 +2,10 @@
 
 from pytest_schedtest.kube.objects import Obj, dig, name_of, uid_of
 
-Disk = tuple[str, str]
-"""A driver, and what tells the volume from the driver's others."""
+VolumeId = tuple[str, str]
+"""A CSI driver's name, and a value that identifies one volume of that driver."""
 
-# The drivers that now serve volumes and provisioners of the kinds that were once built in.
+# The CSI drivers that replace the in-tree volume sources and provisioners.
 _MIGRATED = {
     ("awsElasticBlockStore", "kubernetes.io/aws-ebs"): "ebs.csi.aws.com",
     ("azureDisk", "kubernetes.io/azure-disk"): "disk.csi.azure.com",
@@ -23,7 +23,7 @@ def limits_of(csi_node: Obj | None) -> dict[str, int]:
     return {d["name"]: count for d in drivers if (count := dig(d, "allocatable", "count")) is not None}
 
 
-def disk_of_volume(volume: Obj) -> Disk | None:
+def id_of_volume(volume: Obj) -> VolumeId | None:
     """Returns None for a volume that no CSI driver serves."""
     spec = volume.get("spec") or {}
     if csi := spec.get("csi"):
@@ -31,10 +31,10 @@ def disk_of_volume(volume: Obj) -> Disk | None:
     return next(((_DRIVERS[source], name_of(volume)) for source in spec if source in _DRIVERS), None)
 
 
-def disk_of_claim(claim: Obj, volume: Obj | None, storage_class: Obj | None) -> Disk | None:
-    """A claim that has no volume yet counts as one volume of its class's driver."""
+def id_of_claim(claim: Obj, volume: Obj | None, storage_class: Obj | None) -> VolumeId | None:
+    """A claim that has no volume yet counts as one volume of its storage class's driver."""
     if volume:
-        return disk_of_volume(volume)
+        return id_of_volume(volume)
     if storage_class:
         provisioner: str = storage_class["provisioner"]
         return _DRIVERS.get(provisioner, provisioner), uid_of(claim)

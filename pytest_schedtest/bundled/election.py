@@ -19,39 +19,39 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Terms:
-    """In seconds."""
+class LeaseConfig:
+    """Names the Lease and gives the election's times, in seconds."""
 
-    lease: float
+    key: Key
+    duration: float
     renew_deadline: float
     retry_period: float
 
 
-class Election:
-    """Another's term is timed on our own clock, from when we saw the Lease change, so clocks may differ."""
+class LeaderElector:
+    """Competes for a Lease. Expiry is timed from when the Lease was seen to change, so clocks may differ."""
 
-    def __init__(self, client: Client, key: Key, terms: Terms) -> None:
+    def __init__(self, client: Client, config: LeaseConfig) -> None:
         self.identity = f"{socket.gethostname()}_{secrets.token_hex(8)}"
         self._client = client
-        self._key = key
-        self._terms = terms
-        self._seen: Obj = {}
-        self._seen_at = 0.0
+        self._config = config
+        self._observed: Obj = {}
+        self._observed_at = 0.0
 
-    async def lead(self, work: Callable[[], Awaitable[None]]) -> None:
-        """Do the work whenever we lead. If the Lease is lost the work is cancelled, and we stand again."""
+    async def run(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Runs `work` while this process leads. If it loses the Lease, it cancels `work` and tries again."""
         try:
             while True:
                 asked = time.monotonic()
-                if await self._try():
+                if await self._try_acquire_or_renew():
                     _log.info("leading, as %s", self.identity)
-                    await self._serve_term(work, asked)
+                    await self._lead(work, asked)
                     _log.warning("lost the Lease; standing by")
-                await asyncio.sleep(self._terms.retry_period)
+                await asyncio.sleep(self._config.retry_period)
         finally:
-            await self._resign()
+            await self._release()
 
-    async def _serve_term(self, work: Callable[[], Awaitable[None]], since: float) -> None:
+    async def _lead(self, work: Callable[[], Awaitable[None]], since: float) -> None:
         tasks = [asyncio.ensure_future(work()), asyncio.create_task(self._renew(since), name="lease")]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -63,57 +63,57 @@ class Election:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _renew(self, renewed: float) -> None:
-        """Returns when the Lease can no longer be counted on."""
+        """Renews the Lease until another process holds it or the renew deadline passes."""
         with suppress(TimeoutError):
-            while self._seen.get("holderIdentity") == self.identity:
-                async with asyncio.timeout(renewed + self._terms.renew_deadline - time.monotonic()):
-                    await asyncio.sleep(self._terms.retry_period)
+            while self._observed.get("holderIdentity") == self.identity:
+                async with asyncio.timeout(renewed + self._config.renew_deadline - time.monotonic()):
+                    await asyncio.sleep(self._config.retry_period)
                     asked = time.monotonic()
-                    if await self._try():
+                    if await self._try_acquire_or_renew():
                         renewed = asked
 
-    async def _try(self) -> bool:
+    async def _try_acquire_or_renew(self) -> bool:
+        client, key = self._client, self._config.key
         try:
             try:
-                lease = await self._client.get(LEASES, self._key)
+                lease = await client.get(LEASES, key)
             except NotFoundError:
-                metadata = dict(zip(("namespace", "name"), self._key, strict=True))
-                self._note(await self._client.create(LEASES, {"metadata": metadata, "spec": self._claim({})}))
+                lease = {"metadata": {"namespace": key[0], "name": key[1]}, "spec": self._held({})}
+                self._observe(await client.create(LEASES, lease))
                 return True
-            spec = self._note(lease)
-            expired = time.monotonic() - self._seen_at > spec.get("leaseDurationSeconds", 0)
+            spec = self._observe(lease)
+            expired = time.monotonic() - self._observed_at > spec.get("leaseDurationSeconds", 0)
             if spec.get("holderIdentity") not in (None, "", self.identity) and not expired:
                 return False
-            self._note(
-                await self._client.call("PUT", LEASES.path(*self._key), {**lease, "spec": self._claim(spec)})
-            )
+            self._observe(await client.call("PUT", LEASES.path(*key), {**lease, "spec": self._held(spec)}))
         except ConflictError:
             return False
         except KubeError as error:
-            _log.warning("can't use the Lease %s: %s", "/".join(self._key), error)
+            _log.warning("can't use the Lease %s: %s", "/".join(key), error)
             return False
         return True
 
-    def _note(self, lease: Obj) -> Obj:
-        if lease.get("spec", {}) != self._seen:
-            self._seen, self._seen_at = lease.get("spec", {}), time.monotonic()
-        return self._seen
+    def _observe(self, lease: Obj) -> Obj:
+        if lease.get("spec", {}) != self._observed:
+            self._observed, self._observed_at = lease.get("spec", {}), time.monotonic()
+        return self._observed
 
-    def _claim(self, spec: Obj) -> Obj:
+    def _held(self, spec: Obj) -> Obj:
+        """Returns a copy of a Lease's spec in which this process is the holder."""
         now = micro_time()
-        claim = {**spec, "renewTime": now, "leaseDurationSeconds": math.ceil(self._terms.lease)}
+        held = {**spec, "renewTime": now, "leaseDurationSeconds": math.ceil(self._config.duration)}
         if spec.get("holderIdentity") != self.identity:
-            transitions = spec.get("leaseTransitions", 0) + bool(spec)
-            claim |= {"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions}
-        return claim
+            transitions = spec.get("leaseTransitions", 0) + 1 if spec else 0
+            held |= {"holderIdentity": self.identity, "acquireTime": now, "leaseTransitions": transitions}
+        return held
 
-    async def _resign(self) -> None:
-        """So that a standby need not wait out our term."""
-        if self._seen.get("holderIdentity") == self.identity:
+    async def _release(self) -> None:
+        """Gives up the Lease, so that a standby does not have to wait for it to expire."""
+        if self._observed.get("holderIdentity") == self.identity:
             patch = [
                 {"op": "test", "path": "/spec/holderIdentity", "value": self.identity},
                 {"op": "replace", "path": "/spec/holderIdentity", "value": ""},
             ]
             with suppress(KubeError, TimeoutError):
-                async with asyncio.timeout(self._terms.retry_period + 1):
-                    await self._client.patch(LEASES, self._key, patch, kind=JSON_PATCH)
+                async with asyncio.timeout(self._config.retry_period + 1):
+                    await self._client.patch(LEASES, self._config.key, patch, kind=JSON_PATCH)

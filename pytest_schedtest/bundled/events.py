@@ -1,4 +1,4 @@
-"""Writing Events, which may be dropped and must never delay real work."""
+"""Writes Events in the background. An Event may be dropped, but it never delays other work."""
 
 import asyncio
 import logging
@@ -18,30 +18,30 @@ _log = logging.getLogger(__name__)
 
 
 class EventRecorder:
-    """Says the same thing about an object at most once in ten minutes."""
+    """Queues Events. It writes the same Event for an object at most once in ten minutes."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._queue: asyncio.Queue[Obj] = asyncio.Queue(_BACKLOG)
-        self._said: OrderedDict[int, float] = OrderedDict()
+        self._recorded_at: OrderedDict[int, float] = OrderedDict()
 
     def record(  # noqa: PLR0913
         self, about: Obj, reason: str, message: str, *, source: str, warning: bool = False, action: str = ""
     ) -> None:
         digest, now = hash((uid_of(about), reason, message)), time.monotonic()
-        if self._queue.full() or (digest in self._said and now - self._said[digest] < _REPEAT_AFTER):
+        if self._queue.full() or (
+            digest in self._recorded_at and now - self._recorded_at[digest] < _REPEAT_AFTER
+        ):
             return
-        self._said[digest] = now
-        if len(self._said) > _REMEMBERED:
-            self._said.popitem(last=False)
+        self._recorded_at[digest] = now
+        if len(self._recorded_at) > _REMEMBERED:
+            self._recorded_at.popitem(last=False)
         (namespace, name), moment = key_of(about), timestamp()
         subject = {"apiVersion": about["apiVersion"], "kind": about["kind"], "uid": uid_of(about)}
+        event_name = f"{name[:230].rstrip('.-')}.{time.time_ns():x}"
         self._queue.put_nowait(
             {
-                "metadata": {
-                    "namespace": namespace or "default",
-                    "name": f"{name[:230].rstrip('.-')}.{time.time_ns():x}",
-                },
+                "metadata": {"namespace": namespace or "default", "name": event_name},
                 "involvedObject": {**subject, "namespace": namespace, "name": name},
                 "type": "Warning" if warning else "Normal",
                 "reason": reason,

@@ -1,4 +1,4 @@
-"""What every bundled component does as a process: logging, tuning, and stopping on a signal."""
+"""Process set-up that the bundled components share: logging, garbage collection and signals."""
 
 import asyncio
 import gc
@@ -16,13 +16,13 @@ def set_up_logging(*, verbose: bool) -> None:
     logging.getLogger("pytest_schedtest").setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
-def tune_collector() -> None:
-    """A copy of the cluster is many small objects that live long, which the defaults scan over and over."""
+def tune_garbage_collector() -> None:
+    """Collects less often. A cached cluster is many long-lived objects, which the defaults keep scanning."""
     gc.set_threshold(50_000, 20, 100)
 
 
 async def until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
-    """The work's result, or None if SIGTERM or SIGINT cancelled it. A second signal lets it tidy up."""
+    """Runs `work`, or returns None if SIGTERM or SIGINT cancels it. Later signals don't stop its clean-up."""
     task = asyncio.create_task(work, name="main")
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())

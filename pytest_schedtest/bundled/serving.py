@@ -17,7 +17,7 @@ async def serve(
     *,
     tls: ssl.SSLContext | None = None,
 ) -> AsyncIterator[None]:
-    """/healthz, /livez, /readyz and /metrics, over HTTPS with `tls`. Raises OSError if the port is taken."""
+    """Serves /healthz, /livez, /readyz and /metrics. Raises OSError if the port is in use."""
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.path == "/metrics":

@@ -1,4 +1,4 @@
-"""Background work with an owner."""
+"""Tracks background tasks, so that they can be cancelled together."""
 
 import asyncio
 import logging
@@ -8,8 +8,8 @@ from typing import Any
 _log = logging.getLogger(__name__)
 
 
-class Tasks:
-    """A task's error is logged and ends only that task."""
+class BackgroundTasks:
+    """Owns a group of tasks. Unlike in a TaskGroup, an error is logged and ends only its own task."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()

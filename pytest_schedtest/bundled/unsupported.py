@@ -98,22 +98,22 @@ _POD_SPEC = _object(
 
 
 def unsupported_fields(pod: Obj) -> list[str]:
-    """The sorted paths of such fields, as in `spec.resourceClaims`.
+    """Returns the sorted paths of the unsupported fields, such as `spec.resourceClaims`.
 
-    Where the field is known and its value is not, the value follows: `spec.tolerations[].operator=Near`.
-    A field with an empty value asks for nothing, and is not reported.
+    If a field is known but its value is not, the value is added: `spec.tolerations[].operator=Near`. A field
+    with an empty value has no effect, and is not reported.
     """
-    found = set(_unknown_parts(pod["spec"], _POD_SPEC, "spec"))
+    found = set(_unknown_fields(pod["spec"], _POD_SPEC, "spec"))
     for name in dig(pod, "spec", "resources", "requests") or ():
         if not is_pod_level_resource(name):
             found.add(f"spec.resources.requests.{name}")
     return sorted(found)
 
 
-def _unknown_parts(value: Any, known: _Object | frozenset[str], path: str) -> Iterator[str]:
+def _unknown_fields(value: Any, known: _Object | frozenset[str], path: str) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
-            yield from _unknown_parts(item, known, f"{path}[]")
+            yield from _unknown_fields(item, known, f"{path}[]")
     elif isinstance(known, _Object):
         for name, inner in value.items():
             if not inner:
@@ -121,6 +121,6 @@ def _unknown_parts(value: Any, known: _Object | frozenset[str], path: str) -> It
             if name not in known.fields:
                 yield f"{path}.{name}"
             elif expected := known.fields[name]:
-                yield from _unknown_parts(inner, expected, f"{path}.{name}")
+                yield from _unknown_fields(inner, expected, f"{path}.{name}")
     elif value not in known:
         yield f"{path}={value}"

@@ -22,6 +22,13 @@ def selects(selector: Obj | None, labels: Mapping[str, str]) -> bool:
     )
 
 
+def required_labels(selector: Obj) -> list[tuple[str, list[str]]]:
+    """Returns each label key that a LabelSelector limits to a list of values, with those values."""
+    required = [(key, [value]) for key, value in (selector.get("matchLabels") or {}).items()]
+    expressions = selector.get("matchExpressions") or ()
+    return required + [(r["key"], r["values"]) for r in expressions if r["operator"] == "In"]
+
+
 def has_labels(wanted: Mapping[str, str], labels: Mapping[str, str]) -> bool:
     return wanted.items() <= labels.items()
 

@@ -17,8 +17,8 @@ from pytest_schedtest.process.child import Child, clean_environment
 SCHEDTEST = str(Path(sys.executable).with_name("schedtest"))
 
 
-class Lab:
-    """Its coroutines are run with `run`."""
+class LiveCluster:
+    """Holds a control plane and the processes started on it. Tests run its coroutines with `run`."""
 
     def __init__(self, runner, folder):
         self.run = lambda work: runner.run(asyncio.wait_for(work, 300))
@@ -52,7 +52,7 @@ class Lab:
         assert await self._notifier.until(reached, 120), logs()
 
     async def start(self, config, *options, stock=False, env=None):
-        """The bundled scheduler or the stock one, on the same kind of configuration."""
+        """Starts the bundled scheduler, or with `stock` kube-scheduler, with these configuration keys."""
         path = self._folder / f"config-{len(self.children)}.json"
         connection = {"kubeconfig": str(self.cluster.kubeconfig), "qps": 5000, "burst": 5000}
         base = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
@@ -71,9 +71,9 @@ class Lab:
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def live(tmp_path_factory):
     with asyncio.Runner() as runner:
-        opened = Lab(runner, tmp_path_factory.mktemp("lab"))
+        opened = LiveCluster(runner, tmp_path_factory.mktemp("lab"))
         opened.run(opened.open())
         yield opened
         opened.run(opened.close())

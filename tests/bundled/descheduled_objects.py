@@ -1,8 +1,8 @@
 """Nodes and pods for the descheduler's tests, and what it decides about them."""
 
-from pytest_schedtest.bundled.descheduler.config import settings_of
-from pytest_schedtest.bundled.descheduler.plan import Plan
-from pytest_schedtest.bundled.descheduler.snapshot import Listing, Snapshot
+from pytest_schedtest.bundled.descheduler.config.loading import settings_of
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterObjects, ClusterSnapshot
 from pytest_schedtest.bundled.descheduler.strategies import proposals
 from pytest_schedtest.kube.objects import merge_patch
 
@@ -42,7 +42,7 @@ def several(count, on, **keywords):
 def decide(nodes, pods, settings=None, *, refused=(), listed=None, **keys):
     """The moves that are carried out, as `{pod: destination}` in order. `keys` are a configuration's."""
     settings = settings or settings_of({"limits": {"perRound": 100}, **keys})
-    plan = Plan(Snapshot(Listing(nodes=nodes, pods=pods, **(listed or {}))), settings)
+    plan = EvictionPlan(ClusterSnapshot(ClusterObjects(nodes=nodes, pods=pods, **(listed or {}))), settings)
     for move in proposals(plan):
         if move.pod.name not in refused:
             plan.carry_out(move)

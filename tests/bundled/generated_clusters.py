@@ -6,7 +6,7 @@ APPS = ("a", "b", "c")
 NODES_EACH = 4
 
 
-class Generated:
+class RandomCluster:
     """Its namespaces, topology keys and nodes are its own, so many can share a control plane."""
 
     def __init__(self, seed):

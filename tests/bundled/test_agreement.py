@@ -11,7 +11,7 @@ import copy
 import os
 import re
 
-from generated_clusters import Generated
+from generated_clusters import RandomCluster
 
 from pytest_schedtest.harness.batch import gather
 from pytest_schedtest.kube.objects import condition_of, name_of
@@ -60,14 +60,14 @@ async def populate(client, cluster):
                 await client.create(PODS, probe(pod, node, scheduler))
 
 
-async def ask_both(lab):
+async def ask_both(live):
     heavy = {"metadata": {"name": "heavy"}, "handler": "heavy", "overhead": {"podFixed": {"cpu": "500m"}}}
-    await lab.client.create(RUNTIME_CLASSES, heavy)
-    await gather(populate(lab.client, Generated(seed)) for seed in range(CLUSTERS))
-    pods, nodes = await lab.follow(PODS), await lab.follow(NODES)
+    await live.client.create(RUNTIME_CLASSES, heavy)
+    await gather(populate(live.client, RandomCluster(seed)) for seed in range(CLUSTERS))
+    pods, nodes = await live.follow(PODS), await live.follow(NODES)
     for name in ("stock", "bundled"):
-        await lab.start({"profiles": [{"schedulerName": name, "plugins": ZONE_LAST}]}, stock=name == "stock")
-    await lab.wait(lambda: all(node_of(pod) or condition_of(pod, "PodScheduled") for pod in pods.values()))
+        await live.start({"profiles": [{"schedulerName": name, "plugins": ZONE_LAST}]}, stock=name == "stock")
+    await live.wait(lambda: all(node_of(pod) or condition_of(pod, "PodScheduled") for pod in pods.values()))
     return list(pods.values()), {name_of(node): node for node in nodes.values()}
 
 
@@ -81,9 +81,9 @@ def has_room(pod, node, pods):
     return all(total[name] <= allocatable_of(node).get(name, 0) for name in asked)
 
 
-def test_both_schedulers_find_the_same_places(lab):
+def test_both_schedulers_find_the_same_places(live):
     """They agree on every pod and node, and our pod arithmetic agrees with kube-scheduler's."""
-    pods, nodes = lab.run(ask_both(lab))
+    pods, nodes = live.run(ask_both(live))
     said = {name_of(pod): condition_of(pod, "PodScheduled").get("message", "") for pod in pods}
     fits = {
         name: bool(re.search(r"no available volume zone|outside a volume's zone", said[name]))

@@ -6,9 +6,9 @@ import pytest
 from descheduled_objects import READY, node
 from test_agreement import ask_both
 
-from pytest_schedtest.bundled.descheduler.config import settings_of
-from pytest_schedtest.bundled.descheduler.plan import Plan
-from pytest_schedtest.bundled.descheduler.snapshot import Listing, Snapshot
+from pytest_schedtest.bundled.descheduler.config.loading import settings_of
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterObjects, ClusterSnapshot
 from pytest_schedtest.kube.objects import condition_of, name_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import NAMESPACES
@@ -20,8 +20,8 @@ def fits(probe, nodes, occupants, namespaces):
     """The pod starts on a node that is in no topology domain, so that it counts nowhere."""
     mover = deepcopy(probe)
     mover["spec"] |= {"nodeName": "home", "volumes": []}
-    listing = Listing(nodes=[node("home"), *nodes], pods=[*occupants, mover], namespaces=namespaces)
-    plan = Plan(Snapshot(listing), settings_of({}))
+    listing = ClusterObjects(nodes=[node("home"), *nodes], pods=[*occupants, mover], namespaces=namespaces)
+    plan = EvictionPlan(ClusterSnapshot(listing), settings_of({}))
     return any(plan.propose(plan.snapshot.pods[-1], plan.destinations, ""))
 
 
@@ -31,10 +31,10 @@ def has_mixed_affinity(probe):
     return any({**term, "topologyKey": ""} != {**terms[0], "topologyKey": ""} for term in terms)
 
 
-def test_it_finds_the_places_that_kube_scheduler_does(lab):
+def test_it_finds_the_places_that_kube_scheduler_does(live):
     """On seeded random clusters, for every pod and node."""
-    pods, by_name = lab.run(ask_both(lab))
-    namespaces, _ = lab.run(lab.client.read_all(NAMESPACES))
+    pods, by_name = live.run(ask_both(live))
+    namespaces, _ = live.run(live.client.read_all(NAMESPACES))
     nodes = [{**obj, "status": obj["status"] | READY} for obj in by_name.values()]
     occupants = list(filter(node_of, pods))
     probes = [pod for pod in pods if name_of(pod).startswith("stock.")]

@@ -9,7 +9,8 @@ import pytest
 from descheduled_objects import REQUIRED, decide, node, pod, several
 
 from pytest_schedtest.bundled.descheduler.command import main
-from pytest_schedtest.bundled.descheduler.config import read_settings
+from pytest_schedtest.bundled.descheduler.config.args import LowUtilizationArgs, NodeTaintsArgs
+from pytest_schedtest.bundled.descheduler.config.loading import read_settings
 
 MANUAL = Path(__file__).parents[2] / "docs" / "descheduler.md"
 OWN = "apiVersion: sched.test/v1\nkind: Descheduler\n"
@@ -215,7 +216,10 @@ def test_excluded_owner_kinds_keep_their_duplicates(read):
 
 def test_deschedule_plugins_of_every_profile_come_first(read):
     taints = profile("RemovePodsViolatingNodeTaints", point="deschedule").partition("profiles:\n")[2]
-    assert [type(found).__name__ for found in read(low() + taints).strategies] == ["NodeTaints", "BusyNodes"]
+    assert [type(found.args) for found in read(low() + taints).strategies] == [
+        NodeTaintsArgs,
+        LowUtilizationArgs,
+    ]
 
 
 def test_the_manuals_file_gives_the_defaults(read):

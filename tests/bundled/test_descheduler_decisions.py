@@ -23,7 +23,7 @@ def test_a_refusal_uses_up_neither_limit_nor_room():
 
 
 def test_no_move_makes_a_spare_node_busy():
-    """Or the next round would move the pod back."""
+    """Otherwise the next round would move the pod back."""
     assert decide(HOT_AND_COLD, [pod("big", "hot", cpu=8)]) == {}
     assert decide([node("hot"), node("cold", cpu=12)], [pod("big", "hot", cpu=8)]) == {"big": "cold"}
 

@@ -15,7 +15,7 @@ def nominee(name="nominee", to="new", **keywords):
     return pod(name, "", owner="db", **keywords) | {"status": {"phase": "Pending", "nominatedNodeName": to}}
 
 
-def shunning(app):
+def anti_affinity_to(app):
     term = {"topologyKey": "host", "labelSelector": {"matchLabels": {"app": app}}}
     return {"affinity": {"podAntiAffinity": {REQUIRED: [term]}}}
 
@@ -65,7 +65,7 @@ def test_a_slot_is_taken_by_an_attachment_a_nominee_or_an_earlier_move():
 
 @pytest.mark.parametrize(
     ("mover", "held"),
-    [({"cpu": 3}, {"cpu": 8}), (PORT, PORT), (shunning("db"), {}), ({}, shunning("web"))],
+    [({"cpu": 3}, {"cpu": 8}), (PORT, PORT), (anti_affinity_to("db"), {}), ({}, anti_affinity_to("web"))],
     ids=["room", "port", "own-anti-affinity", "nominees-anti-affinity"],
 )
 def test_a_nominated_pod_holds_its_place(mover, held):

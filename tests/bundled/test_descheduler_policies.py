@@ -7,9 +7,9 @@ import pytest
 from descheduled_objects import REQUIRED, decide, node, pod, several
 
 from pytest_schedtest.bundled.descheduler.command import settings_from
+from pytest_schedtest.bundled.descheduler.config.args import STRATEGIES
 from pytest_schedtest.bundled.descheduler.options import parse_options, warn_of_unused
-from pytest_schedtest.bundled.descheduler.policy_args import STRATEGIES
-from pytest_schedtest.bundled.descheduler.settings import Lease
+from pytest_schedtest.bundled.election import LeaseConfig
 
 HIGH = "HighNodeUtilization"
 SPREAD = "RemovePodsViolatingTopologySpreadConstraint"
@@ -47,7 +47,7 @@ def spreading(skew=1, when="DoNotSchedule", **more):
     return {"topologySpreadConstraints": [{**constraint, "whenUnsatisfiable": when, **more}]}
 
 
-def shunning(app, key="host"):
+def anti_affinity_to(app, key="host"):
     term = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}}
     return {"affinity": {"podAntiAffinity": {REQUIRED: [term]}}}
 
@@ -65,7 +65,7 @@ def test_flags_are_read_as_go_programs_read_them(policy):
     flags = ["--descheduling-interval", "168h", "--leader-elect=true", "--leader-elect-resource-lock=leases"]
     settings = policy(*flags, "--leader-elect-resource-name=mine", RemoveDuplicates=None)
     assert (settings.triggers.interval, settings.health_port) == (168 * 3600, 10258)
-    assert settings.lease == Lease(
+    assert settings.lease == LeaseConfig(
         key=("kube-system", "mine"), duration=137, renew_deadline=107, retry_period=26
     )
     assert policy(*flags, "--dry-run=true", RemoveDuplicates=None).lease is None
@@ -100,7 +100,7 @@ def test_without_node_fit_a_misfit_goes_though_it_fits_nowhere(policy):
 
 
 def test_a_pod_that_went_nowhere_counts_for_no_later_plugin(policy):
-    pods = [pod("big", "a", cpu=9, **shunning("web")), pod("small", "a")]
+    pods = [pod("big", "a", cpu=9, **anti_affinity_to("web")), pod("small", "a")]
     settings = policy(**{APART: None, "RemoveDuplicates": None, SPREAD: None})
     assert decide([node("a"), node("b", cpu=2)], pods, settings) == {"big": None}
 
@@ -112,8 +112,8 @@ def test_anti_affinity_takes_the_lowest_priority_and_only_pods_that_have_the_rul
         node("c", labels={"zone": "2"}),
     ]
     pods = [
-        pod("high", "a", priority=2, **shunning("web", "zone")),
-        pod("low", "b", **shunning("web", "zone")),
+        pod("high", "a", priority=2, **anti_affinity_to("web", "zone")),
+        pod("low", "b", **anti_affinity_to("web", "zone")),
     ]
     assert decide(nodes, pods, strategies=["pod-anti-affinity"]) == {"low": "c"}
     assert decide(nodes, [pods[0], pod("plain", "b")], strategies=["pod-anti-affinity"]) == {"high": "c"}

@@ -6,14 +6,15 @@ from zoneinfo import ZoneInfo
 import pytest
 from descheduled_objects import node, pod, several
 
-from pytest_schedtest.bundled.descheduler.recovery import Recovery
-from pytest_schedtest.bundled.descheduler.service import node_event
-from pytest_schedtest.bundled.descheduler.snapshot import Resident
-from pytest_schedtest.bundled.descheduler.window import Window, parse_clock
+from pytest_schedtest.bundled.descheduler.config.window import DailyWindow, parse_clock
+from pytest_schedtest.bundled.descheduler.loop import node_event
+from pytest_schedtest.bundled.descheduler.recovery import RecoveryTracker
+from pytest_schedtest.bundled.descheduler.snapshot import PlacedPod
+from pytest_schedtest.files.validation import validate
 from pytest_schedtest.kube.objects import merge_patch
 
 PARIS = ZoneInfo("Europe/Paris")
-NIGHT = Window(parse_clock("10:00PM"), 4 * 3600, PARIS)
+NIGHT = validate(DailyWindow, {"from": "10:00PM", "for": "4h", "timeZone": "Europe/Paris"})
 UNREADY = {"status": {"conditions": [{"type": "Ready", "status": "False"}]}}
 
 
@@ -76,14 +77,14 @@ def test_node_events(before, after, event):
     ],
 )
 def test_recovery_needs_a_ready_replacement(later, complete, helped):
-    """The evicted pod itself, still seen as ready, is none."""
-    before = list(map(Resident, several(3, "hot")))
-    recovery = Recovery(before[:1], before)
-    for seen in [*before, *([Resident(later)] if later else [])]:
+    """The evicted pod is not its own replacement, even while it is still seen as ready."""
+    before = list(map(PlacedPod, several(3, "hot")))
+    recovery = RecoveryTracker(before[:1], before)
+    for seen in [*before, *([PlacedPod(later)] if later else [])]:
         recovery.observe(seen, 1)
     assert (recovery.is_complete, recovery.has_helped) == (complete, helped)
 
 
 def test_nothing_is_awaited_for_an_ownerless_pod():
-    bare = Resident(pod("bare", "hot", owner=None))
-    assert Recovery([bare], [bare]).is_complete
+    bare = PlacedPod(pod("bare", "hot", owner=None))
+    assert RecoveryTracker([bare], [bare]).is_complete

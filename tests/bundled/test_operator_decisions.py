@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from pytest_schedtest.bundled.operator.drift import digest, holds
-from pytest_schedtest.bundled.operator.operands import Operand, Outcome, Plan, Requeue
-from pytest_schedtest.bundled.operator.resource import Wish, official_image
+from pytest_schedtest.bundled.operator.drift import digest, matches
+from pytest_schedtest.bundled.operator.operands import Operand, OperandGraph, ReconcileResult, Requeue
+from pytest_schedtest.bundled.operator.resource import DesiredScheduler, official_image
 from pytest_schedtest.bundled.operator.status import status_of
-from pytest_schedtest.bundled.operator.store import TakenError
+from pytest_schedtest.bundled.operator.store import NameTakenError
 from pytest_schedtest.kube.errors import ApiError, KubeError
 from pytest_schedtest.kube.objects import condition_of
 
@@ -16,7 +16,7 @@ LONG_AGO = "2020-01-01T00:00:00Z"
 
 
 def operand(name, *, changes=False, fails=False, ready=True, **rules):
-    """It appends its name to the wish, which is a list."""
+    """Returns an operand whose actions append its name to the list that they are given."""
 
     async def act(log):
         log.append(name)
@@ -29,7 +29,7 @@ def operand(name, *, changes=False, fails=False, ready=True, **rules):
 
 def one_pass(operands, action="ensure"):
     log = []
-    return log, asyncio.run(getattr(Plan(operands), action)(log))
+    return log, asyncio.run(getattr(OperandGraph(operands), action)(log))
 
 
 def test_requirements_come_first():
@@ -39,22 +39,22 @@ def test_requirements_come_first():
         | operand("b", requires=("a",))
         | operand("a", cleanup_requires=("b",))
     )
-    assert one_pass(operands) == (["a", "b", "c"], Outcome())
-    assert one_pass(operands, "clean_up") == (["b", "a", "c"], Outcome())
+    assert one_pass(operands) == (["a", "b", "c"], ReconcileResult())
+    assert one_pass(operands, "clean_up") == (["b", "a", "c"], ReconcileResult())
 
 
 @pytest.mark.parametrize(("trouble", "failed"), [({"fails": True}, {"a"}), ({"ready": False}, set())])
 def test_trouble_holds_back_only_dependants(trouble, failed):
-    """Also those that require it through another."""
+    """Operands that require it through another one are held back too."""
     chain = operand("a", **trouble) | operand("b", requires=("a",)) | operand("c", requires=("b",))
-    log, outcome = one_pass(chain | operand("other"))
+    log, result = one_pass(chain | operand("other"))
     assert log == ["a", "other"]
-    assert (outcome.unready, set(outcome.errors)) == ({"a", "b", "c"}, failed)
+    assert (result.unready, set(result.errors)) == ({"a", "b", "c"}, failed)
 
 
 def test_failure_ends_clean_up():
-    log, outcome = one_pass(operand("a", fails=True) | operand("b", cleanup_requires=("a",)), "clean_up")
-    assert (log, set(outcome.errors)) == (["a"], {"a"})
+    log, result = one_pass(operand("a", fails=True) | operand("b", cleanup_requires=("a",)), "clean_up")
+    assert (log, set(result.errors)) == (["a"], {"a"})
 
 
 @pytest.mark.parametrize("rule", ["requires", "cleanup_requires"])
@@ -64,7 +64,7 @@ def test_failure_ends_clean_up():
 def test_impossible_requirements(rule, needed, words):
     """They are refused before any pass."""
     with pytest.raises(ValueError, match=words):
-        Plan(operand("a", **{rule: (needed,)}) | operand("b", **{rule: ("a",)}))
+        OperandGraph(operand("a", **{rule: (needed,)}) | operand("b", **{rule: ("a",)}))
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,8 @@ def test_impossible_requirements(rule, needed, words):
 )
 def test_requeue_strategy(requeue, changes, again):
     """Only a change under ON_CHANGE ends the pass and asks for another."""
-    log, outcome = one_pass(operand("a", requeue=requeue, changes=changes) | operand("b", requires=("a",)))
-    assert (log, outcome.again) == (["a"] if again else ["a", "b"], again)
+    log, result = one_pass(operand("a", requeue=requeue, changes=changes) | operand("b", requires=("a",)))
+    assert (log, result.requeue) == (["a"] if again else ["a", "b"], again)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_requeue_strategy(requeue, changes, again):
 )
 def test_drift(wanted, found, is_right):
     """Defaults, sidecars and respelled quantities are no drift. Anything added to a list of ours is."""
-    assert holds(wanted, found) is is_right
+    assert matches(wanted, found) is is_right
 
 
 def test_digest_ignores_key_order():
@@ -113,25 +113,29 @@ def test_official_image(suffix):
     assert official_image(f"v1.30.2{suffix}") == "registry.k8s.io/kube-scheduler:v1.30.2"
 
 
-def ready_after(outcome, *, available):
+def ready_after(result, *, available):
     """The Ready condition of a resource that had long been ready."""
     before = {"type": "Ready", "status": "True", "lastTransitionTime": LONG_AGO}
     obj = {"metadata": {"generation": 1}, "status": {"conditions": [before]}}
     return condition_of(
-        {"status": status_of(obj, Wish(("a", "b"), {}), outcome, available=available)}, "Ready"
+        {"status": status_of(obj, DesiredScheduler(("a", "b"), {}), result, available=available)}, "Ready"
     )
 
 
 @pytest.mark.parametrize(
     ("error", "reason"),
-    [(ApiError(422, {}), "InvalidSpec"), (TakenError(), "NameTaken"), (ApiError(500, {}), "RequestFailed")],
+    [
+        (ApiError(422, {}), "InvalidSpec"),
+        (NameTakenError(), "NameTaken"),
+        (ApiError(500, {}), "RequestFailed"),
+    ],
 )
 def test_an_error_withdraws_ready(error, reason):
-    """Even while an older replica is available."""
-    ready = ready_after(Outcome({"scheduler": error}), available=True)
+    """Ready becomes False even while an older replica is available."""
+    ready = ready_after(ReconcileResult({"scheduler": error}), available=True)
     assert (ready["status"], ready["reason"]) == ("False", reason)
 
 
 def test_transition_time_moves_only_with_the_status():
-    assert ready_after(Outcome(), available=True)["lastTransitionTime"] == LONG_AGO
-    assert ready_after(Outcome(), available=False)["lastTransitionTime"] > LONG_AGO
+    assert ready_after(ReconcileResult(), available=True)["lastTransitionTime"] == LONG_AGO
+    assert ready_after(ReconcileResult(), available=False)["lastTransitionTime"] > LONG_AGO

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from pytest_schedtest.bundled.operator.parts import BODIES
+from pytest_schedtest.bundled.operator.manifests import BODIES
 from pytest_schedtest.bundled.operator.resource import SCHEDULERS, owner_of
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import condition_of, dig, is_terminating, key_of, uid_of, version_of
@@ -35,74 +35,74 @@ LEASE = ("kube-system", "schedtest-operator")
 
 
 @pytest.fixture(scope="module")
-def seen(lab):
+def seen(live):
     """The cluster's objects by resource, once the CRD and the operator's account are installed."""
     kinds = {resource.kind: resource for resource in (*BODIES, DEFINITIONS)}
     for name in ("crds/secondary-schedulers.yaml", "rbac/operator.yaml"):
         for obj in YAML(typ="safe").load_all(FIXTURES / name):
-            lab.run(lab.client.create(kinds[obj["kind"]], obj))
-    definitions = lab.run(lab.follow(DEFINITIONS))
-    lab.run(
-        lab.wait(
+            live.run(live.client.create(kinds[obj["kind"]], obj))
+    definitions = live.run(live.follow(DEFINITIONS))
+    live.run(
+        live.wait(
             lambda: all(condition_of(d, "Established").get("status") == "True" for d in definitions.values())
         )
     )
-    return {resource: lab.run(lab.follow(resource)) for resource in (*BODIES, SCHEDULERS, LEASES)}
+    return {resource: live.run(live.follow(resource)) for resource in (*BODIES, SCHEDULERS, LEASES)}
 
 
 @pytest.fixture(scope="module")
-def kubeconfig(lab, seen, tmp_path_factory):
-    """For the operator's own account."""
-    lab.run(lab.wait(lambda: ("", "sched.test:operator") in seen[CLUSTER_BINDINGS]))
-    reply = lab.run(lab.client.call("POST", ACCOUNTS.path(*LEASE, "token"), {"spec": {}}))
-    config = json.loads(lab.cluster.kubeconfig.read_text())
+def kubeconfig(live, seen, tmp_path_factory):
+    """Returns a kubeconfig for the operator's own account."""
+    live.run(live.wait(lambda: ("", "sched.test:operator") in seen[CLUSTER_BINDINGS]))
+    reply = live.run(live.client.call("POST", ACCOUNTS.path(*LEASE, "token"), {"spec": {}}))
+    config = json.loads(live.cluster.kubeconfig.read_text())
     config["users"][0]["user"] = {"token": reply["status"]["token"]}
     path = tmp_path_factory.mktemp("operator") / "kubeconfig"
     path.write_text(json.dumps(config))
     return path
 
 
-class Yard:
+class OperatorNamespace:
     """A namespace with one resource, and the operators of one test."""
 
-    def __init__(self, lab, seen, kubeconfig):
-        self.lab, self.seen, self.kubeconfig = lab, seen, kubeconfig
+    def __init__(self, live, seen, kubeconfig):
+        self.live, self.seen, self.kubeconfig = live, seen, kubeconfig
         self.processes = []
-        namespace = lab.run(lab.client.create(NAMESPACES, {"metadata": {"generateName": "yard-"}}))
+        namespace = live.run(live.client.create(NAMESPACES, {"metadata": {"generateName": "yard-"}}))
         self.key = key_of(namespace)[1], "s"
         self.part = self.key[0], "schedtest-s"
 
     def start(self, *options):
         argv = [SCHEDTEST, "operator", f"--kubeconfig={self.kubeconfig}", *options]
         starting = asyncio.create_subprocess_exec(*argv, stderr=subprocess.PIPE, env=clean_environment())
-        self.processes.append(self.lab.run(starting))
+        self.processes.append(self.live.run(starting))
         return self.processes[-1]
 
-    def hear(self, process, words):
+    def read_until(self, process, words):
         """Its lines up to the next one with those words."""
-        return self.lab.run(asyncio.wait_for(process.stderr.readuntil(words.encode()), 60)).decode()
+        return self.live.run(asyncio.wait_for(process.stderr.readuntil(words.encode()), 60)).decode()
 
     def stop(self, process, number=signal.SIGKILL):
         process.send_signal(number)
-        return self.lab.run(process.communicate())[1].decode()
+        return self.live.run(process.communicate())[1].decode()
 
     def create(self, resource, key, **body):
         head = {"apiVersion": resource.api_version, "kind": resource.kind}
         metadata = {"namespace": key[0], "name": key[1]}
-        return self.lab.run(self.lab.client.create(resource, {**head, "metadata": metadata, **body}))
+        return self.live.run(self.live.client.create(resource, {**head, "metadata": metadata, **body}))
 
     def deploy(self):
         self.create(SCHEDULERS, self.key)
         self.wait(lambda: len(self.objects()) == len(BODIES) and self.ready())
 
     def patch(self, resource, key, patch):
-        return self.lab.run(self.lab.client.patch(resource, key, patch))
+        return self.live.run(self.live.client.patch(resource, key, patch))
 
     def delete(self, resource, key):
-        self.lab.run(self.lab.client.delete(resource, key))
+        self.live.run(self.live.client.delete(resource, key))
 
     def wait(self, reached):
-        self.lab.run(self.lab.wait(reached))
+        self.live.run(self.live.wait(reached))
 
     def objects(self):
         return [obj for kind in BODIES for obj in self.seen[kind].values() if owner_of(obj) == self.key]
@@ -112,8 +112,8 @@ class Yard:
 
 
 @pytest.fixture
-def yard(lab, seen, kubeconfig):
-    opened = Yard(lab, seen, kubeconfig)
+def operator(live, seen, kubeconfig):
+    opened = OperatorNamespace(live, seen, kubeconfig)
     yield opened
     for process in opened.processes:
         if process.returncode is None:
@@ -135,86 +135,88 @@ def yard(lab, seen, kubeconfig):
         ("a.b", {}, "metadata.name"),
     ],
 )
-def test_definition_refuses(yard, name, spec, words):
+def test_definition_refuses(operator, name, spec, words):
     with pytest.raises(ApiError, match=f"422 .*{words}"):
-        yard.create(SCHEDULERS, (yard.key[0], name), spec=spec)
+        operator.create(SCHEDULERS, (operator.key[0], name), spec=spec)
 
 
-def test_foreign_objects_are_left_alone(yard):
+def test_foreign_objects_are_left_alone(operator):
     """One with a wanted name is neither taken over nor deleted, and the condition says what to do."""
     theirs = {
-        CONFIG_MAPS: yard.create(CONFIG_MAPS, yard.part, data={"theirs": "1"}),
-        CLUSTER_ROLES: yard.create(CLUSTER_ROLES, ("", f"sched.test:scheduler:{yard.key[0]}:s")),
-        LEASES: yard.create(LEASES, yard.part),
+        CONFIG_MAPS: operator.create(CONFIG_MAPS, operator.part, data={"theirs": "1"}),
+        CLUSTER_ROLES: operator.create(CLUSTER_ROLES, ("", f"sched.test:scheduler:{operator.key[0]}:s")),
+        LEASES: operator.create(LEASES, operator.part),
     }
-    yard.create(SCHEDULERS, yard.key)
-    yard.start()
-    yard.wait(yard.ready)
-    assert yard.ready()["reason"] == "NameTaken"
-    assert "ConfigMap schedtest-s exists and is not this operator's" in yard.ready()["message"]
-    assert yard.part not in yard.seen[DEPLOYMENTS]
-    yard.delete(SCHEDULERS, yard.key)
-    yard.wait(lambda: yard.key not in yard.seen[SCHEDULERS] and not yard.objects())
+    operator.create(SCHEDULERS, operator.key)
+    operator.start()
+    operator.wait(operator.ready)
+    assert operator.ready()["reason"] == "NameTaken"
+    assert "ConfigMap schedtest-s exists and is not this operator's" in operator.ready()["message"]
+    assert operator.part not in operator.seen[DEPLOYMENTS]
+    operator.delete(SCHEDULERS, operator.key)
+    operator.wait(lambda: operator.key not in operator.seen[SCHEDULERS] and not operator.objects())
     for resource, obj in theirs.items():
-        assert yard.lab.run(yard.lab.client.get(resource, key_of(obj))) == obj
+        assert operator.live.run(operator.live.client.get(resource, key_of(obj))) == obj
 
 
-def test_orphans_are_removed(yard):
+def test_orphans_are_removed(operator):
     """The finalizer was taken off while no operator ran. The scheduler's Lease goes too."""
-    first = yard.start()
-    yard.deploy()
-    yard.stop(first)
-    yard.create(LEASES, yard.part)
-    yard.patch(SCHEDULERS, yard.key, {"metadata": {"finalizers": None}})
-    yard.delete(SCHEDULERS, yard.key)
-    yard.wait(lambda: yard.key not in yard.seen[SCHEDULERS] and yard.part in yard.seen[LEASES])
-    assert len(yard.objects()) == len(BODIES)
-    yard.start()
-    yard.wait(lambda: not yard.objects() and yard.part not in yard.seen[LEASES])
+    first = operator.start()
+    operator.deploy()
+    operator.stop(first)
+    operator.create(LEASES, operator.part)
+    operator.patch(SCHEDULERS, operator.key, {"metadata": {"finalizers": None}})
+    operator.delete(SCHEDULERS, operator.key)
+    operator.wait(
+        lambda: operator.key not in operator.seen[SCHEDULERS] and operator.part in operator.seen[LEASES]
+    )
+    assert len(operator.objects()) == len(BODIES)
+    operator.start()
+    operator.wait(lambda: not operator.objects() and operator.part not in operator.seen[LEASES])
 
 
-def test_tampering_is_repaired(yard):
+def test_tampering_is_repaired(operator):
     """An object keeps its identity when its labels are stripped, and a rule that is added goes."""
-    yard.start()
-    yard.deploy()
-    stripped = yard.patch(ACCOUNTS, yard.part, {"metadata": {"labels": None}})
-    rules = yard.seen[ROLES][yard.part]["rules"]
+    operator.start()
+    operator.deploy()
+    stripped = operator.patch(ACCOUNTS, operator.part, {"metadata": {"labels": None}})
+    rules = operator.seen[ROLES][operator.part]["rules"]
     secrets = {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"]}
-    widened = yard.patch(ROLES, yard.part, {"rules": [*rules, secrets]})
+    widened = operator.patch(ROLES, operator.part, {"rules": [*rules, secrets]})
 
     def is_rewritten(resource, obj):
-        return version_of(yard.seen[resource].get(yard.part, {})) > version_of(obj)
+        return version_of(operator.seen[resource].get(operator.part, {})) > version_of(obj)
 
-    yard.wait(lambda: is_rewritten(ACCOUNTS, stripped) and is_rewritten(ROLES, widened))
-    account = yard.seen[ACCOUNTS][yard.part]
-    assert (uid_of(account), owner_of(account)) == (uid_of(stripped), yard.key)
-    assert yard.seen[ROLES][yard.part]["rules"] == rules
+    operator.wait(lambda: is_rewritten(ACCOUNTS, stripped) and is_rewritten(ROLES, widened))
+    account = operator.seen[ACCOUNTS][operator.part]
+    assert (uid_of(account), owner_of(account)) == (uid_of(stripped), operator.key)
+    assert operator.seen[ROLES][operator.part]["rules"] == rules
 
 
-def test_standby(yard):
+def test_standby(operator):
     """With --lease, a second process operates only once the first has gone."""
-    leader = yard.start(f"--lease={'/'.join(LEASE)}")
-    yard.hear(leader, "operating")
-    yard.wait(lambda: LEASE in yard.seen[LEASES])
-    standby = yard.start(f"--lease={'/'.join(LEASE)}")
-    yard.hear(standby, "standing for")
-    yard.deploy()
-    yard.stop(leader, signal.SIGTERM)
-    assert "operating" not in yard.hear(standby, "leading")
-    assert yard.part[0] not in yard.hear(standby, "operating")
-    yard.patch(SCHEDULERS, yard.key, {"spec": {"replicas": 2}})
-    yard.wait(lambda: dig(yard.seen[DEPLOYMENTS][yard.part], "spec", "replicas") == 2)
+    leader = operator.start(f"--lease={'/'.join(LEASE)}")
+    operator.read_until(leader, "operating")
+    operator.wait(lambda: LEASE in operator.seen[LEASES])
+    standby = operator.start(f"--lease={'/'.join(LEASE)}")
+    operator.read_until(standby, "standing for")
+    operator.deploy()
+    operator.stop(leader, signal.SIGTERM)
+    assert "operating" not in operator.read_until(standby, "leading")
+    assert operator.part[0] not in operator.read_until(standby, "operating")
+    operator.patch(SCHEDULERS, operator.key, {"spec": {"replicas": 2}})
+    operator.wait(lambda: dig(operator.seen[DEPLOYMENTS][operator.part], "spec", "replicas") == 2)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_signal(yard, number):
+def test_signal(operator, number):
     """It exits with 0, and leaves its schedulers running."""
-    process = yard.start()
-    yard.deploy()
-    log = yard.stop(process, number)
+    process = operator.start()
+    operator.deploy()
+    log = operator.stop(process, number)
     assert (process.returncode, log.split()[-1]) == (0, "stopped")
     assert "Traceback" not in log
-    assert not is_terminating(yard.lab.run(yard.lab.client.get(DEPLOYMENTS, yard.part)))
+    assert not is_terminating(operator.live.run(operator.live.client.get(DEPLOYMENTS, operator.part)))
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import pytest
 
 from pytest_schedtest.bundled.scheduler.command import main
 from pytest_schedtest.bundled.scheduler.config import read_config
-from pytest_schedtest.bundled.scheduler.layout import lay_out
-from pytest_schedtest.bundled.scheduler.plugins import find_plugins
+from pytest_schedtest.bundled.scheduler.resolver import resolve_profiles
 
 HEADER = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"
 
@@ -40,10 +39,8 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def layout(write):
-    return lambda plugins: lay_out(
-        *read_config(write(f"profiles: [{{plugins: {plugins}}}]")), find_plugins()
-    )[0]
+def resolve(write):
+    return lambda plugins: resolve_profiles(*read_config(write(f"profiles: [{{plugins: {plugins}}}]")))[0]
 
 
 @pytest.mark.parametrize("text", REFUSED)
@@ -66,32 +63,32 @@ def test_no_cluster(write, capsys, monkeypatch, options, said):
     assert said in capsys.readouterr().err
 
 
-def test_plugins_are_ordered_as_upstream_orders_them(layout):
+def test_plugins_are_ordered_as_upstream_orders_them(resolve):
     """Naming a default moves it to the front, and disabling it first moves it to the back."""
-    assert layout("{filter: {enabled: [{name: NodePorts}]}}").points["filter"][0] == "NodePorts"
-    again = layout("{filter: {disabled: [{name: NodePorts}], enabled: [{name: NodePorts}]}}")
+    assert resolve("{filter: {enabled: [{name: NodePorts}]}}").points["filter"][0] == "NodePorts"
+    again = resolve("{filter: {disabled: [{name: NodePorts}], enabled: [{name: NodePorts}]}}")
     assert again.points["filter"][-1] == "NodePorts"
-    assert layout("{filter: {disabled: [{name: '*'}], enabled: [{name: NodePorts}]}}").points["filter"] == [
+    assert resolve("{filter: {disabled: [{name: '*'}], enabled: [{name: NodePorts}]}}").points["filter"] == [
         "NodePorts"
     ]
 
 
-def test_a_weight_for_score_overrides_multi_points(layout):
-    """And a plugin that is given none keeps its own."""
-    weights = layout(
+def test_a_weight_for_score_overrides_multi_points(resolve):
+    """A plugin that is given no weight keeps its default."""
+    weights = resolve(
         "{multiPoint: {enabled: [{name: NodeAffinity, weight: 5}]},"
         " score: {enabled: [{name: NodeAffinity, weight: 7}]}}"
     ).weights
     assert (weights["NodeAffinity"], weights["TaintToleration"]) == (7, 3)
 
 
-def test_a_filter_keeps_its_preparation(layout):
+def test_a_filter_keeps_its_preparation(resolve):
     """Disabling every preFilter leaves what the filters need, and the check for unsupported fields."""
     assert {"NodeResourcesFit", "SupportedFields"} <= set(
-        layout("{preFilter: {disabled: [{name: '*'}]}}").points["pre_filter"]
+        resolve("{preFilter: {disabled: [{name: '*'}]}}").points["pre_filter"]
     )
 
 
-def test_an_upstream_plugin_that_we_lack_may_be_disabled(layout):
+def test_an_upstream_plugin_that_we_lack_may_be_disabled(resolve):
     """That asks for nothing that the scheduler can't do."""
-    assert layout("{multiPoint: {disabled: [{name: ImageLocality}]}}").points == layout("{}").points
+    assert resolve("{multiPoint: {disabled: [{name: ImageLocality}]}}").points == resolve("{}").points

@@ -20,11 +20,11 @@ ROOM = {"cpu": "4", "memory": "8Gi", "pods": "100"}
 
 
 @pytest.fixture(scope="module")
-def pods(lab):
+def pods(live):
     for name in ("busy", "idle"):
-        lab.run(lab.client.create(NODES, {"metadata": {"name": name}, "status": {"allocatable": ROOM}}))
-    lab.run(lab.client.create(PODS, pod("load", "nobody", cpu="2", nodeName="busy")))
-    return lab.run(lab.follow(PODS))
+        live.run(live.client.create(NODES, {"metadata": {"name": name}, "status": {"allocatable": ROOM}}))
+    live.run(live.client.create(PODS, pod("load", "nobody", cpu="2", nodeName="busy")))
+    return live.run(live.follow(PODS))
 
 
 def pod(name, scheduler, *, cpu="100m", metadata=None, **spec):
@@ -35,17 +35,17 @@ def pod(name, scheduler, *, cpu="100m", metadata=None, **spec):
     return {"metadata": metadata, "spec": {"schedulerName": scheduler, "containers": containers, **spec}}
 
 
-def answer(lab, pods, manifest):
+def answer(live, pods, manifest):
     """The pod's node, or why it has none."""
-    lab.run(lab.client.create(PODS, manifest))
+    live.run(live.client.create(PODS, manifest))
     key = "default", manifest["metadata"]["name"]
-    lab.run(lab.wait(lambda: key in pods and condition_of(pods[key], "PodScheduled")))
+    live.run(live.wait(lambda: key in pods and condition_of(pods[key], "PodScheduled")))
     return node_of(pods[key]) or condition_of(pods[key], "PodScheduled")["message"]
 
 
 @pytest.fixture(scope="module")
-def port(lab):
-    """That of a scheduler with three profiles."""
+def port(live):
+    """Starts a scheduler with three profiles, and yields its port."""
     packing = {"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}}
     unbalanced = {"score": {"disabled": [{"name": "NodeResourcesBalancedAllocation"}]}}
     profiles = [
@@ -58,7 +58,7 @@ def port(lab):
         },
     ]
     reserved = reserve_port()
-    lab.run(lab.start({"profiles": profiles}, f"--port={reserved.number}"))
+    live.run(live.start({"profiles": profiles}, f"--port={reserved.number}"))
     yield reserved.number
     reserved.release()
 
@@ -70,17 +70,17 @@ def fetch(port, path):
 
 
 @pytest.mark.usefixtures("port")
-def test_each_profile_scores_its_own_way(lab, pods):
+def test_each_profile_scores_its_own_way(live, pods):
     """One spreads and one packs. A plugin whose custom resource is not installed holds up neither."""
-    assert answer(lab, pods, pod("spread", "spreading")) == "idle"
-    assert answer(lab, pods, pod("packed", "packing")) == "busy"
+    assert answer(live, pods, pod("spread", "spreading")) == "idle"
+    assert answer(live, pods, pod("packed", "packing")) == "busy"
 
 
 @pytest.mark.usefixtures("port")
-def test_a_wait_at_permit_times_out(lab, pods):
+def test_a_wait_at_permit_times_out(live, pods):
     """The pod is reported unschedulable, with the plugin's name."""
     held = pod("held", "impatient", metadata={"annotations": {"sched.test/hold": "true"}})
-    assert re.fullmatch(r"AnnotationPermit rejected .*not allowed within 0.2s", answer(lab, pods, held))
+    assert re.fullmatch(r"AnnotationPermit rejected .*not allowed within 0.2s", answer(live, pods, held))
 
 
 @pytest.mark.usefixtures("port")
@@ -91,21 +91,21 @@ def test_a_wait_at_permit_times_out(lab, pods):
         ("disk", {"volumes": [{"name": "v", "gcePersistentDisk": {"pdName": "d"}}]}, "gcePersistentDisk"),
     ],
 )
-def test_a_field_that_it_cannot_honour(lab, pods, name, spec, field):
+def test_a_field_that_it_cannot_honour(live, pods, name, spec, field):
     """The pod is refused, and the message names the field."""
-    assert re.search(f"does not support .*{field}", answer(lab, pods, pod(name, "spreading", **spec)))
+    assert re.search(f"does not support .*{field}", answer(live, pods, pod(name, "spreading", **spec)))
 
 
-def test_it_reports_what_it_does(lab, pods, port):
+def test_it_reports_what_it_does(live, pods, port):
     """In Events, in kube-scheduler's metrics, and in its health."""
-    events = lab.run(lab.follow(EVENTS))
+    events = live.run(live.follow(EVENTS))
     assert (
-        answer(lab, pods, pod("huge", "packing", cpu="9")) == "0/2 nodes are available: 2 Insufficient cpu."
+        answer(live, pods, pod("huge", "packing", cpu="9")) == "0/2 nodes are available: 2 Insufficient cpu."
     )
-    assert answer(lab, pods, pod("tiny", "packing")) == "busy"
+    assert answer(live, pods, pod("tiny", "packing")) == "busy"
     wanted = {("huge", "Warning", "FailedScheduling"), ("tiny", "Normal", "Scheduled")}
-    lab.run(
-        lab.wait(
+    live.run(
+        live.wait(
             lambda: wanted <= {(e["involvedObject"]["name"], e["type"], e["reason"]) for e in events.values()}
         )
     )
@@ -116,22 +116,22 @@ def test_it_reports_what_it_does(lab, pods, port):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_it_stops_cleanly_and_gives_up_its_lease(lab, pods, number):
+def test_it_stops_cleanly_and_gives_up_its_lease(live, pods, number):
     """With a pod held at Permit, it exits with 0 and logs no error."""
-    name, leases = number.name.lower(), lab.run(lab.follow(LEASES))
+    name, leases = number.name.lower(), live.run(live.follow(LEASES))
     profile = {"schedulerName": name, "plugins": {"multiPoint": {"enabled": [{"name": "AnnotationPermit"}]}}}
-    child = lab.run(lab.start({"profiles": [profile], "leaderElection": {"resourceName": name}}))
-    lab.run(lab.client.create(PODS, pod(name, name, metadata={"annotations": {"sched.test/hold": "true"}})))
-    lab.run(
-        lab.wait(lambda: dig(pods.get(("default", name)), "metadata", "annotations", "sched.test/waiting"))
+    child = live.run(live.start({"profiles": [profile], "leaderElection": {"resourceName": name}}))
+    live.run(live.client.create(PODS, pod(name, name, metadata={"annotations": {"sched.test/hold": "true"}})))
+    live.run(
+        live.wait(lambda: dig(pods.get(("default", name)), "metadata", "annotations", "sched.test/waiting"))
     )
     os.kill(child.pid, number)
-    assert lab.run(child.wait()) == 0
-    lab.run(lab.wait(lambda: dig(leases.get(("kube-system", name)), "spec", "holderIdentity") == ""))
+    assert live.run(child.wait()) == 0
+    live.run(live.wait(lambda: dig(leases.get(("kube-system", name)), "spec", "holderIdentity") == ""))
     assert all(" INFO " in line for line in child.log.tail())
 
 
-def test_the_manuals_plugin_works_through_its_entry_point(lab, pods, tmp_path):
+def test_the_manuals_plugin_works_through_its_entry_point(live, pods, tmp_path):
     """It is at most 30 lines, refuses a pod, and wakes it."""
     manual = MANUAL.read_text()
     source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
@@ -146,9 +146,9 @@ def test_the_manuals_plugin_works_through_its_entry_point(lab, pods, tmp_path):
         "plugins": {"multiPoint": {"enabled": [{"name": name}]}},
         "pluginConfig": [{"name": name, "args": {"label": "team"}}],
     }
-    lab.run(lab.start({"profiles": [profile]}, env={"PYTHONPATH": str(tmp_path)}))
+    live.run(live.start({"profiles": [profile]}, env={"PYTHONPATH": str(tmp_path)}))
 
-    assert "another team's" in answer(lab, pods, pod("red", "acme", metadata={"labels": {"team": "red"}}))
-    lab.run(lab.client.patch(NODES, ("", "busy"), {"metadata": {"labels": {"team": "red"}}}))
-    lab.run(lab.wait(lambda: node_of(pods["default", "red"])))
+    assert "another team's" in answer(live, pods, pod("red", "acme", metadata={"labels": {"team": "red"}}))
+    live.run(live.client.patch(NODES, ("", "busy"), {"metadata": {"labels": {"team": "red"}}}))
+    live.run(live.wait(lambda: node_of(pods["default", "red"])))
     assert node_of(pods["default", "red"]) == "busy"

@@ -1,5 +1,5 @@
 # ruff: noqa: SLF001
-"""The bundled scheduler's hints lose no wake-up, and its kept answers never go stale.
+"""The bundled scheduler's hints lose no wake-up, and its cached results never go stale.
 
 Changes are handed straight to its informers. Nothing here makes a request.
 """
@@ -10,32 +10,31 @@ import itertools
 import random
 
 import pytest
-from generated_clusters import APPS, Generated
+from generated_clusters import APPS, RandomCluster
 
-from pytest_schedtest.bundled.scheduler.config import Config
-from pytest_schedtest.bundled.scheduler.layout import lay_out
+from pytest_schedtest.bundled.scheduler.config import SchedulerConfig
+from pytest_schedtest.bundled.scheduler.interface import Diagnosis
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
-from pytest_schedtest.bundled.scheduler.plugin import Diagnosis
-from pytest_schedtest.bundled.scheduler.plugins import find_plugins
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.spread import PodTopologySpread
-from pytest_schedtest.bundled.scheduler.queue import Stage
+from pytest_schedtest.bundled.scheduler.queue import QueueState
+from pytest_schedtest.bundled.scheduler.resolver import resolve_profiles
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
-from pytest_schedtest.bundled.scheduler.selection import Selector
 from pytest_schedtest.kube.objects import key_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS
 
-CONFIG = Config.model_construct(pod_initial_backoff_seconds=0, pod_max_backoff_seconds=0)
-LAYOUTS = lay_out(CONFIG, {}, find_plugins())
+CONFIG = SchedulerConfig.model_construct(pod_initial_backoff_seconds=0, pod_max_backoff_seconds=0)
+PROFILES = resolve_profiles(CONFIG, {})
 
 
-class World:
+class RandomScheduler:
     def __init__(self, seed):
         self.random = random.Random(seed)
-        self.cluster = Generated(seed)
-        self.scheduler = Scheduler(CONFIG, LAYOUTS, None, None, Metrics())
+        self.cluster = RandomCluster(seed)
+        self.scheduler = Scheduler(CONFIG, PROFILES, None, None, Metrics())
         self.profile = self.scheduler.profiles["default-scheduler"]
-        self.informers = {scope[0]: pair[0] for scope, pair in self.scheduler.sources._informers.items()}
+        self.informers = {scope[0]: pair[0] for scope, pair in self.scheduler.informers._informers.items()}
         self._versions = itertools.count(1)
         for resource, objects in (
             (NAMESPACES, self.cluster.namespaces),
@@ -104,10 +103,10 @@ class World:
     async def park(self):
         """Try each active pod. One that fits is nominated or dropped, so that the rest can be asked again."""
         queue = self.scheduler.queue
-        while queue.sizes[Stage.ACTIVE]:
+        while queue.sizes[QueueState.ACTIVE]:
             entry = await queue.pop()
-            refused_by = self.judge(entry.pod, self.scheduler.selector)
-            assert (refused_by is None) == (self.judge(entry.pod, Selector(self.scheduler.cache)) is None)
+            refused_by = self.judge(entry.pod, self.scheduler.chooser)
+            assert (refused_by is None) == (self.judge(entry.pod, NodeChooser(self.scheduler.cache)) is None)
             if refused_by is not None:
                 queue.refused(entry, refused_by)
             elif self.scheduler.cache.nodes and self.random.random() < 0.2:
@@ -116,19 +115,21 @@ class World:
 
 async def explore(seed):
     """How many pods were freed by a change."""
-    world, freed = World(seed), 0
+    world, freed = RandomScheduler(seed), 0
     for step in range(25):
         await world.park()
         parked = [
-            entry for entry in world.scheduler.queue.entries.values() if entry.stage is Stage.UNSCHEDULABLE
+            entry
+            for entry in world.scheduler.queue.entries.values()
+            if entry.state is QueueState.UNSCHEDULABLE
         ]
         world.change()
         for entry in parked:
             if (
-                entry.stage is not Stage.GONE
-                and world.judge(entry.pod, Selector(world.scheduler.cache)) is None
+                entry.state is not QueueState.GONE
+                and world.judge(entry.pod, NodeChooser(world.scheduler.cache)) is None
             ):
-                assert entry.stage is Stage.ACTIVE, (
+                assert entry.state is QueueState.ACTIVE, (
                     f"seed {seed}, change {step}: {entry.pod} {entry.refused_by}"
                 )
                 freed += 1
@@ -142,19 +143,19 @@ def test_a_pod_that_comes_to_fit_is_woken(caplog):
 
 
 def test_a_missing_hint_is_noticed(monkeypatch):
-    """So the test above can fail."""
+    """A wrong hint makes the test above fail."""
     monkeypatch.setattr(PodTopologySpread, "node_matters", lambda *_: False)
     with pytest.raises(AssertionError, match="PodTopologySpread"):
         sum(asyncio.run(explore(seed)) for seed in range(100))
 
 
 def test_a_bind_is_not_shown_to_pods_that_lack_room(monkeypatch):
-    """Or each bind would cost time for every such pod in the cluster."""
+    """Otherwise each bind would cost time for every such pod in the cluster."""
     asked = []
     monkeypatch.setattr(NodeResourcesFit, "frees_room", lambda _, __, old, new: asked.append((old, new)))
 
     async def place_and_remove():
-        world = World(0)
+        world = RandomScheduler(0)
         world.scheduler.queue.refused(await world.scheduler.queue.pop(), {"NodeResourcesFit"})
         occupant = world.cluster.occupant("extra")
         world.put(PODS, occupant)

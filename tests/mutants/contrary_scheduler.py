@@ -1,7 +1,7 @@
-"""The bundled scheduler, changed to differ from kube-scheduler wherever the references allow it.
+"""The bundled scheduler, changed to differ from kube-scheduler wherever Kubernetes' documents allow it.
 
-It has the features that the timer scheduler lacks, so it shows the same for their scenarios: it may break a
-`should`, and must break no `must`.
+Like the timer scheduler, it shows that no `must` scenario depends on kube-scheduler's implementation. It
+covers the features that the timer scheduler lacks. It may fail a `should` scenario, but no `must` scenario.
 """
 
 import asyncio
@@ -14,19 +14,19 @@ from mutation import around, load_mutants, nothing, replace
 from pytest_schedtest.bundled.scheduler.attempt import Attempt
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.command import main
-from pytest_schedtest.bundled.scheduler.plugin import Refusal
+from pytest_schedtest.bundled.scheduler.interface import Refusal
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import InterPodAffinity
 from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
-from pytest_schedtest.bundled.scheduler.queue import Queue
-from pytest_schedtest.bundled.scheduler.reporting import Reporter
-from pytest_schedtest.bundled.scheduler.selection import Selector
+from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
+from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
 from pytest_schedtest.bundled.throttler import status
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import dig
 
-# Each of these mutants makes a choice that only a `should` is about.
+# Each of these mutants changes behaviour that only `should` scenarios check.
 BORROWED = [
     "attachments-uncounted",
     "foreign-pods-spared",
@@ -50,7 +50,7 @@ def bind_one_at_a_time():
                 return await original(*arguments)
             return await original(*arguments)
 
-    @around(Queue, "pop")
+    @around(SchedulingQueue, "pop")
     async def _(original, self):
         entry = await original(self)
         async with binding:
@@ -76,14 +76,14 @@ def wait_without_a_condition():
     """A pod gets no PodScheduled=False while it waits for a pod to go, or after a rejection at Permit."""
     silent = set()
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         silent.discard(pod.uid)
         return original(self, profile, pod, state)
 
-    @around(Attempt, "_find_room")
+    @around(Attempt, "_post_filter")
     def _(original, self, diagnosis):
-        leaving_from = {other.node for other in self._scheduler.cache.pods.values() if other.terminating}
+        leaving_from = {other.node for other in self._cache.pods.values() if other.terminating}
         is_throttled = diagnosis.plugins == {"kube-throttler"}
         if any(is_throttled or diagnosis.nodes.get(node, Refusal("")).resolvable for node in leaving_from):
             silent.add(self._pod.uid)
@@ -99,7 +99,7 @@ def wait_without_a_condition():
         silent.add(self._pod.uid)
         original(self, refusal)
 
-    @around(Reporter, "report")
+    @around(StatusWriter, "report")
     def _(original, self, pod, report):
         if pod.uid not in silent:
             original(self, pod, report)

@@ -1,4 +1,4 @@
-"""Defects in what a pod asks for, in which pods count on a node, and in which are the scheduler's."""
+"""Defects in calculating a pod's requests, in counting pods on nodes, and in choosing pods to schedule."""
 
 from mutation import IGNORED_FIELD, LEAK, OTHER, around, misread, mutant, replace
 
@@ -6,8 +6,8 @@ from pytest_schedtest.bundled.scheduler import pods, scheduler
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.priority_sort import PrioritySort
+from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
 from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.bundled.scheduler.reporting import Reporter
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
 from pytest_schedtest.kube import pods as arithmetic
 from pytest_schedtest.kube.objects import dig, name_of
@@ -27,7 +27,7 @@ def uncounted(when):
 def unchecked(when):
     """The resources of whose name `when` is true are left out of the check for room."""
 
-    @around(NodeResourcesFit, "_asked")
+    @around(NodeResourcesFit, "_requests_of")
     def _(original, self, pod):
         return {name: amount for name, amount in original(self, pod).items() if not when(name)}
 
@@ -40,7 +40,7 @@ def phase_of(pod):
 def exact_fit_refused():
     """A request must be less than what is left, and not equal to it."""
 
-    @around(NodeResourcesFit, "_asked")
+    @around(NodeResourcesFit, "_requests_of")
     def _(original, self, pod):
         return {name: amount + 1 for name, amount in original(self, pod).items()}
 
@@ -75,7 +75,7 @@ def decimal_taken_for_binary():
 @mutant(OTHER, "placement-asks-for-nothing")
 def default_requests_enforced():
     """The requests that are assumed for scoring must fit too."""
-    replace(NodeResourcesFit, "_asked", lambda _, pod: pod.scored_requests)
+    replace(NodeResourcesFit, "_requests_of", lambda _, pod: pod.scored_requests)
 
 
 @mutant(IGNORED_FIELD, "placement-overhead")
@@ -241,6 +241,6 @@ def queue_ignores_priority():
 def own_refusal_reason():
     """A pod that fits nowhere gets a reason of the scheduler's own."""
 
-    @around(Reporter, "report")
+    @around(StatusWriter, "report")
     def _(original, self, pod, report):
         original(self, pod, report._replace(reason="NoRoom"))

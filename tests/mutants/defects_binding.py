@@ -1,4 +1,4 @@
-"""Defects in binding, and in what follows a bind that fails."""
+"""Defects in binding pods, and in handling a bind that fails."""
 
 # ruff: noqa: SLF001
 
@@ -18,10 +18,10 @@ from mutation import (
 )
 
 from pytest_schedtest.bundled.scheduler.attempt import Attempt
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
-from pytest_schedtest.bundled.scheduler.queue import Queue, Stage
+from pytest_schedtest.bundled.scheduler.queue import QueueState, SchedulingQueue
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
-from pytest_schedtest.bundled.scheduler.selection import Selector
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ApiError, KubeError
@@ -33,12 +33,12 @@ def give_up(when):
     @around(Attempt, "_fail")
     def _(original, self, error):
         if when(error, self._entry.attempts):
-            self._entry.stage = Stage.GONE
+            self._entry.state = QueueState.GONE
         original(self, error)
 
 
 def unreserve(attempt):
-    cache = attempt._scheduler.cache
+    cache = attempt._cache
     if attempt._pod.uid in cache.reserved:
         cache.remove(attempt._pod.uid)
 
@@ -46,7 +46,7 @@ def unreserve(attempt):
 def let_binds_run_on():
     """A bind that has begun is seen through, as most schedulers do. That is no defect."""
 
-    @around(Attempt, "overtaken")
+    @around(Attempt, "on_bound_or_deleted")
     def _(original, self, node):
         if not self._binding:
             original(self, node)
@@ -74,11 +74,11 @@ def five_binds_at_most():
 def retry_needs_echo():
     """After a failed bind, a pod is queued again only by the watch event for its new status."""
 
-    @around(Queue, "failed")
+    @around(SchedulingQueue, "failed")
     def _(_original, self, entry):
         self.refused(entry, {"Echo"})
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         original(self, entry, pod)
         if "Echo" in entry.refused_by:
@@ -144,7 +144,7 @@ def unconfirmed_bind_leaks():
     @around(Attempt, "_read_node")
     async def _(original, self):
         if node := await original(self):
-            leak(self._scheduler.cache, self._pod, node)
+            leak(self._cache, self._pod, node)
         return node
 
 
@@ -236,10 +236,10 @@ def deleted_pod_keeps_room_until_reply():
 def deletion_mid_bind_leaks():
     """A pod that is deleted during its bind leaves its reservation behind."""
 
-    @around(Attempt, "overtaken")
+    @around(Attempt, "on_bound_or_deleted")
     def _(original, self, node):
         if self._binding and not node:
-            leak(self._scheduler.cache, self._pod, self.node)
+            leak(self._cache, self._pod, self.node)
         original(self, node)
 
 
@@ -267,7 +267,7 @@ def binds_tracked_by_name():
         binding.discard(pod.key)
         return True
 
-    @around(Queue, "add")
+    @around(SchedulingQueue, "add")
     def _(original, self, pod, profile):
         if pod.key not in binding:
             original(self, pod, profile)
@@ -278,7 +278,7 @@ def first_choice_is_final():
     """A pod that is tried again goes to the node that was chosen before, unchecked."""
     chosen = {}
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         choice = chosen.get(pod.uid) or original(self, profile, pod, state)
         if isinstance(choice, str):
@@ -301,6 +301,6 @@ def status_written_blindly():
 def bind_error_reported_as_refusal():
     """A pod whose bind fails is given the reason Unschedulable."""
 
-    @around(Attempt, "_tell")
+    @around(Attempt, "_report")
     def _(original, self, report):
         original(self, report._replace(reason="Unschedulable"))

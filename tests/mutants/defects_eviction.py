@@ -1,26 +1,20 @@
-"""Defects in what the descheduler chooses to evict."""
-
-from dataclasses import replace as changed
-from fractions import Fraction
+"""Defects in how the descheduler chooses the pods to evict."""
 
 from mutation import IGNORED_FIELD, OTHER, around, mutant, nothing, replace
 
-from pytest_schedtest.bundled.descheduler import (
+from pytest_schedtest.bundled.descheduler import plan, protection, reading, snapshot
+from pytest_schedtest.bundled.descheduler.fit.node_fit import NodeFit
+from pytest_schedtest.bundled.descheduler.fit.node_sets import NodeIndex
+from pytest_schedtest.bundled.descheduler.fit.topology import PodTopology
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
+from pytest_schedtest.bundled.descheduler.strategies import (
     busy_nodes,
     duplicates,
-    misfits,
-    plan,
-    protection,
     ranking,
-    reading,
-    snapshot,
     spare_nodes,
     topology_spread,
+    violations,
 )
-from pytest_schedtest.bundled.descheduler.fit import Fit
-from pytest_schedtest.bundled.descheduler.neighbours import Neighbours
-from pytest_schedtest.bundled.descheduler.node_sets import NodeIndex
-from pytest_schedtest.bundled.descheduler.plan import Plan
 
 EVERYWHERE = -1
 
@@ -38,12 +32,13 @@ def blind_to(resource):
         return [name for name in original(node, shares) if name != resource]
 
 
-def on_busy_nodes(edit):
-    """The strategy is as `edit` returns it."""
+def misread_nodes(edit):
+    """Calls `edit` on each node of the snapshot."""
 
-    @around(Plan, "__init__")
-    def _(original, self, cluster, settings):
-        original(self, cluster, changed(settings, strategies=list(map(edit, settings.strategies))))
+    @around(snapshot.NodeInfo, "__init__")
+    def _(original, self, obj, index):
+        original(self, obj, index)
+        edit(self)
 
 
 @mutant(IGNORED_FIELD, "eviction-busy-node-relieved[memory]")
@@ -67,43 +62,46 @@ def busy_at_threshold():
 @mutant(OTHER, "eviction-idle-cluster", "eviction-spare-node-untouched")
 def every_node_is_a_source():
     """Any node that runs a pod is busy."""
-    replace(busy_nodes, "busy_nodes", lambda books, _: books.sources)
-    replace(busy_nodes, "spare_nodes", lambda books, _: books.destinations)
+    replace(busy_nodes, "busy_nodes", lambda plan, _: plan.sources)
+    replace(busy_nodes, "spare_nodes", lambda plan, _: plan.destinations)
     replace(busy_nodes, "excesses", lambda *_: ["cpu"])
-    replace(Plan, "made_busy_by", lambda *_: 0)
+    replace(EvictionPlan, "made_busy_by", lambda *_: 0)
 
 
 @mutant(OTHER, "eviction-stops-at-threshold")
 def relief_never_noticed():
     """A node's load is not worked out again after an eviction."""
-    replace(snapshot.Snapshot, "move", nothing)
+    replace(snapshot.ClusterSnapshot, "move", nothing)
 
 
 @mutant(OTHER, "eviction-needs-a-spare-node[half-full]")
 def any_node_is_spare():
     """Every node that is not busy is spare."""
-    on_busy_nodes(lambda strategy: changed(strategy, spare=dict.fromkeys(strategy.spare, Fraction(7, 10))))
+    around(busy_nodes, "spare_nodes")(lambda original, plan, spare: original(plan, dict.fromkeys(spare, 70)))
 
 
 @mutant(OTHER, "eviction-only-node", "eviction-needs-a-spare-node[full]")
 def no_destination_needed():
     """A busy node loses pods whether or not they have anywhere to go."""
-    replace(busy_nodes, "spare_nodes", lambda books, _: books.destinations)
-    replace(Plan, "made_busy_by", lambda *_: 0)
-    replace(Fit, "places", lambda _, __, among: among)
+    replace(busy_nodes, "spare_nodes", lambda plan, _: plan.destinations)
+    replace(EvictionPlan, "made_busy_by", lambda *_: 0)
+    replace(NodeFit, "places", lambda _, __, among: among)
 
 
 @mutant(IGNORED_FIELD, "eviction-needs-a-spare-node[cordoned]", "eviction-node-affinity")
 def cordoned_node_is_a_destination():
     """A cordon is not seen."""
-    replace(plan, "is_usable", snapshot.is_ready)
+    misread_nodes(lambda node: setattr(node, "is_usable", node.is_ready))
 
 
 @mutant(IGNORED_FIELD, "eviction-needs-a-spare-node[not-ready]")
 def unready_node_is_a_destination():
     """A node's Ready condition is not seen."""
-    replace(plan, "is_ready", lambda _: True)
-    replace(plan, "is_usable", lambda node: not node["spec"].get("unschedulable"))
+
+    def edit(node):
+        node.is_ready, node.is_usable = True, not node.obj["spec"].get("unschedulable")
+
+    misread_nodes(edit)
 
 
 @mutant(IGNORED_FIELD, "eviction-needs-a-spare-node[tainted]", "eviction-duplicates-need-a-node[tainted]")
@@ -128,50 +126,50 @@ def emptiest_busy_node_first():
 @mutant(IGNORED_FIELD, "eviction-protected-pods[ownerless]")
 def ownerless_pod_evicted():
     """A pod that nothing would replace is not protected."""
-    without(protection, "WAIVABLE", "ownerless")
+    without(protection, "OVERRIDABLE", "ownerless")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[daemon-set]")
 def daemon_evicted():
     """A DaemonSet's pod is not protected."""
-    without(protection, "WAIVABLE", "daemon")
+    without(protection, "OVERRIDABLE", "daemon")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[mirror]")
 def mirror_pod_evicted():
     """A mirror pod is not protected."""
-    without(protection, "FIRM", "mirror")
+    without(protection, "UNCONDITIONAL", "mirror")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[static]")
 def static_pod_evicted():
     """A static pod is not protected."""
-    without(protection, "FIRM", "static")
+    without(protection, "UNCONDITIONAL", "static")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[critical]")
 def critical_pod_evicted():
     """A pod of a system priority is not protected."""
-    without(protection, "WAIVABLE", "priority")
+    without(protection, "OVERRIDABLE", "priority")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[empty-dir]")
 def empty_dir_lost():
     """A pod with an emptyDir is not protected."""
-    without(protection, "WAIVABLE", "emptyDir")
+    without(protection, "OVERRIDABLE", "emptyDir")
 
 
 @mutant(IGNORED_FIELD, "eviction-protected-pods[host-path]")
 def host_path_lost():
     """A pod with a hostPath is not protected."""
-    without(protection, "WAIVABLE", "hostPath")
+    without(protection, "OVERRIDABLE", "hostPath")
 
 
 @mutant(IGNORED_FIELD, "eviction-terminating-pod")
 def terminating_pod_evicted():
     """A pod's deletion is not seen."""
 
-    @around(snapshot.Resident, "__init__")
+    @around(snapshot.PlacedPod, "__init__")
     def _(original, self, obj):
         original(self, obj)
         self.terminating = False
@@ -180,13 +178,13 @@ def terminating_pod_evicted():
 @mutant(IGNORED_FIELD, "eviction-sole-replicas")
 def sole_replica_evicted():
     """The least number of replicas is read and never used."""
-    without(protection, "WAIVABLE", "few replicas")
+    without(protection, "OVERRIDABLE", "few replicas")
 
 
 @mutant(IGNORED_FIELD, "eviction-marked-pod")
 def evict_annotation_ignored():
     """The annotation lifts no protection."""
-    replace(protection, "WILLING", "sched.test/never-set")
+    replace(protection, "EVICT", "sched.test/never-set")
 
 
 @mutant(IGNORED_FIELD, "eviction-namespace-excluded")
@@ -216,37 +214,37 @@ def ready_replicas_not_preferred():
 @mutant(OTHER, "eviction-fits-nowhere-else[resources]", "eviction-duplicates-need-a-node[full]")
 def full_node_is_a_destination():
     """The fit check leaves out resources."""
-    replace(Fit, "_short_of_room", lambda *_: 0)
+    replace(NodeFit, "_short_of_resources", lambda *_: 0)
 
 
 @mutant(IGNORED_FIELD, "eviction-fits-nowhere-else[node-selector]")
 def destination_labels_ignored():
     """The fit check leaves out the pod's node selector."""
-    replace(NodeIndex, "wanted_by", lambda self, _: self.all)
+    replace(NodeIndex, "matching_affinity_of", lambda self, _: self.all)
 
 
 @mutant(IGNORED_FIELD, "eviction-fits-nowhere-else[host-port]")
 def destination_ports_ignored():
     """The fit check leaves out host ports."""
-    replace(Fit, "_with_free_ports", lambda *_: EVERYWHERE)
+    replace(NodeFit, "_with_free_ports", lambda *_: EVERYWHERE)
 
 
 @mutant(IGNORED_FIELD, "eviction-fits-nowhere-else[anti-affinity]")
 def destination_neighbours_ignored():
     """The fit check leaves out pod anti-affinity."""
-    replace(Neighbours, "repelled_from", lambda *_: 0)
+    replace(PodTopology, "anti_affinity_conflicts", lambda *_: 0)
 
 
 @mutant(IGNORED_FIELD, "eviction-volume-out-of-reach")
 def destination_volumes_ignored():
     """The fit check leaves out volumes."""
-    replace(Fit, "_in_reach_of_volumes", lambda *_: EVERYWHERE)
+    replace(NodeFit, "_in_reach_of_volumes", lambda *_: EVERYWHERE)
 
 
 @mutant(IGNORED_FIELD, "eviction-volume-limit")
 def destination_attach_limits_ignored():
     """The fit check leaves out the limits of CSINodes."""
-    replace(Fit, "_within_attach_limits", lambda *_: EVERYWHERE)
+    replace(NodeFit, "_within_attach_limits", lambda *_: EVERYWHERE)
 
 
 @mutant(IGNORED_FIELD, "eviction-nominated-room")
@@ -258,13 +256,13 @@ def destination_nominations_ignored():
 @mutant(OTHER, "eviction-room-promised-once")
 def room_promised_twice():
     """Each pod is checked as if it were the only one to move."""
-    replace(Fit, "promise", nothing)
+    replace(NodeFit, "reserve", nothing)
 
 
 @mutant(IGNORED_FIELD, "eviction-node-taints")
 def tolerant_pod_evicted():
     """Every pod leaves a tainted node."""
-    around(misfits, "untolerated")(lambda original, node, _, effects: original(node, (), effects))
+    around(violations, "untolerated")(lambda original, node, _, effects: original(node, (), effects))
 
 
 @mutant(OTHER, "eviction-duplicates")
@@ -276,7 +274,9 @@ def duplicates_share_too_large():
 @mutant(OTHER, "eviction-duplicates-do-not-shuttle")
 def duplicate_goes_anywhere():
     """A duplicate is evicted if it fits on any other node, whatever that has already."""
-    around(Plan, "propose")(lambda original, self, pod, _, reason: original(self, pod, EVERYWHERE, reason))
+    around(EvictionPlan, "propose")(
+        lambda original, self, pod, _, reason: original(self, pod, EVERYWHERE, reason)
+    )
 
 
 @mutant(OTHER, "eviction-namesakes-are-no-duplicates")
@@ -306,4 +306,4 @@ def max_skew_taken_as_one():
 @mutant(OTHER, "eviction-topology-spread", "eviction-pod-anti-affinity")
 def evicted_neighbour_still_counts():
     """An evicted pod still counts in the topology domain that it left."""
-    replace(Neighbours, "move", nothing)
+    replace(PodTopology, "move", nothing)

@@ -1,12 +1,12 @@
-"""Defects in how the descheduler takes its configuration, asks for evictions and counts them."""
+"""Defects in how the descheduler reads its configuration, requests evictions and counts them."""
 
 from dataclasses import replace as changed
 
 from mutation import IGNORED_FIELD, OTHER, around, mutant, replace
 
-from pytest_schedtest.bundled.descheduler import config, rounds
-from pytest_schedtest.bundled.descheduler.eviction import Answer, Evictor, Outcome
-from pytest_schedtest.bundled.descheduler.plan import Plan
+from pytest_schedtest.bundled.descheduler import command, rounds
+from pytest_schedtest.bundled.descheduler.eviction import EvictionReply, EvictionResult, Evictor
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
 from pytest_schedtest.bundled.descheduler.snapshot import owner_of
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.objects import uid_of
@@ -17,32 +17,43 @@ REPLICA_SETS = Resource("apps", "v1", "replicasets", "ReplicaSet", namespaced=Tr
 
 def misconfigure(edit):
     """The settings are as `edit` returns them."""
-    around(config, "read_settings")(lambda original, path: edit(original(path)))
+    around(command, "read_settings")(lambda original, path: edit(original(path)))
+
+
+def copy_with(model, **fields):
+    """`model_copy` accepts any name, so a renamed field would leave the mutant without effect."""
+    assert fields.keys() <= type(model).model_fields.keys()
+    return model.model_copy(update=fields)
+
+
+def mislimit(edit):
+    """Changes the limits that `edit(limits)` returns."""
+    misconfigure(lambda old: changed(old, limits=copy_with(old.limits, **edit(old.limits))))
 
 
 def lift(limit):
-    misconfigure(lambda settings: changed(settings, limits=changed(settings.limits, **{limit: None})))
+    mislimit(lambda _: {limit: None})
 
 
-def give_up_after(outcome):
-    around(Plan, "propose")(lambda original, *args: () if outcome in seen else original(*args))
+def give_up_after(result):
+    around(EvictionPlan, "propose")(lambda original, *args: () if result in seen else original(*args))
     seen = set()
 
     @around(Evictor, "evict")
     async def _(original, self, pod):
         answer = await original(self, pod)
-        seen.add(answer.outcome)
+        seen.add(answer.result)
         return answer
 
 
-def delete_after(outcome):
+def delete_after(result):
     @around(Evictor, "evict")
     async def _(original, self, pod):
         answer = await original(self, pod)
-        if answer.outcome is not outcome:
+        if answer.result is not result:
             return answer
         await self._client.delete(PODS, pod.key)
-        return Answer(Outcome.EVICTED)
+        return EvictionReply(EvictionResult.EVICTED)
 
 
 @mutant(OTHER, "eviction-busy-node-relieved[cpu]")
@@ -51,7 +62,7 @@ def deletes_in_place_of_evicting():
 
     async def delete(self, pod):
         await self._client.delete(PODS, pod.key)
-        return Answer(Outcome.EVICTED)
+        return EvictionReply(EvictionResult.EVICTED)
 
     replace(Evictor, "evict", delete)
 
@@ -59,37 +70,39 @@ def deletes_in_place_of_evicting():
 @mutant(OTHER, "eviction-budget-exhausted", "eviction-budget-allows-one")
 def deletes_when_refused():
     """A pod that its budget keeps is deleted."""
-    delete_after(Outcome.REFUSED)
+    delete_after(EvictionResult.REFUSED)
 
 
 @mutant(OTHER, "eviction-server-error")
 def deletes_after_error():
     """A pod whose eviction fails is deleted."""
-    delete_after(Outcome.FAILED)
+    delete_after(EvictionResult.FAILED)
 
 
 @mutant(OTHER, "eviction-goes-on-after-answer[too-many-requests]", "eviction-budget-holds-up-nobody")
 def refusal_ends_the_pass():
     """Nothing more is tried after a 429."""
-    give_up_after(Outcome.REFUSED)
+    give_up_after(EvictionResult.REFUSED)
 
 
 @mutant(OTHER, "eviction-goes-on-after-answer[not-found]")
 def missing_pod_ends_the_pass():
     """Nothing more is tried after a 404."""
-    give_up_after(Outcome.GONE)
+    give_up_after(EvictionResult.GONE)
 
 
 @mutant(OTHER, "eviction-refusal-is-not-counted")
 def refusal_uses_up_the_limit():
     """Attempts are counted, and not evictions."""
-    replace(Outcome, "counts", property(lambda _: True))
+    replace(EvictionResult, "counts", property(lambda _: True))
 
 
 @mutant(OTHER, "eviction-reply-lost")
 def lost_reply_is_a_failure():
     """An eviction that got no answer is taken not to have happened."""
-    replace(Outcome, "counts", property(lambda self: self in (Outcome.EVICTED, Outcome.GONE)))
+    replace(
+        EvictionResult, "counts", property(lambda self: self in (EvictionResult.EVICTED, EvictionResult.GONE))
+    )
 
 
 @mutant(OTHER, "eviction-absent-owner")
@@ -109,7 +122,8 @@ def never_comes_to_rest():
     """Half a node is taken to be busy, so a balanced cluster never comes to rest."""
 
     def halve(strategy):
-        return changed(strategy, busy={**strategy.busy, "cpu": 0.5})
+        halved = {**strategy.args.target_thresholds, "cpu": 50}
+        return changed(strategy, args=copy_with(strategy.args, target_thresholds=halved))
 
     misconfigure(lambda settings: changed(settings, strategies=list(map(halve, settings.strategies))))
 
@@ -130,7 +144,7 @@ def descheduler_node_selector_ignored():
 def bad_file_means_defaults():
     """A file with a mistake is passed over, and the defaults are used."""
 
-    @around(config, "read_settings")
+    @around(command, "read_settings")
     def _(original, path):
         try:
             return original(path)
@@ -141,24 +155,19 @@ def bad_file_means_defaults():
 @mutant(OTHER, "eviction-limit-per-pass")
 def total_limit_is_per_node():
     """The limit of a pass starts afresh on each node."""
-
-    def edit(settings):
-        limits = changed(settings.limits, total=None, per_node=settings.limits.total)
-        return changed(settings, limits=limits)
-
-    misconfigure(edit)
+    mislimit(lambda limits: {"per_round": None, "per_node": limits.per_round})
 
 
 @mutant(OTHER, "eviction-limits-are-used")
 def node_limit_ends_the_pass():
     """The limit per node is applied to all nodes together."""
-    misconfigure(lambda old: changed(old, limits=changed(old.limits, total=old.limits.per_node)))
+    mislimit(lambda limits: {"per_round": limits.per_node})
 
 
 @mutant(OTHER, "eviction-limit-zero")
 def zero_is_no_limit():
     """A limit of 0 is taken to be unset."""
-    misconfigure(lambda old: changed(old, limits=changed(old.limits, total=old.limits.total or None)))
+    mislimit(lambda limits: {"per_round": limits.per_round or None})
 
 
 @mutant(IGNORED_FIELD, "eviction-limit-per-node")

@@ -3,8 +3,8 @@
 from gang_plugin import GROUPS, Gang, gang_of
 from mutation import LEAK, MISSED_WAKE_UP, OTHER, around, deafen, leak, mutant, nothing, replace
 
-from pytest_schedtest.bundled.scheduler.plugin import Wait
-from pytest_schedtest.bundled.scheduler.waiting import WaitingRoom
+from pytest_schedtest.bundled.scheduler.interface import Wait
+from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
 
 
 @mutant(OTHER, "permit-gang-all-or-nothing")
@@ -20,7 +20,7 @@ def gang_one_short_will_do():
 def gang_time_out_allows():
     """A member whose wait runs out is bound."""
 
-    @around(WaitingRoom, "end")
+    @around(WaitingPods, "end")
     def _(original, self, uid, verdict):
         return original(self, uid, None if verdict and "not allowed within" in verdict.reason else verdict)
 

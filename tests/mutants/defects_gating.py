@@ -1,4 +1,4 @@
-"""Defects in scheduling gates and at Permit."""
+"""Defects in handling scheduling gates and pods that wait at Permit."""
 
 from unittest import mock
 
@@ -18,14 +18,14 @@ from mutation import (
 
 from pytest_schedtest.bundled.scheduler.attempt import Attempt
 from pytest_schedtest.bundled.scheduler.cache import Cache
-from pytest_schedtest.bundled.scheduler.plugin import Diagnosis, Refusal
+from pytest_schedtest.bundled.scheduler.interface import Diagnosis, Refusal
 from pytest_schedtest.bundled.scheduler.plugins.annotation_permit import WAITING, AnnotationPermit
 from pytest_schedtest.bundled.scheduler.plugins.gates import SchedulingGates
+from pytest_schedtest.bundled.scheduler.pod_status import StatusUpdate
 from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.bundled.scheduler.queue import Queue, Stage
-from pytest_schedtest.bundled.scheduler.reporting import Report
+from pytest_schedtest.bundled.scheduler.queue import QueueState, SchedulingQueue
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
-from pytest_schedtest.bundled.scheduler.waiting import WaitingRoom
+from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.objects import annotations_of, is_terminating, uid_of
 from pytest_schedtest.kube.pods import gates_of
@@ -78,9 +78,9 @@ def gates_ignored():
 def gate_removal_unheard():
     """A pod is not looked at again when its gates go."""
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
-        if entry.stage is Stage.GATED:
+        if entry.state is QueueState.GATED:
             entry.pod = pod
         original(self, entry, pod)
 
@@ -90,11 +90,11 @@ def first_gate_removal_frees():
     """The removal of any gate is taken for that of the last."""
     open_gates = gate_opener()
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         has_fewer = len(gates_of(pod.obj)) < len(gates_of(entry.pod.obj))
         original(self, entry, pod)
-        open_gates(self._queue, [pod] * has_fewer)
+        open_gates(self._queue, [pod] if has_fewer else [])
 
 
 @mutant(OTHER, "gating-ungated-alone")
@@ -102,7 +102,7 @@ def gate_removal_frees_all():
     """One pod's losing its gates lets in every gated pod."""
     open_gates = gate_opener()
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         is_freed = gates_of(entry.pod.obj) and not gates_of(pod.obj)
         original(self, entry, pod)
@@ -126,7 +126,7 @@ def own_update_opens_gates():
     """Any update to a gated pod moves it to the active queue."""
     open_gates = gate_opener()
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         original(self, entry, pod)
         open_gates(self._queue, [pod] if gates_of(pod.obj) else [])
@@ -155,13 +155,13 @@ def gated_name_remembered():
 def gated_pod_blocks_its_namespace():
     """A namespace's pods are taken in strict order of priority, even when the first is gated."""
 
-    @around(Queue, "_activate")
+    @around(SchedulingQueue, "_activate")
     def _(original, self, entry, cause):
         pod = entry.pod
         if any(
             other.namespace == pod.namespace and other.priority > pod.priority for other in gated_in(self)
         ):
-            self._park(entry, Stage.GATED, {SchedulingGates.name}, cause)
+            self._park(entry, QueueState.GATED, {SchedulingGates.name}, cause)
         else:
             original(self, entry, cause)
 
@@ -170,9 +170,9 @@ def gated_pod_blocks_its_namespace():
 def gated_spec_frozen():
     """Of the updates to a gated pod's spec, only those to its gates are read."""
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
-        if entry.stage is Stage.GATED:
+        if entry.state is QueueState.GATED:
             pod = Pod(
                 pod.obj | {"spec": entry.pod.spec | {"schedulingGates": pod.spec.get("schedulingGates")}}
             )
@@ -182,7 +182,9 @@ def gated_spec_frozen():
 @mutant(OTHER, "gating-not-reported-unschedulable")
 def gated_pod_reported():
     """A gated pod is reported as unschedulable."""
-    on_gated_pod(lambda scheduler, pod, _: scheduler.reporter.report(pod, Report("Unschedulable", "gated")))
+    on_gated_pod(
+        lambda scheduler, pod, _: scheduler.status_writer.report(pod, StatusUpdate("Unschedulable", "gated"))
+    )
 
 
 @mutant(OTHER, "gating-preempts-nothing")
@@ -191,7 +193,7 @@ def gated_pod_preempts():
 
     def make_room(scheduler, pod, profile):
         state = {}
-        if isinstance(choice := scheduler.selector.select(profile, pod, state), Diagnosis):
+        if isinstance(choice := scheduler.chooser.select(profile, pod, state), Diagnosis):
             profile.post_filter(pod, state, choice)
 
     on_gated_pod(make_room)
@@ -202,7 +204,7 @@ def gated_pod_takes_room():
     """Room is set aside for a pod that is still gated."""
 
     def set_aside(scheduler, pod, profile):
-        if isinstance(choice := scheduler.selector.select(profile, pod, {}), str):
+        if isinstance(choice := scheduler.chooser.select(profile, pod, {}), str):
             scheduler.cache.nominate(pod, choice)
 
     on_gated_pod(set_aside)
@@ -214,7 +216,7 @@ def once_gated_stays_deaf():
     once_gated = set()
     on_gated_pod(lambda _, pod, __: once_gated.add(pod.uid))
 
-    @around(Waker, "_helps")
+    @around(Waker, "_may_help")
     def _(original, self, entry, *change):
         return entry.pod.uid not in once_gated and original(self, entry, *change)
 
@@ -223,7 +225,7 @@ def once_gated_stays_deaf():
 def permit_wait_ignored():
     """A pod that a Permit plugin would hold goes straight on."""
 
-    @around(WaitingRoom, "hold")
+    @around(WaitingPods, "hold")
     def _(original, self, uid, waits):
         verdict = original(self, uid, waits)
         self.end(uid, None)
@@ -234,7 +236,7 @@ def permit_wait_ignored():
 def one_answer_allows_all():
     """Allowing one held pod allows every one."""
 
-    @around(WaitingRoom, "allow")
+    @around(WaitingPods, "allow")
     def _(original, self, _uid, plugin):
         for uid in list(self._holds):
             original(self, uid, plugin)
@@ -247,8 +249,8 @@ def held_pod_uncounted():
     @around(Attempt, "_reserve")
     def _(original, self, node):
         original(self, node)
-        if self._pod.uid in self._scheduler.waker.held:
-            self._scheduler.cache.remove(self._pod.uid)
+        if self._pod.uid in self._context.waker.at_permit:
+            self._cache.remove(self._pod.uid)
 
 
 @mutant(OTHER, "permit-holds-up-nobody")
@@ -257,7 +259,7 @@ def held_pod_locks_its_node():
     locked = set()
     bar(lambda _, node: node in locked)
 
-    @around(Attempt, "_finish")
+    @around(Attempt, "_binding_cycle")
     async def _(original, self, verdict):
         locked.update([self.node] if verdict else [])
         await original(self, verdict)
@@ -267,7 +269,7 @@ def held_pod_locks_its_node():
 @mutant(MISSED_WAKE_UP, "permit-event-during-wait")
 def deaf_while_held():
     """What happens while a pod is held is not kept for it."""
-    replace(Waker, "_keep", nothing)
+    replace(Waker, "_remember", nothing)
 
 
 @mutant(MISSED_WAKE_UP, "permit-rejected-pod-returns")
@@ -282,7 +284,7 @@ def deleted_pod_stays_held():
 
     @around(Scheduler, "_on_pod")
     def _(original, self, old, new):
-        if uid_of(new or old) not in self.waker.held or (new and not is_terminating(new)):
+        if uid_of(new or old) not in self.waker.at_permit or (new and not is_terminating(new)):
             original(self, old, new)
 
 

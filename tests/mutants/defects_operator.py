@@ -1,4 +1,4 @@
-"""Defects in what an operator deploys: roles, configuration, image and resources."""
+"""Defects in the objects that the operator deploys: roles, configuration, image and resources."""
 
 import json
 import secrets
@@ -6,10 +6,10 @@ from copy import deepcopy
 
 from mutation import IGNORED_FIELD, OTHER, around, mutant, replace
 
-from pytest_schedtest.bundled.operator import controller, parts, workload
+from pytest_schedtest.bundled.operator import controller, manifests, workload
 from pytest_schedtest.bundled.operator.controller import Controller
-from pytest_schedtest.bundled.operator.resource import SCHEDULERS, Wish
-from pytest_schedtest.bundled.operator.store import Store
+from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler
+from pytest_schedtest.bundled.operator.store import ObjectStore
 from pytest_schedtest.kube.objects import annotations_of, key_of
 from pytest_schedtest.kube.resources import CLUSTER_BINDINGS, CLUSTER_ROLES, CONFIG_MAPS, DEPLOYMENTS, ROLES
 from pytest_schedtest.kube.versions import parse_version
@@ -19,14 +19,14 @@ BETA = "kubescheduler.config.k8s.io/v1beta3"
 
 
 def rendering(kind):
-    """The decorated function edits each manifest of that kind, and is given the wish too."""
+    """The decorated function edits each manifest of that kind, and is given the DesiredScheduler too."""
 
     def install(edit):
-        @around(parts, "manifest_of")
-        def _(original, resource, wish):
-            manifest = deepcopy(original(resource, wish))
+        @around(manifests, "manifest_of")
+        def _(original, resource, desired):
+            manifest = deepcopy(original(resource, desired))
             if resource == kind:
-                edit(manifest, wish)
+                edit(manifest, desired)
             return manifest
 
     return install
@@ -34,9 +34,9 @@ def rendering(kind):
 
 def configuring(edit):
     @rendering(CONFIG_MAPS)
-    def _(manifest, wish):
+    def _(manifest, desired):
         config = json.loads(manifest["data"]["config.yaml"])
-        edit(config, wish)
+        edit(config, desired)
         manifest["data"]["config.yaml"] = json.dumps(config)
 
 
@@ -44,7 +44,7 @@ def withhold(kind, resources, verbs=()):
     """The role loses those verbs, by default all, in the rules that name any of those resources."""
 
     @rendering(kind)
-    def _(role, _wish):
+    def _(role, _desired):
         for rule in role["rules"]:
             if not set(resources).isdisjoint(rule["resources"]):
                 if verbs:
@@ -58,18 +58,21 @@ def sticks(field):
     """A field of the spec that is emptied keeps its last value."""
     last = {}
 
-    @around(parts, "manifest_of")
-    def _(original, resource, wish):
-        last[wish.key] = wish.spec.get(field) or last.get(wish.key)
-        return original(resource, Wish(wish.key, wish.spec | {field: last[wish.key]}, wish.default_image))
+    @around(manifests, "manifest_of")
+    def _(original, resource, desired):
+        last[desired.key] = desired.spec.get(field) or last.get(desired.key)
+        return original(
+            resource,
+            DesiredScheduler(desired.key, desired.spec | {field: last[desired.key]}, desired.default_image),
+        )
 
 
 def template_of(deployment):
     return deployment["spec"]["template"]
 
 
-def minor_of(wish):
-    return parse_version(wish.image.rpartition(":")[2])[1]
+def minor_of(desired):
+    return parse_version(desired.image.rpartition(":")[2])[1]
 
 
 @mutant(OTHER, SCHEDULES)
@@ -130,14 +133,14 @@ def account_unused():
 @mutant(OTHER, "operator-two-namespaces")
 def cluster_names_collide():
     """The names of cluster-wide objects leave out the namespace."""
-    replace(Wish, "cluster_name", property(lambda self: f"sched.test:scheduler:{self.key[1]}"))
+    replace(DesiredScheduler, "cluster_name", property(lambda self: f"sched.test:scheduler:{self.key[1]}"))
 
 
 @mutant(OTHER, "operator-two-namespaces")
 def clean_up_takes_others_roles():
     """Cleaning up removes the ClusterRoles of every resource, which then put theirs back."""
 
-    @around(Store, "remove")
+    @around(ObjectStore, "remove")
     async def _(original, self, resource, key):
         for each in list(self.informers[resource].objects) if resource == CLUSTER_ROLES else [key]:
             await original(self, resource, each)
@@ -152,15 +155,15 @@ def config_version_dropped():
 @mutant(OTHER, "operator-config-version[unheard-of]")
 def config_falls_back_to_beta():
     """A release that the operator doesn't know gets the oldest configuration."""
-    configuring(lambda config, wish: minor_of(wish) > 40 and config.update(apiVersion=BETA))
+    configuring(lambda config, desired: minor_of(desired) > 40 and config.update(apiVersion=BETA))
 
 
 @mutant(OTHER, "operator-config-version[upgraded]")
 def config_never_migrated():
     """The configuration suits the release on which it was first written."""
-    configuring(lambda config, wish: minor_of(wish) < 29 and config.update(apiVersion=BETA))
+    configuring(lambda config, desired: minor_of(desired) < 29 and config.update(apiVersion=BETA))
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         is_kept = resource == CONFIG_MAPS and self.get(resource, key_of(manifest))
         return not is_kept and await original(self, resource, manifest)
@@ -200,7 +203,7 @@ def config_change_rolls_nothing():
 def annotation_rolls_pods():
     """Any annotation on the resource replaces the pods."""
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         if resource == DEPLOYMENTS:
             for owner in self.informers[SCHEDULERS].objects.values():
@@ -237,14 +240,14 @@ def image_split_at_first_colon():
         name, _, tag = (self.spec.get("image") or self.default_image).partition(":")
         return f"{name.partition('@')[0]}:{tag.partition(':')[0]}"
 
-    replace(Wish, "image", property(image))
+    replace(DesiredScheduler, "image", property(image))
 
 
 @mutant(IGNORED_FIELD, "operator-change-reaches-scheduler[other-image]")
 def image_and_program_ignored():
     """The stock scheduler runs, whatever the resource names."""
 
-    @around(Wish, "__init__")
+    @around(DesiredScheduler, "__init__")
     def _(original, self, key, spec, *rest):
         original(self, key, {name: spec[name] for name in spec.keys() - {"image", "program"}}, *rest)
 
@@ -255,7 +258,7 @@ def related_image_wins():
 
     @around(Controller, "__init__")
     def _(original, self, client, related_image):
-        replace(Wish, "image", related_image)
+        replace(DesiredScheduler, "image", related_image)
         original(self, client, related_image)
 
 
@@ -286,7 +289,7 @@ def default_limits_kept():
     """Requests are laid over the defaults, whose limits may be lower."""
 
     @rendering(DEPLOYMENTS)
-    def _(deployment, _wish):
+    def _(deployment, _desired):
         template_of(deployment)["spec"]["containers"][0]["resources"].setdefault(
             "limits", {"memory": "200Mi"}
         )

@@ -1,4 +1,4 @@
-"""Defects in how an operator keeps what it deployed: status, drift, failed writes, restarts and deletion."""
+"""Defects in how the operator reconciles: status, drift, failed writes, restarts and deletion."""
 
 from contextlib import suppress
 
@@ -6,10 +6,10 @@ from mutation import IGNORED_FIELD, LEAK, MISSED_WAKE_UP, OTHER, around, mutant,
 
 from pytest_schedtest.bundled.operator import controller, store
 from pytest_schedtest.bundled.operator.controller import Controller
-from pytest_schedtest.bundled.operator.operands import Outcome, Plan
-from pytest_schedtest.bundled.operator.parts import key_for
-from pytest_schedtest.bundled.operator.resource import SCHEDULERS, Wish
-from pytest_schedtest.bundled.operator.store import Store
+from pytest_schedtest.bundled.operator.manifests import key_for
+from pytest_schedtest.bundled.operator.operands import OperandGraph, ReconcileResult
+from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler
+from pytest_schedtest.bundled.operator.store import ObjectStore
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
 from pytest_schedtest.kube.informer import Informer
@@ -18,7 +18,7 @@ from pytest_schedtest.kube.resources import ACCOUNTS, CLUSTER_ROLES, CONFIG_MAPS
 
 
 def never_removes(kind):
-    @around(Store, "remove")
+    @around(ObjectStore, "remove")
     async def _(original, self, resource, key):
         if resource != kind:
             await original(self, resource, key)
@@ -28,8 +28,8 @@ def available_if(is_available):
     replace(
         controller,
         "is_available",
-        lambda known, wish: is_available(
-            dig(known.get(DEPLOYMENTS, key_for(DEPLOYMENTS, wish)), "status") or {}
+        lambda known, desired: is_available(
+            dig(known.get(DEPLOYMENTS, key_for(DEPLOYMENTS, desired)), "status") or {}
         ),
     )
 
@@ -37,7 +37,7 @@ def available_if(is_available):
 def sweeps_no_orphans():
     """Only a resource that is still there is cleaned up after."""
 
-    @around(Controller, "_retire")
+    @around(Controller, "_finalize")
     async def _(original, self, key):
         if self._store.get(SCHEDULERS, key):
             await original(self, key)
@@ -60,9 +60,9 @@ def ready_never_withdrawn():
     """Once ready, always ready."""
 
     @around(controller, "status_of")
-    def _(original, obj, wish, outcome, *, available):
+    def _(original, obj, desired, result, *, available):
         return original(
-            obj, wish, outcome, available=available or condition_of(obj, "Ready").get("status") == "True"
+            obj, desired, result, available=available or condition_of(obj, "Ready").get("status") == "True"
         )
 
 
@@ -70,7 +70,7 @@ def ready_never_withdrawn():
 def refusal_only_logged():
     """A Deployment that the server refuses shows in no condition."""
     around(controller, "status_of")(
-        lambda original, obj, wish, _, **rest: original(obj, wish, Outcome(), **rest)
+        lambda original, obj, desired, _, **rest: original(obj, desired, ReconcileResult(), **rest)
     )
 
 
@@ -88,10 +88,12 @@ def refusal_never_cleared():
 def disabling_only_reported():
     """A disabled resource says so, and gets its scheduler all the same."""
 
-    @around(Plan, "clean_up")
-    def _(original, self, wish):
+    @around(OperandGraph, "clean_up")
+    def _(original, self, desired):
         return (
-            self.ensure(Wish(wish.key, wish.spec, "sched.test/any:1")) if wish.spec else original(self, wish)
+            self.ensure(DesiredScheduler(desired.key, desired.spec, "sched.test/any:1"))
+            if desired.spec
+            else original(self, desired)
         )
 
 
@@ -99,18 +101,18 @@ def disabling_only_reported():
 def disabling_removes_nothing():
     """Disabling only stops the upkeep."""
 
-    @around(Plan, "clean_up")
-    async def _(original, self, wish):
-        return Outcome() if wish.spec else await original(self, wish)
+    @around(OperandGraph, "clean_up")
+    async def _(original, self, desired):
+        return ReconcileResult() if desired.spec else await original(self, desired)
 
 
 @mutant(OTHER, "operator-disabled-and-enabled", "operator-deletion-removes-all")
 def removed_never_made_again():
     """What the operator has once removed, it does not make a second time."""
     removed = set()
-    around(Store, "remove")(lambda original, self, *which: removed.add(which) or original(self, *which))
+    around(ObjectStore, "remove")(lambda original, self, *which: removed.add(which) or original(self, *which))
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         return (resource, key_of(manifest)) not in removed and await original(self, resource, manifest)
 
@@ -130,7 +132,7 @@ def only_digest_compared():
     """An object is taken to be right while it has the digest of what was applied."""
     replace(
         store,
-        "holds",
+        "matches",
         lambda wanted, found: found and annotations_of(wanted).items() <= annotations_of(found).items(),
     )
 
@@ -139,7 +141,7 @@ def only_digest_compared():
 def others_labels_wiped():
     """Each change to the Deployment replaces its labels."""
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         changed = await original(self, resource, manifest)
         if changed and resource == DEPLOYMENTS:
@@ -151,7 +153,7 @@ def others_labels_wiped():
 @mutant(OTHER, "operator-idle-pass-writes-nothing")
 def every_pass_applies():
     """It leaves it to the server to see that nothing has changed."""
-    replace(store, "holds", lambda *_: False)
+    replace(store, "matches", lambda *_: False)
 
 
 @mutant(OTHER, "operator-failed-write-retried[account, binding, configuration, deployment]")
@@ -159,7 +161,7 @@ def failed_write_counts_as_made():
     """An object whose write failed is not tried again."""
     failed = set()
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         if (resource, key_of(manifest)) not in failed:
             with suppress(KubeError):
@@ -173,11 +175,11 @@ def unconfirmed_object_disowned():
     """An object that is there after its write seemed to fail is taken for someone else's."""
     failed = set()
 
-    @around(Store, "apply")
+    @around(ObjectStore, "apply")
     async def _(original, self, resource, manifest):
         key = key_of(manifest)
         if (resource, key) in failed and await self.find(resource, key):
-            raise store.TakenError(f"{key[1]} exists")
+            raise store.NameTakenError(f"{key[1]} exists")
         try:
             return await original(self, resource, manifest)
         except KubeError:
@@ -202,10 +204,10 @@ def account_stands_for_all():
 
     @around(Controller, "_reconcile")
     async def _(original, self, key):
-        if key in begun or not self._store.get(ACCOUNTS, key_for(ACCOUNTS, Wish(key, {}))):
+        if key in begun or not self._store.get(ACCOUNTS, key_for(ACCOUNTS, DesiredScheduler(key, {}))):
             begun.add(key)
             return await original(self, key)
-        return await self._retire(key)
+        return await self._finalize(key)
 
 
 @mutant(LEAK, "operator-killed-while-cleaning-up[after-1, after-6]")
@@ -216,10 +218,10 @@ def deployment_stands_for_all():
     def _(original, self, *arguments):
         original(self, *arguments)
 
-        @around(self._plan, "clean_up")
-        async def _(clean_up, wish):
-            is_due = await self._store.find(DEPLOYMENTS, key_for(DEPLOYMENTS, wish))
-            return await clean_up(wish) if is_due else Outcome()
+        @around(self._operands, "clean_up")
+        async def _(clean_up, desired):
+            is_due = await self._store.find(DEPLOYMENTS, key_for(DEPLOYMENTS, desired))
+            return await clean_up(desired) if is_due else ReconcileResult()
 
 
 @mutant(LEAK, "operator-killed-then-deleted")
@@ -246,7 +248,7 @@ def no_finalizer():
 def missing_object_blocks_clean_up():
     """A ConfigMap that is gone already is an error."""
 
-    @around(Store, "remove")
+    @around(ObjectStore, "remove")
     async def _(original, self, resource, key):
         if resource == CONFIG_MAPS and not await self.find(resource, key):
             raise NotFoundError(404, {})

@@ -1,8 +1,8 @@
-"""Defects in the core rules about which node suits a pod."""
+"""Defects in node selectors, node affinity, cordons, taints and host ports."""
 
 from mutation import IGNORED_FIELD, OTHER, around, misread, mutant, replace
 
-from pytest_schedtest.bundled.scheduler.plugin import SKIP
+from pytest_schedtest.bundled.scheduler.interface import SKIP
 from pytest_schedtest.bundled.scheduler.plugins import node_affinity, taints
 from pytest_schedtest.bundled.scheduler.plugins.cordon import NodeUnschedulable
 from pytest_schedtest.bundled.scheduler.plugins.node_affinity import NodeAffinity
@@ -124,7 +124,7 @@ def preferred_node_affinity_enforced():
 @mutant(IGNORED_FIELD, "placement-node-closes[cordoned]", "requeue-change-falls-short[cordoned-node-added]")
 def cordon_ignored():
     """A node's `unschedulable` is not read."""
-    replace(NodeUnschedulable, "objection", lambda *_: "")
+    replace(NodeUnschedulable, "refusal_reason", lambda *_: "")
 
 
 @mutant(IGNORED_FIELD, "placement-taints[no-schedule]")

@@ -21,13 +21,13 @@ from mutation import (
 from pytest_schedtest.bundled.scheduler import scheduler
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.plugin import Refusal
+from pytest_schedtest.bundled.scheduler.interface import Refusal
 from pytest_schedtest.bundled.scheduler.plugins import preemption, victims
 from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
 from pytest_schedtest.bundled.scheduler.plugins.victims import Candidate
+from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
 from pytest_schedtest.bundled.scheduler.profile import Profile
-from pytest_schedtest.bundled.scheduler.queue import Queue
-from pytest_schedtest.bundled.scheduler.reporting import Reporter
+from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import NotFoundError
@@ -156,8 +156,8 @@ def dearest_node_chosen():
 
     @around(Candidate, "cost")
     def _(original, self):
-        breaches, highest, total = original(self)
-        return breaches, -highest if self.victims else highest, total
+        pdb_violations, highest, total = original(self)
+        return pdb_violations, -highest if self.victims else highest, total
 
 
 @mutant(IGNORED_FIELD, "preemption-budget-preferred[by-label]")
@@ -178,7 +178,7 @@ def empty_budget_covers_nothing():
 @mutant(OTHER, "preemption-budget-is-no-bar")
 def budget_is_absolute():
     """A pod that a budget guards is never preempted."""
-    spare(lambda plugin, _, other: victims.guarded([other], list(plugin._budgets.values())))
+    spare(lambda plugin, _, other: victims.violating_budgets([other], list(plugin._budgets.values())))
 
 
 @mutant(OTHER, "preemption-disruption-condition")
@@ -258,7 +258,7 @@ def deaf_while_preempting():
         await original(self, victim, pod)
         busy.remove(pod.uid)
 
-    @around(Queue, "wake")
+    @around(SchedulingQueue, "wake")
     def _(original, self, uid, *cause):
         if uid not in busy:
             original(self, uid, *cause)
@@ -293,7 +293,7 @@ def ended_nomination_unheard():
 def nomination_not_written():
     """A preemptor's status does not name the node that it waits for."""
 
-    @around(Reporter, "report")
+    @around(StatusWriter, "report")
     def _(original, self, pod, report):
         original(self, pod, report._replace(nominated=""))
 

@@ -1,20 +1,14 @@
-"""Defects in how the queue keeps its pods, and in which of them it wakes."""
+"""Defects in how the scheduling queue stores pods, and in which pods it wakes."""
 
 from unittest import mock
 
-from mutation import (
-    MISSED_WAKE_UP,
-    OTHER,
-    around,
-    deafen,
-    mutant,
-)
+from mutation import MISSED_WAKE_UP, OTHER, around, deafen, mutant
 
-from pytest_schedtest.bundled.scheduler.plugin import SchedulingError
+from pytest_schedtest.bundled.scheduler.interface import SchedulingError
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.prerequisite import PREREQUISITES, Prerequisite
-from pytest_schedtest.bundled.scheduler.queue import Queue
-from pytest_schedtest.bundled.scheduler.reporting import Reporter
-from pytest_schedtest.bundled.scheduler.selection import Selector
+from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
+from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.resources import NODES, PODS
@@ -23,7 +17,7 @@ from pytest_schedtest.kube.resources import NODES, PODS
 def miss_own_update(field_of):
     """A waiting pod's new version is stored, but a change to that field does not wake it."""
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         if field_of(entry.pod) != field_of(pod):
             entry.pod = pod
@@ -34,17 +28,17 @@ def miss_own_update(field_of):
 def closed_node_forgotten():
     """A node that joins closed is passed over, and its opening wakes only pods that it had refused."""
 
-    @around(Waker, "_is_open")
+    @around(Waker, "_node_may_fit")
     def _(_original, self, entry, _plugin, resource, new):
         node = self._cache.nodes[name_of(new)] if resource == NODES and new else None
-        return not (node and entry.profile.lasting_refusal(entry.pod, node))
+        return not (node and entry.profile.unresolvable_refusal(entry.pod, node))
 
 
 @mutant(MISSED_WAKE_UP, "requeue-obstacles-differ-by-node[first-node]")
 def one_obstacle_remembered():
     """A pod waits on just one of the plugins that refused it."""
 
-    @around(Queue, "refused")
+    @around(SchedulingQueue, "refused")
     def _(original, self, entry, plugins):
         original(self, entry, set(sorted(plugins)[:1]))
 
@@ -53,7 +47,7 @@ def one_obstacle_remembered():
 def woken_only_once():
     """A pod that is refused a second time is not put back among those that wait."""
 
-    @around(Queue, "refused")
+    @around(SchedulingQueue, "refused")
     def _(original, self, entry, plugins):
         if entry.attempts < 2:
             original(self, entry, plugins)
@@ -76,7 +70,7 @@ def deaf_while_reporting():
     """A pod is in no queue while its refusal is being written, so it misses what happens meanwhile."""
     absent = set()
 
-    @around(Reporter, "_patch")
+    @around(StatusWriter, "_patch")
     async def _(original, self, pod, *rest):
         absent.add(pod.uid)
         try:
@@ -84,7 +78,7 @@ def deaf_while_reporting():
         finally:
             absent.discard(pod.uid)
 
-    @around(Queue, "wake")
+    @around(SchedulingQueue, "wake")
     def _(original, self, uid, *cause):
         if uid not in absent:
             original(self, uid, *cause)
@@ -134,7 +128,7 @@ def woken_before_the_cache_knows():
     """A pod is woken before the cache has the change, so that its next attempt is wasted."""
     attempts = []
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         attempts.append(pod.uid)
         if attempts.count(pod.uid) == 2:
@@ -155,6 +149,6 @@ def wake_up_taken_for_proof():
                 self._queue.wake(uid)
         original(self, resource, old, new)
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         return offers.pop(pod.uid, None) or original(self, profile, pod, state)

@@ -1,11 +1,11 @@
-"""Defects in starting, in following the API server through faults, and in leading."""
+"""Defects in start-up, in recovering from API server faults, and in leader election."""
 
 import asyncio
 from unittest import mock
 
 from mutation import LEAK, MISSED_WAKE_UP, OTHER, around, leak, mutant, nothing
 
-from pytest_schedtest.bundled.election import Election
+from pytest_schedtest.bundled.election import LeaderElector
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
@@ -111,7 +111,7 @@ def namespaces_not_awaited():
 
     @around(Throttler, "pre_filter")  # It would keep the pod out until its namespace is known.
     def _(original, self, pod, state):
-        return original(self, pod, state) if pod.namespace in self.ledger.namespaces else None
+        return original(self, pod, state) if pod.namespace in self.usage.namespaces else None
 
     @around(Informer, "run")
     async def _(original, self):
@@ -208,7 +208,7 @@ def namesake_taken_for_known():
 def deposed_leader_goes_on():
     """A leader that has lost its Lease goes on scheduling."""
 
-    @around(Election, "_renew")
+    @around(LeaderElector, "_renew")
     async def _(original, self, renewed):
         await original(self, renewed)
         await for_ever()
@@ -218,6 +218,6 @@ def deposed_leader_goes_on():
 def standby_schedules():
     """Scheduling does not wait for the election."""
 
-    @around(Election, "lead")
+    @around(LeaderElector, "run")
     async def _(original, self, work):
         await asyncio.gather(original(self, for_ever), work())

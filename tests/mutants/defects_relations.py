@@ -14,18 +14,18 @@ from mutation import (
     updated,
 )
 
-from pytest_schedtest.bundled.scheduler.plugin import SKIP
-from pytest_schedtest.bundled.scheduler.plugins import pod_affinity, spread
-from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import InterPodAffinity, Relations
-from pytest_schedtest.bundled.scheduler.plugins.pod_terms import Term
-from pytest_schedtest.bundled.scheduler.plugins.spread import Constraint, PodTopologySpread
+from pytest_schedtest.bundled.scheduler.interface import SKIP
+from pytest_schedtest.bundled.scheduler.plugins import pod_terms, spread
+from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import AffinityRules, InterPodAffinity
+from pytest_schedtest.bundled.scheduler.plugins.pod_terms import AffinityTerm
+from pytest_schedtest.bundled.scheduler.plugins.spread import PodTopologySpread, SpreadConstraint
 from pytest_schedtest.kube.objects import labels_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS
 from pytest_schedtest.kube.selectors import selects
 
 
 def misread_terms(**fields):
-    @around(Term, "matches")
+    @around(AffinityTerm, "matches")
     def _(original, self, pod, namespaces):
         return original(self._replace(written=self.written | fields), pod, namespaces)
 
@@ -181,14 +181,14 @@ def taint_unheard_by_spread():
 @mutant(IGNORED_FIELD, "placement-anti-affinity-of-others")
 def others_anti_affinity_ignored():
     """The anti-affinity of placed pods keeps nobody out."""
-    replace(Relations, "is_shunned_by", lambda *_: [])
+    replace(AffinityRules, "their_conflicts", lambda *_: [])
 
 
 @mutant(IGNORED_FIELD, "placement-anti-affinity[own-namespace]")
 def later_anti_affinity_terms_ignored():
     """Only a pod's first anti-affinity term is read."""
 
-    @around(pod_affinity, "repelling")
+    @around(pod_terms, "anti_affinity")
     def _(original, pod):
         return original(pod)[:1]
 
@@ -217,7 +217,7 @@ def terms_span_namespaces():
 def first_of_its_kind_refused():
     """A pod that attracts its own kind needs one to be there already."""
 
-    @around(Relations, "is_peer")
+    @around(AffinityRules, "is_affine_to")
     def _(original, self, other):
         return other.uid != self.pod.uid and original(self, other)
 
@@ -225,7 +225,7 @@ def first_of_its_kind_refused():
 @mutant(IGNORED_FIELD, "placement-preferences[pod-affinity, anti-affinity]")
 def preferred_terms_ignored():
     """Preferred pod affinity and anti-affinity are not read."""
-    replace(pod_affinity, "wishes", lambda _: [])
+    replace(pod_terms, "preferred", lambda _: [])
 
 
 @mutant(IGNORED_FIELD, "placement-preferences[spread]")
@@ -244,7 +244,7 @@ def soft_spread_enforced():
 def spread_spans_namespaces():
     """A constraint counts pods in every namespace."""
 
-    @around(Constraint, "selects")
+    @around(SpreadConstraint, "selects")
     def _(original, self, other):
         neighbour = other.on(other.node)
         neighbour.namespace = self._pod.namespace
@@ -273,7 +273,7 @@ def match_label_keys_ignored():
 def spread_counts_terminating_pods():
     """A terminating pod still adds to its domain's skew."""
 
-    @around(Constraint, "take_census")
+    @around(SpreadConstraint, "count_pods")
     def _(original, self, cache):
         for pod in cache.pods.values():
             pod.terminating = False
@@ -308,7 +308,7 @@ def min_domains_ignored():
 def skew_off_by_one():
     """The pod that is being placed is left out of its domain's count."""
 
-    @around(Constraint, "skew_on")
+    @around(SpreadConstraint, "skew_on")
     def _(original, self, node):
         return original(self, node) - 1
 
@@ -318,5 +318,5 @@ def later_constraints_ignored():
     """Only a pod's first constraint is read."""
 
     @around(spread, "constraints_of")
-    def _(original, pod, strictness):
-        return original(pod, strictness)[:1]
+    def _(original, pod, when_unsatisfiable):
+        return original(pod, when_unsatisfiable)[:1]

@@ -4,13 +4,13 @@ from copy import deepcopy
 
 from mutation import IGNORED_FIELD, OTHER, around, mutant
 
-from pytest_schedtest.bundled.throttler import ledger, thresholds
+from pytest_schedtest.bundled.throttler import thresholds, usage
 
 
 def misread_spec(edit):
     """Thresholds are worked out from the spec as `edit` leaves it."""
 
-    @around(ledger, "threshold_at")
+    @around(usage, "threshold_at")
     def _(original, spec, now):
         spec = deepcopy(spec)
         edit(spec, spec.setdefault("temporaryThresholdOverrides", []))
@@ -39,7 +39,7 @@ def override_begins_at_once():
 def bad_time_is_open():
     """An unreadable time is taken for none."""
 
-    @around(thresholds, "_moment")
+    @around(thresholds, "_parse_time")
     def _(original, override, key):
         try:
             return original(override, key)

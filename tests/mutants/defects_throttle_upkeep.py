@@ -1,4 +1,4 @@
-"""Defects in how a throttler follows changes: reservations, wake-ups, timers, restarts and failed writes."""
+"""Defects in how the throttler handles reservations, wake-ups, timers, restarts and failed writes."""
 
 import asyncio
 from unittest import mock
@@ -9,11 +9,11 @@ from pytest_schedtest.bundled.scheduler.handle import Handle
 from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.bundled.throttler import plugin
-from pytest_schedtest.bundled.throttler.account import Account
-from pytest_schedtest.bundled.throttler.amounts import judge, read_amount
-from pytest_schedtest.bundled.throttler.ledger import Ledger
+from pytest_schedtest.bundled.throttler.amounts import read_amount, verdict_for
 from pytest_schedtest.bundled.throttler.plugin import Throttler
+from pytest_schedtest.bundled.throttler.state import ThrottleState
 from pytest_schedtest.bundled.throttler.status import CLUSTER_THROTTLES, THROTTLES
+from pytest_schedtest.bundled.throttler.usage import UsageTracker
 from pytest_schedtest.kube.errors import ApiError, ConflictError
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.objects import dig, key_of, labels_of
@@ -25,7 +25,8 @@ def wakes_nobody(handler, when):
 
     @around(Throttler, handler)
     def _(original, self, old, new):
-        with mock.patch.object(Ledger, "_release", nothing if when(old, new) else Ledger._release):  # noqa: SLF001
+        wake = nothing if when(old, new) else UsageTracker._wake_refused  # noqa: SLF001
+        with mock.patch.object(UsageTracker, "_wake_refused", wake):
             original(self, old, new)
 
     # Or the status write that follows would make up for it.
@@ -37,8 +38,8 @@ def wakes_nobody(handler, when):
 
 
 def _keep_only(throttler, obj):
-    if account := throttler.ledger.accounts.get(key_of(obj)):
-        account.obj = obj
+    if throttle := throttler.usage.throttles.get(key_of(obj)):
+        throttle.obj = obj
 
 
 def ignore(handler, when):
@@ -78,10 +79,10 @@ def share_never_unreserved():
 
     @around(Throttler, "unreserve")
     def _(_original, self, pod, *__):
-        if claim := self.ledger.claims.pop(pod.uid, None):
-            self.ledger._claim_index.file(pod.uid, ())  # noqa: SLF001
-            for account in claim.accounts:
-                account.claims.discard(claim)
+        if tracked := self.usage.pods.pop(pod.uid, None):
+            self.usage._pod_index.put(pod.uid, ())  # noqa: SLF001
+            for throttle in tracked.throttles:
+                throttle.pods.discard(tracked)
 
 
 @mutant(MISSED_WAKE_UP, "throttling-limit-raised", "throttling-selector-changed")
@@ -112,7 +113,7 @@ def namespace_change_unheard():
 def throttled_pods_labels_unheard():
     """A throttled pod is not woken by a change to its own labels."""
 
-    @around(Waker, "own_update")
+    @around(Waker, "on_own_update")
     def _(original, self, entry, pod):
         if Throttler.name in entry.refused_by:
             entry.pod = pod
@@ -129,7 +130,7 @@ def once_throttled_deaf_to_nodes():
         throttled.add(pod.uid)
         return original(self, pod, verdicts)
 
-    @around(Waker, "_helps")
+    @around(Waker, "_may_help")
     def _(original, self, entry, name, resource, *change):
         is_deaf = resource == NODES and entry.pod.uid in throttled
         return not is_deaf and original(self, entry, name, resource, *change)
@@ -147,7 +148,7 @@ def unknown_namespace_has_no_labels():
 
     @around(Throttler, "pre_filter")
     def _(original, self, pod, state):
-        self.ledger.namespaces.setdefault(pod.namespace, {})
+        self.usage.namespaces.setdefault(pod.namespace, {})
         return original(self, pod, state)
 
 
@@ -161,10 +162,10 @@ def bound_pods_labels_read_once():
 def earlier_pods_uncounted():
     """A new throttle counts only the pods that come after it."""
 
-    @around(Ledger, "_reselect")
-    def _(original, self, account):
-        with mock.patch.object(Account, "enter", nothing):
-            original(self, account)
+    @around(UsageTracker, "_reselect")
+    def _(original, self, throttle):
+        with mock.patch.object(ThrottleState, "add", nothing):
+            original(self, throttle)
 
 
 @mutant(MISSED_WAKE_UP, "throttling-override-begins", "throttling-override-ends")
@@ -174,7 +175,7 @@ def overrides_have_no_timer():
     async def idle(*_):
         pass
 
-    replace(Throttler, "_tick", idle)
+    replace(Throttler, "_recalculate", idle)
 
 
 @mutant(OTHER, "throttling-restart-keeps-limit")
@@ -193,7 +194,7 @@ def stored_usage_trusted():
     def _(original, self, old, new):
         original(self, old, new)
         if old is None and (used := dig(new, "status", "used")):
-            self.ledger.accounts[key_of(new)].reserved = read_amount(used)
+            self.usage.throttles[key_of(new)].reserved = read_amount(used)
 
 
 @mutant(OTHER, "throttling-restart-with-late-list")
@@ -233,9 +234,9 @@ def reservation_ends_before_status():
 
     def verdict(self, amount):
         used = read_amount(dig(self.obj, "status", "used") or {})
-        return judge(amount, self.threshold.limit, used, self.reserved, wide=not self.key[0])
+        return verdict_for(amount, self.threshold.limit, used, self.reserved, is_cluster=not self.key[0])
 
-    replace(Account, "verdict", verdict)
+    replace(ThrottleState, "verdict", verdict)
 
 
 @mutant(LEAK, "throttling-pod-gone-in-gap")

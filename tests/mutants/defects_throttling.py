@@ -1,36 +1,40 @@
-"""Defects in what a throttle selects, counts, admits and says."""
+"""Defects in how the throttler selects, counts and admits pods, and in its messages."""
 
 from copy import deepcopy
 
 from mutation import IGNORED_FIELD, LEAK, OTHER, around, mutant, replace
 
 from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.plugin import Diagnosis, Refusal, SchedulingError
-from pytest_schedtest.bundled.scheduler.selection import Selector
-from pytest_schedtest.bundled.throttler import account, ledger, plugin, status
-from pytest_schedtest.bundled.throttler.account import Account, Stage
-from pytest_schedtest.bundled.throttler.amounts import COUNT, Verdict
-from pytest_schedtest.bundled.throttler.ledger import Ledger
+from pytest_schedtest.bundled.scheduler.interface import Diagnosis, Refusal, SchedulingError
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
+from pytest_schedtest.bundled.throttler import plugin, status, usage
+from pytest_schedtest.bundled.throttler import state as throttle_state
+from pytest_schedtest.bundled.throttler.amounts import COUNT, ThrottleVerdict
 from pytest_schedtest.bundled.throttler.plugin import Throttler
-from pytest_schedtest.bundled.throttler.selection import Term
+from pytest_schedtest.bundled.throttler.selection import SelectorTerm
+from pytest_schedtest.bundled.throttler.state import PodProgress, ThrottleState
+from pytest_schedtest.bundled.throttler.usage import UsageTracker
 from pytest_schedtest.kube.objects import timestamp
+from pytest_schedtest.kube.resources import PODS
 
 
 def misjudge(change):
     """`change(asked, limit, used, reserved)` gives the four amounts that the verdict is drawn from."""
-    around(account, "judge")(lambda original, *amounts, wide: original(*change(*amounts), wide=wide))
+    around(throttle_state, "verdict_for")(
+        lambda original, *amounts, is_cluster: original(*change(*amounts), is_cluster=is_cluster)
+    )
 
 
 def misweigh(change):
     """A pod's amount is what `change(original, pod)` makes of it."""
-    for module in (ledger, plugin):
+    for module in (usage, plugin):
         around(module, "amount_of")(lambda original, pod: change(original, deepcopy(pod)))
 
 
 def misselect(change):
     """A throttle's terms are what `change(terms, obj)` makes of them."""
 
-    @around(ledger, "read_terms")
+    @around(usage, "read_terms")
     def _(original, obj):
         terms, problems = original(obj)
         return change(terms, obj), problems
@@ -45,9 +49,9 @@ def only_limited_resources_reported():
     """`used` leaves out the resources that have no limit."""
 
     @around(status, "status_of")
-    def _(original, account):
-        used = without(account.used, lambda name: name not in account.threshold.limit)
-        return original(account) | {"used": status.write_amount(used)}
+    def _(original, throttle):
+        used = without(throttle.used, lambda name: name not in throttle.threshold.limit)
+        return original(throttle) | {"used": status.write_amount(used)}
 
 
 @mutant(IGNORED_FIELD, "throttling-count-reached")
@@ -66,21 +70,23 @@ def exact_share_refused():
 def only_full_throttles_refuse():
     """A pod is admitted as long as anything at all is left."""
 
-    @around(Account, "verdict")
+    @around(ThrottleState, "verdict")
     def _(original, self, amount):
-        return None if (verdict := original(self, amount)) is Verdict.INSUFFICIENT else verdict
+        return None if (verdict := original(self, amount)) is ThrottleVerdict.INSUFFICIENT else verdict
 
 
 @mutant(OTHER, "throttling-bigger-than-threshold")
 def unused_throttle_admits_anything():
     """The first pod is admitted whatever its size."""
-    around(Account, "verdict")(lambda original, self, amount: original(self, amount) if self.used else None)
+    around(ThrottleState, "verdict")(
+        lambda original, self, amount: original(self, amount) if self.used else None
+    )
 
 
 @mutant(OTHER, "throttling-many-throttles")
 def one_throttle_for_each_pod():
     """A pod is counted by only one of the throttles that select it."""
-    around(Ledger, "selecting")(lambda original, self, pod: sorted(original(self, pod), key=str)[:1])
+    around(UsageTracker, "selecting")(lambda original, self, pod: sorted(original(self, pod), key=str)[:1])
 
 
 @mutant(OTHER, "throttling-all-must-admit[cluster-first]")
@@ -96,7 +102,7 @@ def cluster_throttle_overruled_when_alone():
 
 
 def ask_only_beside(is_needed):
-    @around(Ledger, "selecting")
+    @around(UsageTracker, "selecting")
     def _(original, self, pod):
         return found if any(map(is_needed, found := original(self, pod))) else []
 
@@ -156,7 +162,7 @@ def count_waiting(when):
     def _(original, self, old, new):
         original(self, old, new)
         if new and not new["spec"].get("nodeName") and when(new["spec"]):
-            self.ledger.set_pod(plugin.Pod(new), Stage.RESERVED)
+            self.usage.set_pod(plugin.Pod(new), PodProgress.RESERVED)
 
 
 @mutant(LEAK, "throttling-waiting-pod-uncounted")
@@ -193,15 +199,15 @@ def excess_pods_deleted():
     @around(Throttler, "_on_throttle")
     def _(original, self, old, new):
         original(self, old, new)
-        for one in self.ledger.accounts.values():
+        for one in self.usage.throttles.values():
             if one.used.get(COUNT, 0) > one.threshold.limit.get(COUNT, 99):
-                victim = next(claim.pod for claim in one.claims if claim.stage is Stage.BOUND)
+                victim = next(tracked.pod for tracked in one.pods if tracked.progress is PodProgress.BOUND)
                 self.handle.spawn(_delete(self.handle.client, victim), "excess")
 
 
 async def _delete(client, pod):
     try:
-        await client.delete(plugin.PODS, pod.key, grace=0)
+        await client.delete(PODS, pod.key, grace=0)
     except status.NotFoundError:
         return
 
@@ -227,7 +233,7 @@ def later_terms_ignored():
 @mutant(OTHER, "throttling-no-terms")
 def no_terms_select_all():
     """A selector without terms selects every pod."""
-    misselect(lambda terms, obj: terms or [Term(obj["metadata"].get("namespace", ""), {}, {})])
+    misselect(lambda terms, obj: terms or [SelectorTerm(obj["metadata"].get("namespace", ""), {}, {})])
 
 
 @mutant(OTHER, "throttling-empty-term")
@@ -254,7 +260,7 @@ def invalid_selector_fails_all():
 
     @around(Throttler, "pre_filter")
     def _(original, self, pod, state):
-        if any(one.problems for one in self.ledger.accounts.values()):
+        if any(one.problems for one in self.usage.throttles.values()):
             raise SchedulingError("a selector is invalid")
         return original(self, pod, state)
 
@@ -263,7 +269,7 @@ def invalid_selector_fails_all():
 def throttled_pod_preempts():
     """A throttle's refusal is taken for one that preemption may lift."""
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         choice = original(self, profile, pod, state)
         if isinstance(choice, Diagnosis) and choice.plugins == {Throttler.name}:
@@ -284,9 +290,13 @@ def no_warning_for_oversized_pod():
 def never_says_active():
     """A full throttle is called insufficient."""
 
-    @around(Account, "verdict")
+    @around(ThrottleState, "verdict")
     def _(original, self, amount):
-        return Verdict.INSUFFICIENT if (verdict := original(self, amount)) is Verdict.ACTIVE else verdict
+        return (
+            ThrottleVerdict.INSUFFICIENT
+            if (verdict := original(self, amount)) is ThrottleVerdict.ACTIVE
+            else verdict
+        )
 
 
 @mutant(OTHER, "throttling-says-all-in-order")
@@ -300,12 +310,12 @@ def status_redated_on_a_timer():
     """`calculatedAt` is written afresh twice a second."""
 
     @around(status, "status_of")
-    def _(original, account):
-        made = original(account)
+    def _(original, throttle):
+        made = original(throttle)
         made["calculatedThreshold"]["calculatedAt"] = timestamp()
         return made
 
-    @around(Throttler, "_tick")
+    @around(Throttler, "_recalculate")
     async def _(_original, self, key):
         self._statuses.add(key)
-        return 0.5 if key in self.ledger.accounts else None
+        return 0.5 if key in self.usage.throttles else None

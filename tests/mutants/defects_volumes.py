@@ -2,7 +2,7 @@
 
 from mutation import IGNORED_FIELD, MISSED_WAKE_UP, OTHER, added, around, deafen, mutant, replace
 
-from pytest_schedtest.bundled.scheduler.plugin import SKIP
+from pytest_schedtest.bundled.scheduler.interface import SKIP
 from pytest_schedtest.bundled.scheduler.plugins import volume_binding, volume_matching
 from pytest_schedtest.bundled.scheduler.plugins.volume_binding import VolumeBinding
 from pytest_schedtest.bundled.scheduler.plugins.volume_limits import NodeVolumeLimits
@@ -121,7 +121,7 @@ def attachments_uncounted():
 def shared_volume_counted_twice():
     """A volume counts against the limit once for each pod that uses it."""
 
-    @around(NodeVolumeLimits, "_disks_of")
+    @around(NodeVolumeLimits, "_volume_ids_of")
     def _(original, self, pod):
         return ((driver, handle + pod.uid) for driver, handle in original(self, pod))
 
@@ -153,7 +153,9 @@ def unusable_claim_passed_over():
 
     @around(VolumeBinding, "pre_filter")
     def _(original, self, pod, state):
-        return SKIP if any(self._obstacle(pod, name) for name in pod.claims) else original(self, pod, state)
+        return (
+            SKIP if any(self._claim_problem(pod, name) for name in pod.claims) else original(self, pod, state)
+        )
 
 
 @mutant(IGNORED_FIELD, "placement-sole-claim")
@@ -165,4 +167,4 @@ def read_write_once_pod_ignored():
 @mutant(IGNORED_FIELD, "placement-waiting-claim-gets-volume")
 def claims_size_ignored():
     """A volume of any size is taken to serve a claim."""
-    replace(volume_matching, "size_asked", lambda _: 0)
+    replace(volume_matching, "requested_size", lambda _: 0)

@@ -1,15 +1,6 @@
-"""Defects in waking the pods that wait for room, or for a node to suit them."""
+"""Defects in waking the pods that wait for free resources or for a node to change."""
 
-from mutation import (
-    MISSED_WAKE_UP,
-    added,
-    around,
-    deafen,
-    mutant,
-    replace,
-    unannounced,
-    updated,
-)
+from mutation import MISSED_WAKE_UP, added, around, deafen, mutant, replace, unannounced, updated
 
 from pytest_schedtest.bundled.scheduler import scheduler
 from pytest_schedtest.bundled.scheduler.plugins.cordon import NodeUnschedulable
@@ -17,7 +8,7 @@ from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.host_ports import NodePorts
 from pytest_schedtest.bundled.scheduler.plugins.node_affinity import NodeAffinity
 from pytest_schedtest.bundled.scheduler.plugins.taints import TaintToleration
-from pytest_schedtest.bundled.scheduler.queue import NO_NODES, Queue
+from pytest_schedtest.bundled.scheduler.queue import NO_NODES, SchedulingQueue
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.objects import dig, labels_of, name_of
 from pytest_schedtest.kube.pods import allocatable_of, is_finished
@@ -124,7 +115,7 @@ def new_node_unheard():
 def new_node_unheard_by_all():
     """A node's joining wakes no pod that any plugin refused."""
 
-    @around(Waker, "_helps")
+    @around(Waker, "_may_help")
     def _(original, self, entry, plugin, resource, old, new):
         return not (resource == NODES and old is None) and original(self, entry, plugin, resource, old, new)
 
@@ -139,7 +130,7 @@ def new_node_unheard_by_cordon():
 def first_node_unheard():
     """A pod that no plugin refused, since there was no node, waits for nothing."""
 
-    @around(Queue, "also_refused_by")
+    @around(SchedulingQueue, "also_refused_by")
     def _(original, self, entry, plugin):
         if plugin != NO_NODES:
             original(self, entry, plugin)

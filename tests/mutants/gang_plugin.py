@@ -1,6 +1,6 @@
-"""Gangs for the bundled scheduler, so that the gang scenarios and driver can be tried without a Go build.
+"""A gang plugin for the bundled scheduler, so that the gang scenarios and driver can run without a Go build.
 
-Run as a program, this is the bundled scheduler with the plugin.
+Running this file starts the bundled scheduler with the plugin.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """`python launch_mutant.py MODULE NAME FILE ARGUMENTS...` runs a bundled component with one defect.
 
-A component survives most exceptions, so a broken patch could pass for the defect that was meant.
-Each such exception is written to FILE.
+A component logs most exceptions and continues, so a broken patch could be mistaken for the intended defect.
+Each logged exception is therefore also written to FILE.
 """
 
 import logging

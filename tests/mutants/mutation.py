@@ -1,6 +1,7 @@
-"""Declaring a mutant, and the ways in which one changes a bundled component.
+"""Declares mutants, and provides the patches that they are made from.
 
-Every patch raises AttributeError if what it replaces is gone. `unittest.mock.patch.stopall` undoes them.
+A mutant is a bundled component with one defect, which a function adds by patching the component's code.
+A patch raises AttributeError if the attribute no longer exists. `unittest.mock.patch.stopall` undoes them.
 """
 
 from collections.abc import Callable
@@ -11,9 +12,9 @@ from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
-from pytest_schedtest.bundled.scheduler.plugin import Diagnosis, Refusal, Wake
+from pytest_schedtest.bundled.scheduler.interface import Diagnosis, Refusal, Wake
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.bundled.scheduler.selection import Selector
 from pytest_schedtest.bundled.scheduler.waking import Waker
 
 
@@ -29,7 +30,7 @@ MISSED_WAKE_UP, LEAK, IGNORED_FIELD, OTHER = Kind
 
 @dataclass(frozen=True)
 class Mutant:
-    """`fails` has the scenarios that must fail on it, each as `id` or `id[case]`."""
+    """Describes one mutant. `fails` lists the scenarios that must fail on it, as `id` or `id[case]`."""
 
     name: str
     defect: str
@@ -43,7 +44,7 @@ class Mutant:
 
     @property
     def target(self):
-        """The correct one that it is a variation of."""
+        """The correct target that the mutant's target file extends."""
         is_about_gangs = self.fails[0].startswith("permit-gang-")
         return str(Path(__file__).with_name("gang.yaml")) if is_about_gangs else "bundled"
 
@@ -56,7 +57,7 @@ _MUTANTS = {}
 
 
 def mutant(kind, *fails):
-    """Declares the function that makes a defect. `id[a, b]` is short for `id[a]` and `id[b]`."""
+    """Registers the decorated function as a mutant. `id[a, b]` is short for `id[a]` and `id[b]`."""
 
     def declare(apply):
         name = apply.__name__.replace("_", "-")
@@ -72,7 +73,7 @@ def mutant(kind, *fails):
 
 
 def load_mutants(modules="defects_*"):
-    """By name."""
+    """Imports the modules that match the pattern, and returns all registered mutants by name."""
     for path in Path(__file__).parent.glob(f"{modules}.py"):
         import_module(path.stem)
     return dict(sorted(_MUTANTS.items()))
@@ -83,7 +84,7 @@ def replace(owner, name, value):
 
 
 def around(owner, name):
-    """Puts the decorated function in place of another, which it is given as its first argument."""
+    """Replaces `owner.name` with the decorated function, whose first argument is the original."""
 
     def install(wrapper):
         original = getattr(owner, name)
@@ -93,7 +94,7 @@ def around(owner, name):
 
 
 def nothing(*_, **__):
-    """Stands in for a step that the mutant leaves out."""
+    """Replaces a function that the mutant skips."""
 
 
 def added(_pod, old, _new):
@@ -109,25 +110,25 @@ def deleted(_pod, _old, new):
 
 
 def deafen(plugin, resource, when=lambda *_: True):
-    """The plugin wakes no pod for the changes to a resource of which `when(pod, old, new)` is true."""
+    """Makes the plugin's hints ignore a change to the resource if `when(pod, old, new)` is true."""
 
-    def dull(hint):
+    def filtered(hint):
         return lambda *change: not when(*change) and hint(*change)
 
     @around(plugin, "wakes_on")
     def _(original, self):
         wakes = list(original(self))
         assert resource in [wake.resource for wake in wakes], f"{plugin.name} ignores {resource.plural}"
-        return [Wake(resource, dull(wake.hint)) if wake.resource == resource else wake for wake in wakes]
+        return [Wake(resource, filtered(wake.hint)) if wake.resource == resource else wake for wake in wakes]
 
 
 def unannounced():
-    """A context in which changes to the cache wake nobody. Nothing in it may await."""
+    """Returns a context manager in which cache changes wake no pod. The code inside it must not await."""
     return mock.patch.object(Waker, "changed", nothing)
 
 
 def misread(edit):
-    """The scheduler sees each pod's spec as `edit` leaves it."""
+    """Makes the scheduler see each pod's spec after `edit` has changed it in place."""
 
     @around(Pod, "__init__")
     def _(original, self, obj):
@@ -137,9 +138,9 @@ def misread(edit):
 
 
 def bar(is_barred):
-    """A pod is refused for good if `is_barred(pod, node)` is true of the node that was chosen for it."""
+    """Refuses a pod, with no wake-up, if `is_barred(pod, node)` is true for its chosen node."""
 
-    @around(Selector, "select")
+    @around(NodeChooser, "select")
     def _(original, self, profile, pod, state):
         choice = original(self, profile, pod, state)
         if isinstance(choice, str) and is_barred(pod, choice):
@@ -148,7 +149,7 @@ def bar(is_barred):
 
 
 def leak(cache, pod, node):
-    """Charge a node with what a pod asks for, for ever."""
-    ghost = copy(pod)
-    ghost.uid += "-leaked"
-    cache.place(ghost.on(node))
+    """Adds a copy of the pod to the node in the cache. Nothing removes it, so its room is never freed."""
+    leaked = copy(pod)
+    leaked.uid += "-leaked"
+    cache.place(leaked.on(node))

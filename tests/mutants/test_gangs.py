@@ -1,4 +1,4 @@
-"""The gang scenarios and the `gang` driver, on a scheduler with a correct gang plugin."""
+"""Runs the gang scenarios and the `gang` driver on a scheduler with a correct gang plugin."""
 
 from pathlib import Path
 

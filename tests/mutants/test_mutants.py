@@ -1,4 +1,4 @@
-"""Every scenario can fail: each is failed by a bundled component with one defect.
+"""Checks that every scenario can fail, by running it on a bundled component with one defect.
 
 A quick selection runs by default, and everything with SCHEDTEST_ALL_MUTANTS=1.
 """

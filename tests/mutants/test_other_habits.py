@@ -1,4 +1,4 @@
-"""No `must` depends on one implementation's habits: correct schedulers with other habits break none.
+"""Checks that correct schedulers which work differently from kube-scheduler pass every `must` scenario.
 
 A quick selection runs by default, and everything with SCHEDTEST_ALL_MUTANTS=1.
 """

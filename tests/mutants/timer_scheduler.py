@@ -1,7 +1,7 @@
-"""A correct scheduler for the core, with none of kube-scheduler's habits.
+"""A correct scheduler for the core features, which works very differently from kube-scheduler.
 
 It keeps no state and watches nothing: every period it lists the cluster and tries each waiting pod. It binds
-one pod at a time, writes no Events, words its refusals itself, and writes them with PUT.
+one pod at a time, writes no Events, uses its own refusal texts, and writes them with PUT.
 """
 
 import asyncio

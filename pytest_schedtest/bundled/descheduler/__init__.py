@@ -1,1 +1,1 @@
-"""The bundled descheduler: it evicts pods that would be better off elsewhere, and can get there."""
+"""The bundled descheduler. It evicts pods that should run elsewhere and that fit there."""

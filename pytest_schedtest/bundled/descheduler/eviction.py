@@ -1,4 +1,4 @@
-"""The Eviction API, which is the only way that a pod is removed."""
+"""Calls the Eviction API. The descheduler never deletes a pod directly."""
 
 from enum import Enum
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from pytest_schedtest.kube.resources import PODS
 
 
 class NoEvictionError(KubeError):
-    """The server has no Eviction API."""
+    """Raised when the API server has no Eviction API."""
 
 
-class Outcome(Enum):
-    """Each value is how the output says it."""
+class EvictionResult(Enum):
+    """The result of an eviction request. Each value is the text that the output uses."""
 
     EVICTED = "evicted"
     GONE = "had no need to evict"
@@ -25,19 +25,19 @@ class Outcome(Enum):
 
     @property
     def counts(self) -> bool:
-        """Whether the pod is taken to have left. A doubt counts, or a limit could be overshot."""
-        return self not in (Outcome.REFUSED, Outcome.FAILED)
+        """Whether the pod is assumed to have left. UNKNOWN counts, so that no limit can be exceeded."""
+        return self not in (EvictionResult.REFUSED, EvictionResult.FAILED)
 
 
-class Answer(NamedTuple):
-    """`detail` is the server's own account."""
+class EvictionReply(NamedTuple):
+    """The result of an eviction request, with the server's message if it was an error."""
 
-    outcome: Outcome
+    result: EvictionResult
     detail: str = ""
 
 
 def eviction_version(core: Obj) -> str:
-    """The apiVersion of an Eviction, from the core group's discovery document."""
+    """Returns the apiVersion of Eviction, from the core group's discovery document."""
     for entry in core.get("resources") or ():
         if entry["name"] == "pods/eviction" and entry["kind"] == "Eviction":
             return f"{entry.get('group', 'policy')}/{entry.get('version', 'v1')}"
@@ -47,22 +47,22 @@ def eviction_version(core: Obj) -> str:
     )
 
 
-def outcome_of(error: KubeError) -> Outcome:
+def result_of(error: KubeError) -> EvictionResult:
     if not isinstance(error, ApiError) or error.status in (502, 504):
-        return Outcome.UNKNOWN
-    return {404: Outcome.GONE, 429: Outcome.REFUSED}.get(error.status, Outcome.FAILED)
+        return EvictionResult.UNKNOWN
+    return {404: EvictionResult.GONE, 429: EvictionResult.REFUSED}.get(error.status, EvictionResult.FAILED)
 
 
 class Evictor:
-    """Asks once for each pod, and leaves retries to the next round."""
+    """Requests each eviction once. A failed one may be tried again in the next round."""
 
     def __init__(self, client: Client, version: str, grace: int | None) -> None:
         self._client = client
         self._version = version
         self._options = {} if grace is None else {"gracePeriodSeconds": grace}
 
-    async def evict(self, pod: Pod) -> Answer:
-        """The UID spares a new pod of the same name. Raises KubeError if the server is lost."""
+    async def evict(self, pod: Pod) -> EvictionReply:
+        """Evicts a pod by UID, which protects a new pod of the same name. Raises KubeError in an outage."""
         body = {
             "apiVersion": self._version,
             "kind": "Eviction",
@@ -72,16 +72,18 @@ class Evictor:
         try:
             await self._client.call("POST", PODS.path(*pod.key, "eviction"), body)
         except KubeError as error:
-            outcome = outcome_of(error)
-            # An error can follow an eviction that took effect.
-            if outcome in (Outcome.FAILED, Outcome.UNKNOWN) and not await self._remains(pod):
-                outcome = Outcome.GONE if getattr(error, "status", 0) == 409 else Outcome.UNKNOWN
+            result = result_of(error)
+            # The eviction may have taken effect despite the error.
+            if result in (EvictionResult.FAILED, EvictionResult.UNKNOWN) and not await self._remains(pod):
+                result = EvictionResult.GONE if getattr(error, "status", 0) == 409 else EvictionResult.UNKNOWN
             causes = dig(getattr(error, "body", None), "details", "causes") or ()
-            return Answer(outcome, " ".join([str(error), *(cause.get("message", "") for cause in causes)]))
-        return Answer(Outcome.EVICTED)
+            return EvictionReply(
+                result, " ".join([str(error), *(cause.get("message", "") for cause in causes)])
+            )
+        return EvictionReply(EvictionResult.EVICTED)
 
     async def _remains(self, pod: Pod) -> bool:
-        """By a list, so that its role needs no further verb."""
+        """Uses `list`, so that the descheduler's role does not also need `get`."""
         query = {"fieldSelector": f"metadata.name={pod.name}"}
         found, _ = await self._client.read_all(PODS, pod.namespace, params=query)
         return any(uid_of(obj) == pod.uid and not is_terminating(obj) for obj in found)

@@ -12,7 +12,7 @@ from pytest_schedtest.bundled.serving import serve
 
 
 def serve_health(address: str, port: int) -> AbstractAsyncContextManager[None]:
-    """Uses a certificate that is made at start, as probes don't verify it. Raises OSError."""
+    """Uses a self-signed certificate, since probes don't verify it. Raises OSError."""
     authority = trustme.CA(organization_name="schedtest", key_type=trustme.KeyType.ECDSA)
     issued = authority.issue_cert("localhost", key_type=trustme.KeyType.ECDSA)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -23,7 +23,7 @@ def serve_health(address: str, port: int) -> AbstractAsyncContextManager[None]:
 
 @contextmanager
 def _readable(blob: trustme.Blob) -> Iterator[str]:
-    """Yields the path of a pipe. `ssl` reads only paths, and those manifests allow no file to be written."""
+    """Yields the path of a pipe. `ssl` reads only from paths, and the pod's file system is read-only."""
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as pipe:
         pipe.write(blob.bytes())

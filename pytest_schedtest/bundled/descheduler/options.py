@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.files.scalars import parse_duration
 
 # These tune logs, traces, metrics and the health endpoint, so none of them changes which pods are evicted.
 _WITHOUT_EFFECT = (
@@ -94,9 +95,6 @@ def warn_of_unused(options: argparse.Namespace) -> None:
 
 def duration_of(options: argparse.Namespace, flag: str) -> float:
     """Returns seconds. Raises InputError."""
-    # This import is slow, and --help does not need it.
-    from pytest_schedtest.files.scalars import parse_duration  # noqa: PLC0415
-
     try:
         return parse_duration(getattr(options, flag.removeprefix("--").replace("-", "_")), limit=float("inf"))
     except ValueError as error:

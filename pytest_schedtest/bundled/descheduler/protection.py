@@ -1,67 +1,78 @@
-"""Which pods may be evicted at all."""
+"""Decides which pods may be evicted at all."""
 
 from collections.abc import Callable
+from typing import Any
 
-from pytest_schedtest.bundled.descheduler.settings import Protections, Scope
-from pytest_schedtest.bundled.descheduler.snapshot import Resident, Snapshot, owner_kinds_of, seconds_since
+from pytest_schedtest.bundled.descheduler.config.evictor import DefaultEvictorArgs
+from pytest_schedtest.bundled.descheduler.config.settings import Strategy
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterSnapshot, PlacedPod, seconds_since
 from pytest_schedtest.kube.objects import annotations_of, dig
 from pytest_schedtest.kube.selectors import selects
 
-WILLING = "descheduler.alpha.kubernetes.io/evict"
-RELUCTANT = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
+EVICT = "descheduler.alpha.kubernetes.io/evict"
+PREFER_NO_EVICTION = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
 
-Rule = Callable[[Resident, Protections, Snapshot], object]
-
-
-def _is_protected_as_ownerless(pod: Resident, protections: Protections) -> bool:
-    has_failed = dig(pod.obj, "status", "phase") == "Failed"
-    return not owner_kinds_of(pod.obj) and (protections.failed_ownerless or not has_failed)
+Rule = Callable[[PlacedPod, DefaultEvictorArgs, ClusterSnapshot], object]
 
 
-def _has_volume(pod: Resident, source: str) -> bool:
-    return any(source in volume for volume in pod.spec.get("volumes") or ())
+def _is_protected_as_ownerless(pod: PlacedPod, args: DefaultEvictorArgs, _: ClusterSnapshot) -> bool:
+    return not pod.owner_kinds and ("FailedBarePods" in args.protected or pod.phase != "Failed")
 
 
-def _age(pod: Resident, now: float) -> float:
+def _is_protected_by_priority(pod: PlacedPod, args: DefaultEvictorArgs, _: ClusterSnapshot) -> bool:
+    return "SystemCriticalPods" in args.protected and pod.priority >= args.priority_threshold.value
+
+
+def _is_protected_by_annotation(pod: PlacedPod, args: DefaultEvictorArgs, _: ClusterSnapshot) -> bool:
+    return args.no_eviction_policy == "Mandatory" and PREFER_NO_EVICTION in annotations_of(pod.obj)
+
+
+def _volume_rule(protection: str, source: str) -> Rule:
+    return lambda pod, args, _: (
+        protection in args.protected and any(source in volume for volume in pod.spec.get("volumes") or ())
+    )
+
+
+def _age(pod: PlacedPod, now: float) -> float:
     started = dig(pod.obj, "status", "startTime")
     return seconds_since(started, now) if started else 0
 
 
-FIRM: dict[str, Rule] = {
+UNCONDITIONAL: dict[str, Rule] = {
     "terminating": lambda pod, *_: pod.terminating,
     "mirror": lambda pod, *_: "kubernetes.io/config.mirror" in annotations_of(pod.obj),
     "static": lambda pod, *_: annotations_of(pod.obj).get("kubernetes.io/config.source", "api") != "api",
 }
-"""An eviction would not move these, whatever they are annotated with."""
+"""An eviction can't move these pods, so the annotation EVICT does not override these rules."""
 
-WAIVABLE: dict[str, Rule] = {
-    "ownerless": lambda pod, on, _: _is_protected_as_ownerless(pod, on),
-    "daemon": lambda pod, on, _: on.daemons and "DaemonSet" in owner_kinds_of(pod.obj),
-    "priority": lambda pod, on, _: on.from_priority is not None and pod.priority >= on.from_priority,
-    "emptyDir": lambda pod, on, _: on.local_storage and _has_volume(pod, "emptyDir"),
-    "hostPath": lambda pod, on, _: on.local_storage and _has_volume(pod, "hostPath"),
-    "claim": lambda pod, on, _: on.claims and _has_volume(pod, "persistentVolumeClaim"),
-    "reluctant": lambda pod, on, _: on.reluctant and RELUCTANT in annotations_of(pod.obj),
-    "few replicas": lambda pod, on, cluster: max(cluster.replicas[pod.workload], 1) < on.min_replicas,
-    "young": lambda pod, on, cluster: on.min_age and _age(pod, cluster.now) < on.min_age,
-    "unselected": lambda pod, on, _: on.outside and not selects(on.outside, pod.labels),
+OVERRIDABLE: dict[str, Rule] = {
+    "ownerless": _is_protected_as_ownerless,
+    "daemon": lambda pod, args, _: "DaemonSetPods" in args.protected and "DaemonSet" in pod.owner_kinds,
+    "priority": _is_protected_by_priority,
+    "emptyDir": _volume_rule("PodsWithLocalStorage", "emptyDir"),
+    "hostPath": _volume_rule("PodsWithLocalStorage", "hostPath"),
+    "claim": _volume_rule("PodsWithPVC", "persistentVolumeClaim"),
+    "reluctant": _is_protected_by_annotation,
+    "few replicas": lambda pod, args, cluster: max(cluster.replicas[pod.workload], 1) < args.min_replicas,
+    "young": lambda pod, args, cluster: args.min_pod_age and _age(pod, cluster.now) < args.min_pod_age,
+    "unselected": lambda pod, args, _: not selects(args.label_selector.as_object, pod.labels),
 }
 
 
-def protection_of(pod: Resident, protections: Protections, snapshot: Snapshot) -> str:
-    """The first rule that keeps the pod, or an empty text."""
-    for rules in (FIRM,) if WILLING in annotations_of(pod.obj) else (FIRM, WAIVABLE):
+def protection_of(pod: PlacedPod, args: DefaultEvictorArgs, snapshot: ClusterSnapshot) -> str:
+    """Returns the name of the first rule that protects the pod, or an empty string."""
+    for rules in (UNCONDITIONAL,) if EVICT in annotations_of(pod.obj) else (UNCONDITIONAL, OVERRIDABLE):
         for name, applies in rules.items():
-            if applies(pod, protections, snapshot):
+            if applies(pod, args, snapshot):
                 return name
     return ""
 
 
-def is_in_scope(pod: Resident, scope: Scope, snapshot: Snapshot) -> bool:
-    if pod.namespace in scope.exclude or (scope.include and pod.namespace not in scope.include):
+def is_in_scope(pod: PlacedPod, strategy: Strategy[Any], snapshot: ClusterSnapshot) -> bool:
+    if not strategy.namespaces.selects({pod.namespace}):
         return False
-    if scope.namespace_labels:
+    if selector := strategy.evictor.namespace_label_selector.as_object:
         labels = snapshot.namespace_labels.get(pod.namespace)
-        if labels is None or not selects(scope.namespace_labels, labels):
+        if labels is None or not selects(selector, labels):
             return False
-    return not scope.pod_labels or selects(scope.pod_labels, pod.labels)
+    return strategy.pod_labels is None or selects(strategy.pod_labels.as_object, pod.labels)

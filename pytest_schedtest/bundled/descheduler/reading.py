@@ -1,12 +1,13 @@
-"""Reading what one round needs, and no more."""
+"""Lists the objects that one round needs."""
 
 import logging
 import time
 from dataclasses import replace
 
 from pytest_schedtest.bundled.attach_limits import limits_of
-from pytest_schedtest.bundled.descheduler.settings import Settings
-from pytest_schedtest.bundled.descheduler.snapshot import Listing, nominated_node_of
+from pytest_schedtest.bundled.descheduler.config.args import PodStateArgs
+from pytest_schedtest.bundled.descheduler.config.settings import DeschedulerSettings
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterObjects, nominated_node_of
 from pytest_schedtest.kube.client import Client, Params
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj, dig
@@ -29,16 +30,16 @@ PLACED = {"fieldSelector": "spec.nodeName!=,status.phase!=Succeeded,status.phase
 _log = logging.getLogger(__name__)
 
 
-async def read_cluster(client: Client, settings: Settings) -> Listing:
-    """Storage and namespaces are read only if something refers to them. Raises KubeError."""
+async def read_cluster(client: Client, settings: DeschedulerSettings) -> ClusterObjects:
+    """Lists storage and namespaces only if something refers to them. Raises KubeError."""
     nodes = await _read(client, NODES)
-    with_finished = any(strategy.evicts_finished_pods for strategy in settings.strategies)
+    with_finished = any(isinstance(strategy.args, PodStateArgs) for strategy in settings.strategies)
     # One list has both bound and nominated pods, so a pod that is bound meanwhile is not missed.
     listed = await _read(client, PODS, None if with_finished else UNFINISHED)
     pods = [pod for pod in listed if node_of(pod) or nominated_node_of(pod)]
-    by_scope = any(strategy.scope.namespace_labels for strategy in settings.strategies)
+    by_scope = any(strategy.evictor.namespace_label_selector.as_object for strategy in settings.strategies)
     namespaces = await _read(client, NAMESPACES) if by_scope or any(map(_selects_namespaces, pods)) else ()
-    listing = Listing(nodes=nodes, pods=pods, namespaces=namespaces, now=time.time())
+    listing = ClusterObjects(nodes=nodes, pods=pods, namespaces=namespaces, now=time.time())
     if any(map(_has_claim, pods)):
         try:
             return await _with_storage(client, listing)
@@ -49,7 +50,7 @@ async def read_cluster(client: Client, settings: Settings) -> Listing:
     return listing
 
 
-async def _with_storage(client: Client, listing: Listing) -> Listing:
+async def _with_storage(client: Client, listing: ClusterObjects) -> ClusterObjects:
     claims, volumes = await _read(client, CLAIMS), await _read(client, VOLUMES)
     listing = replace(listing, claims=claims, volumes=volumes, csi_nodes=await _read(client, CSI_NODES))
     if not any(map(limits_of, listing.csi_nodes)):

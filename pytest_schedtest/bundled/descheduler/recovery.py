@@ -1,44 +1,44 @@
-"""Telling when evicted pods have been replaced."""
+"""Decides when the evicted pods have been replaced."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from pytest_schedtest.bundled.descheduler.snapshot import Resident, owner_of
+from pytest_schedtest.bundled.descheduler.snapshot import PlacedPod, owner_of
 
 
-class Recovery:
-    """A workload has recovered when it has as many pods placed, and as many ready, as it had.
+class RecoveryTracker:
+    """A workload has recovered when it has as many placed pods, and as many ready pods, as before.
 
-    Pods tell that for every kind of owner, so no owner is read, and none has to exist.
+    The pods show this for every kind of owner, so no owner is read, and none has to exist.
     """
 
-    def __init__(self, evicted: Sequence[Resident], before: Iterable[Resident]) -> None:
+    def __init__(self, evicted: Sequence[PlacedPod], before: Iterable[PlacedPod]) -> None:
         self._evicted = {pod.uid for pod in evicted}
         self._sources = {(pod.workload, pod.node) for pod in evicted if owner_of(pod.obj)}
         self._workloads = {workload for workload, _ in self._sources}
-        self._wanted: Counter[tuple[str, bool]] = Counter()
-        """Pods that are placed, under False, and those of them that are ready, under True."""
-        self._crowding: Counter[tuple[str, str]] = Counter()
-        """How many more pods a workload has on a node than it had."""
+        # Each counter holds the difference from before the evictions.
+        self._placed: Counter[str] = Counter()
+        self._ready: Counter[str] = Counter()
+        self._on_node: Counter[tuple[str, str]] = Counter()
         for pod in before:
             self._count(pod, -1)
 
     @property
     def is_complete(self) -> bool:
-        return all(lack <= 0 for lack in self._wanted.values())
+        return all(difference >= 0 for difference in (*self._placed.values(), *self._ready.values()))
 
     @property
     def has_helped(self) -> bool:
-        """Whether every node that lost a pod is rid of it, and was not just given its replacement."""
-        return all(self._crowding[source] < 0 for source in self._sources)
+        """Whether every node that lost a pod now has fewer pods of that workload."""
+        return all(self._on_node[source] < 0 for source in self._sources)
 
-    def observe(self, pod: Resident, sign: int) -> None:
-        """A version of a placed pod has come, or with -1 has gone."""
+    def observe(self, pod: PlacedPod, sign: int) -> None:
+        """Counts a version of a placed pod: with 1 when it appears, and with -1 when it goes."""
         if pod.uid not in self._evicted and not pod.terminating:
             self._count(pod, sign)
 
-    def _count(self, pod: Resident, sign: int) -> None:
+    def _count(self, pod: PlacedPod, sign: int) -> None:
         if pod.workload in self._workloads:
-            self._wanted[pod.workload, False] -= sign
-            self._wanted[pod.workload, True] -= sign * pod.ready
-            self._crowding[pod.workload, pod.node] += sign
+            self._placed[pod.workload] += sign
+            self._ready[pod.workload] += sign if pod.ready else 0
+            self._on_node[pod.workload, pod.node] += sign

@@ -1,16 +1,16 @@
-"""One round: read, decide, evict, and say so."""
+"""Runs one round: reads the cluster, chooses pods, evicts them and prints the results."""
 
 import logging
 import sys
 import time
 from collections import Counter
 
-from pytest_schedtest.bundled.descheduler.eviction import Evictor, Outcome, eviction_version
-from pytest_schedtest.bundled.descheduler.plan import Move, Plan
+from pytest_schedtest.bundled.descheduler.config.settings import DeschedulerSettings
+from pytest_schedtest.bundled.descheduler.eviction import EvictionResult, Evictor, eviction_version
+from pytest_schedtest.bundled.descheduler.plan import EvictionPlan, Move
 from pytest_schedtest.bundled.descheduler.reading import read_cluster
-from pytest_schedtest.bundled.descheduler.recovery import Recovery
-from pytest_schedtest.bundled.descheduler.settings import Settings
-from pytest_schedtest.bundled.descheduler.snapshot import Snapshot
+from pytest_schedtest.bundled.descheduler.recovery import RecoveryTracker
+from pytest_schedtest.bundled.descheduler.snapshot import ClusterSnapshot
 from pytest_schedtest.bundled.descheduler.strategies import proposals
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.kube.client import Client
@@ -19,50 +19,50 @@ _log = logging.getLogger(__name__)
 
 
 class Round:
-    """What it did stays on record if it is cut short."""
+    """Runs one round. Its results can still be read if `run` raises an error."""
 
-    def __init__(self, client: Client, settings: Settings) -> None:
-        self.outcomes: Counter[Outcome] = Counter()
+    def __init__(self, client: Client, settings: DeschedulerSettings) -> None:
+        self.results: Counter[EvictionResult] = Counter()
         self._client = client
         self._settings = settings
-        self._plan: Plan | None = None
+        self._plan: EvictionPlan | None = None
 
     async def run(self) -> None:
         """Raises KubeError."""
         client, settings = self._client, self._settings
         evictor = Evictor(client, eviction_version(await client.call("GET", "/api/v1")), settings.grace)
-        plan = self._plan = Plan(Snapshot(await read_cluster(client, settings)), settings)
+        plan = self._plan = EvictionPlan(ClusterSnapshot(await read_cluster(client, settings)), settings)
         for move in proposals(plan):
             if settings.window and not settings.window.is_open(time.time()):
                 _log.info("the window has closed")
                 break
             if await self._attempt(move, evictor):
                 plan.carry_out(move)
-        refused, failed = self.outcomes[Outcome.REFUSED], self.outcomes[Outcome.FAILED]
+        refused, failed = self.results[EvictionResult.REFUSED], self.results[EvictionResult.FAILED]
         verb = "would go" if settings.dry_run else "gone"
         _log.info("round over: %d %s, %d refused, %d failed", len(plan.moves), verb, refused, failed)
 
     @property
     def has_only_failed(self) -> bool:
-        """Whether it asked for evictions and got nothing but errors, as when its role lacks the right."""
-        return set(self.outcomes) == {Outcome.FAILED}
+        """Whether every eviction request failed, as happens when the role does not allow evictions."""
+        return set(self.results) == {EvictionResult.FAILED}
 
-    def recovery(self) -> Recovery | None:
-        """What there is to wait for, if anything."""
+    def recovery(self) -> RecoveryTracker | None:
+        """Returns a tracker for the evicted pods' replacements, or None if no pod was evicted."""
         if self._plan is None or not self._plan.moves or self._settings.dry_run:
             return None
-        return Recovery([move.pod for move in self._plan.moves], self._plan.snapshot.pods)
+        return RecoveryTracker([move.pod for move in self._plan.moves], self._plan.snapshot.pods)
 
     async def _attempt(self, move: Move, evictor: Evictor) -> bool:
         if self._settings.dry_run:
-            _say(f"would evict {move}")
+            _print(f"would evict {move}")
             return True
-        outcome, detail = await evictor.evict(move.pod)
-        self.outcomes[outcome] += 1
-        _say(f"{outcome.value} {move.pod}: {detail}" if detail else f"{outcome.value} {move}")
-        return outcome.counts
+        result, detail = await evictor.evict(move.pod)
+        self.results[result] += 1
+        _print(f"{result.value} {move.pod}: {detail}" if detail else f"{result.value} {move}")
+        return result.counts
 
 
-def _say(line: str) -> None:
+def _print(line: str) -> None:
     sys.stdout.write(printable(line) + "\n")
     sys.stdout.flush()

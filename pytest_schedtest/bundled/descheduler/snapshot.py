@@ -1,4 +1,4 @@
-"""The cluster as one round read it, and as it will be once that round's evictions have played out."""
+"""The cluster as one round read it, updated with that round's evictions."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,24 +12,19 @@ from pytest_schedtest.kube.pods import Amounts, add_to, allocatable_of, is_finis
 
 
 def is_ready(obj: Obj) -> bool:
-    """Of a node or a pod."""
     return condition_of(obj, "Ready").get("status") == "True"
 
 
 def is_usable(node: Obj) -> bool:
-    """Whether new pods can run on it."""
+    """Returns whether new pods can run on the node."""
     is_cut_off = condition_of(node, "NetworkUnavailable").get("status") == "True"
     return is_ready(node) and not (is_cut_off or node["spec"].get("unschedulable") or is_terminating(node))
 
 
 def owner_of(pod: Obj) -> Obj:
-    """The reference to its controller, or else to its first owner, or else an empty dict."""
+    """Returns the reference to the pod's controller, or else to its first owner, or else an empty dict."""
     owners: list[Obj] = pod["metadata"].get("ownerReferences") or [{}]
     return next((owner for owner in owners if owner.get("controller")), owners[0])
-
-
-def owner_kinds_of(pod: Obj) -> set[str]:
-    return {owner["kind"] for owner in pod["metadata"].get("ownerReferences") or ()}
 
 
 def seconds_since(timestamp: str, now: float) -> float:
@@ -37,16 +32,16 @@ def seconds_since(timestamp: str, now: float) -> float:
 
 
 def nominated_node_of(pod: Obj) -> str:
-    """Returns the node on which the scheduler holds room for a pending pod, or an empty text."""
+    """Returns the node on which the scheduler holds room for a pending pod, or an empty string."""
     return "" if node_of(pod) or is_terminating(pod) else dig(pod, "status", "nominatedNodeName") or ""
 
 
 def workload_of(pod: Obj) -> str:
-    """What its replicas share: the owner's UID, as names repeat. An ownerless pod is its own workload."""
+    """Returns the owner's UID, since names can repeat. A pod without an owner is its own workload."""
     return str(owner_of(pod).get("uid") or pod["metadata"]["uid"])
 
 
-class Resident(Pod):
+class PlacedPod(Pod):
     """A pod that is bound or nominated to a node."""
 
     def __init__(self, obj: Obj) -> None:
@@ -55,28 +50,32 @@ class Resident(Pod):
         self.finished = is_finished(obj)
         self.workload = workload_of(obj)
         self.ready = is_ready(obj)
+        self.phase: str | None = dig(obj, "status", "phase")
+        self.owner_kinds = {owner["kind"] for owner in obj["metadata"].get("ownerReferences") or ()}
 
 
-class Node:
-    """Sets of nodes are integers, and `bit` is the set of this one alone."""
+class NodeInfo:
+    """A node with its pods. `bit` is the NodeSet that has only this node."""
 
     def __init__(self, obj: Obj, index: int) -> None:
         self.obj = obj
         self.name = name_of(obj)
         self.labels = labels_of(obj)
         self.bit = 1 << index
+        self.is_ready = is_ready(obj)
+        self.is_usable = is_usable(obj)
         self.allocatable = allocatable_of(obj)
-        self.pods: list[Resident] = []
+        self.pods: list[PlacedPod] = []
         """The bound pods that have not finished, terminating ones included."""
-        self.finished: list[Resident] = []
-        self.nominated: list[Resident] = []
+        self.finished: list[PlacedPod] = []
+        self.nominated: list[PlacedPod] = []
         """The pending pods for which room is held here."""
         self.replicas: Counter[str] = Counter()
-        """By workload, the pods that will be here."""
+        """The number of pods of each workload that will be here after the evictions."""
 
     @cached_property
     def load(self) -> Amounts:
-        """What the pods that will be here ask for."""
+        """The requests of the pods that will be here after the evictions."""
         return total_of(pod for pod in self.pods if not pod.terminating)
 
     def share(self, resource: str) -> float:
@@ -92,8 +91,8 @@ def total_of(pods: Iterable[Pod]) -> Amounts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing:
-    """What was read from the API server, and when."""
+class ClusterObjects:
+    """Holds the objects that were read from the API server, and the time of the read."""
 
     nodes: Sequence[Obj]
     pods: Sequence[Obj]
@@ -106,12 +105,12 @@ class Listing:
     now: float = 0
 
 
-class Snapshot:
-    """Pods that are neither bound nor nominated to a known node are left out."""
+class ClusterSnapshot:
+    """Indexes the cluster's objects. It leaves out pods that are not bound or nominated to a known node."""
 
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: ClusterObjects) -> None:
         self.now = listing.now
-        self.nodes = [Node(obj, index) for index, obj in enumerate(listing.nodes)]
+        self.nodes = [NodeInfo(obj, index) for index, obj in enumerate(listing.nodes)]
         self.by_name = {node.name: node for node in self.nodes}
         self.claims = {key_of(claim): claim for claim in listing.claims}
         self.volumes = {name_of(volume): volume for volume in listing.volumes}
@@ -119,25 +118,26 @@ class Snapshot:
         self.attachments = listing.attachments
         self.storage_classes = {name_of(entry): entry for entry in listing.storage_classes}
         self.namespace_labels = {name_of(namespace): labels_of(namespace) for namespace in listing.namespaces}
-        self.pods: list[Resident] = []
+        self.pods: list[PlacedPod] = []
         """The bound pods that are neither finished nor terminating."""
         for obj in listing.pods:
             if node := self.by_name.get(node_of(obj) or nominated_node_of(obj)):
-                self._add(Resident(obj), node)
+                self._add(PlacedPod(obj), node)
         self.finished = [pod for node in self.nodes for pod in node.finished]
         self.nominated = [pod for node in self.nodes for pod in node.nominated]
         self.replicas = Counter(pod.workload for pod in self.pods)
         self.ready_replicas = Counter(pod.workload for pod in self.pods if pod.ready)
 
-    def move(self, pod: Resident, destination: Node | None) -> None:
-        """Its replacement will not be ready within this round."""
+    def move(self, pod: PlacedPod, destination: NodeInfo | None) -> None:
+        """Moves a pod's load. Its replacement is not counted as ready within this round."""
         for node, sign in ((self.by_name[pod.node], -1), (destination, 1)):
             if node:
                 add_to(node.load, pod.requests, sign)
                 node.replicas[pod.workload] += sign
-        self.ready_replicas[pod.workload] -= pod.ready
+        if pod.ready:
+            self.ready_replicas[pod.workload] -= 1
 
-    def _add(self, pod: Resident, node: Node) -> None:
+    def _add(self, pod: PlacedPod, node: NodeInfo) -> None:
         if pod.finished:
             node.finished.append(pod)
         elif not node_of(pod.obj):

@@ -1,4 +1,4 @@
-"""The operator's command line, and its life as a process."""
+"""The operator's command line and main function."""
 
 import argparse
 import asyncio
@@ -7,7 +7,7 @@ import os
 import re
 import sys
 
-from pytest_schedtest.bundled.election import Election, Terms
+from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.resource import MANAGER
 from pytest_schedtest.bundled.program import set_up_logging, until_signalled
@@ -15,16 +15,14 @@ from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
 from pytest_schedtest.kube.limits import RateLimit
-from pytest_schedtest.kube.objects import Key
 
 RELATED_IMAGE = "RELATED_IMAGE_KUBE_SCHEDULER"
 
-_TERMS = Terms(lease=15, renew_deadline=10, retry_period=2)
 _log = logging.getLogger(__name__)
 
 
 def main(argv: list[str]) -> int:
-    """0 after SIGTERM or SIGINT, and 2 for a mistake in what it was given."""
+    """Returns the exit status: 0 after SIGTERM or SIGINT, and 2 for a bad option or kubeconfig."""
     options = _parser().parse_args(argv)
     set_up_logging(verbose=False)
     try:
@@ -43,22 +41,19 @@ def _parser() -> argparse.ArgumentParser:
         description="Deploy a scheduler for each SecondaryScheduler resource.",
         epilog=f"${RELATED_IMAGE} names the image for a resource that names none.",
     )
-    parser.add_argument(
-        "--kubeconfig", default="", metavar="FILE", help="default: $KUBECONFIG, or the pod's account"
-    )
-    parser.add_argument(
-        "--lease", type=_lease, metavar="NAMESPACE/NAME", help="elect a leader, to run several"
-    )
+    add = parser.add_argument
+    add("--kubeconfig", default="", metavar="FILE", help="default: $KUBECONFIG, or the pod's account")
+    add("--lease", type=_lease, metavar="NAMESPACE/NAME", help="elect a leader, to run several")
     return parser
 
 
-def _lease(text: str) -> Key:
+def _lease(text: str) -> LeaseConfig:
     if not (found := re.fullmatch(r"([-a-z0-9]+)/([-.a-z0-9]+)", text)):
         raise argparse.ArgumentTypeError(f"{text!r} names no Lease; write it like kube-system/{MANAGER}")
-    return found[1], found[2]
+    return LeaseConfig((found[1], found[2]), duration=15, renew_deadline=10, retry_period=2)
 
 
-async def _operate(endpoint: Endpoint, lease: Key | None) -> None:
+async def _operate(endpoint: Endpoint, lease: LeaseConfig | None) -> None:
     client = Client(endpoint, agent=MANAGER, limit=RateLimit(per_second=100, burst=200))
 
     async def control() -> None:
@@ -66,8 +61,8 @@ async def _operate(endpoint: Endpoint, lease: Key | None) -> None:
         await Controller(client, os.environ.get(RELATED_IMAGE, "").strip()).run()
 
     if lease:
-        _log.info("standing for the Lease %s/%s", *lease)
+        _log.info("standing for the Lease %s/%s", *lease.key)
     try:
-        await (Election(client, lease, _TERMS).lead(control) if lease else control())
+        await (LeaderElector(client, lease).run(control) if lease else control())
     finally:
         await client.close()

@@ -1,13 +1,13 @@
-"""One pass over one resource, and the loop that runs passes."""
+"""Reconciles SecondaryScheduler resources."""
 
 import asyncio
 from contextlib import suppress
 
-from pytest_schedtest.bundled.operator.operands import Outcome
-from pytest_schedtest.bundled.operator.parts import BODIES, is_available, make_plan
-from pytest_schedtest.bundled.operator.resource import SCHEDULERS, Wish, official_image
+from pytest_schedtest.bundled.operator.manifests import BODIES, is_available, make_operands
+from pytest_schedtest.bundled.operator.operands import ReconcileResult
+from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler, official_image
 from pytest_schedtest.bundled.operator.status import status_of
-from pytest_schedtest.bundled.operator.store import Store
+from pytest_schedtest.bundled.operator.store import ObjectStore
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
 from pytest_schedtest.kube.objects import Key, Obj, is_terminating
@@ -17,23 +17,23 @@ FINALIZER = "sched.test/scheduler"
 
 _WORKERS = 4
 _LONGEST_PAUSE = 30.0
-_UNREADY_AGAIN = 5.0
-_READY_AGAIN = 300.0
-"""No watch tells of an upgrade of the server, which the default image follows."""
+_REQUEUE_UNREADY = 5.0
+_REQUEUE_READY = 300.0
+"""The default image follows the API server's version, and no watch reports an upgrade."""
 
 
 class Controller:
-    """Keeps nothing between passes but its watches, so it may be killed at any moment."""
+    """Keeps no state between reconciles except its informers, so it may be killed at any moment."""
 
     def __init__(self, client: Client, related_image: str) -> None:
         self._client = client
         self._related_image = related_image
         self._queue: WorkQueue[Key] = WorkQueue("the scheduler", longest_pause=_LONGEST_PAUSE)
-        self._store = Store(client, BODIES, self._queue.add)
-        self._plan = make_plan(self._store)
+        self._store = ObjectStore(client, BODIES, self._queue.add)
+        self._operands = make_operands(self._store)
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Reconciles until it is cancelled."""
         async with asyncio.TaskGroup() as group:
             for resource, informer in self._store.informers.items():
                 group.create_task(informer.run(), name=f"watch {resource.plural}")
@@ -43,32 +43,35 @@ class Controller:
     async def _reconcile(self, key: Key) -> float | None:
         obj = self._store.get(SCHEDULERS, key)
         if obj is None or is_terminating(obj):
-            await self._retire(key)
+            await self._finalize(key)
             return None
-        if FINALIZER not in _finalizers(obj):  # First, or a deletion could pass unseen and leave objects.
+        if FINALIZER not in _finalizers(obj):  # Without the finalizer, a missed deletion would leave objects.
             obj = await self._set_finalizers(key, obj, [*_finalizers(obj), FINALIZER])
-        wish = Wish(key, obj["spec"])
-        outcome = await (self._plan.clean_up(wish) if wish.spec.get("disabled") else self._ensure(wish))
-        if outcome.errors or not outcome.again:
-            await self._report(obj, wish, outcome)
-        _raise_first(outcome)
-        return 0 if outcome.again else _UNREADY_AGAIN if outcome.unready else _READY_AGAIN
+        desired = DesiredScheduler(key, obj["spec"])
+        is_disabled = desired.spec.get("disabled")
+        result = await (self._operands.clean_up(desired) if is_disabled else self._ensure(desired))
+        if result.errors or not result.requeue:
+            await self._report(obj, desired, result)
+        _raise_first(result)
+        if result.requeue:
+            return 0
+        return _REQUEUE_UNREADY if result.unready else _REQUEUE_READY
 
-    async def _ensure(self, wish: Wish) -> Outcome:
+    async def _ensure(self, desired: DesiredScheduler) -> ReconcileResult:
         try:
-            default_image = "" if wish.image else await self._default_image()
+            default_image = "" if desired.image else await self._default_image()
         except KubeError as error:
-            return Outcome({"image": error})
-        return await self._plan.ensure(Wish(wish.key, wish.spec, default_image))
+            return ReconcileResult({"image": error})
+        return await self._operands.ensure(DesiredScheduler(desired.key, desired.spec, default_image))
 
-    async def _retire(self, key: Key) -> None:
-        """Also for objects whose resource is gone, its finalizer having been taken off by hand."""
+    async def _finalize(self, key: Key) -> None:
+        """Deletes a resource's objects. It also runs for a resource that is already gone."""
         obj = None
-        with suppress(NotFoundError):  # Watches race, so only the server can say that it is gone.
+        with suppress(NotFoundError):  # The informer may be stale, so ask the API server.
             obj = await self._client.get(SCHEDULERS, key)
         if obj and not is_terminating(obj):
             return
-        _raise_first(await self._plan.clean_up(Wish(key, {})))
+        _raise_first(await self._operands.clean_up(DesiredScheduler(key, {})))
         if obj and FINALIZER in _finalizers(obj):
             with suppress(NotFoundError):
                 await self._set_finalizers(key, obj, [name for name in _finalizers(obj) if name != FINALIZER])
@@ -86,19 +89,18 @@ class Controller:
         reply = await self._client.patch(SCHEDULERS, key, patch)
         return reply if is_terminating(reply) else self._store.keep(SCHEDULERS, reply)
 
-    async def _report(self, obj: Obj, wish: Wish, outcome: Outcome) -> None:
-        status = status_of(obj, wish, outcome, available=is_available(self._store, wish))
+    async def _report(self, obj: Obj, desired: DesiredScheduler, result: ReconcileResult) -> None:
+        status = status_of(obj, desired, result, available=is_available(self._store, desired))
         if status != obj.get("status"):
             patch = {"metadata": {"uid": obj["metadata"]["uid"]}, "status": status}
-            self._store.keep(
-                SCHEDULERS, await self._client.patch(SCHEDULERS, wish.key, patch, subresource="status")
-            )
+            reply = await self._client.patch(SCHEDULERS, desired.key, patch, subresource="status")
+            self._store.keep(SCHEDULERS, reply)
 
 
 def _finalizers(obj: Obj) -> list[str]:
     return obj["metadata"].get("finalizers") or []
 
 
-def _raise_first(outcome: Outcome) -> None:
-    for error in outcome.errors.values():
+def _raise_first(result: ReconcileResult) -> None:
+    for error in result.errors.values():
         raise error

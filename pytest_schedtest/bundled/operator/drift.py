@@ -1,4 +1,4 @@
-"""Telling whether an object is still as it was applied, without asking the server."""
+"""Detects drift: whether an object differs from its manifest. It makes no requests."""
 
 import hashlib
 from typing import Any
@@ -8,7 +8,7 @@ import orjson
 from pytest_schedtest.kube.quantity import milli
 
 _BY_NAME = ("containers", "volumes", "volumeMounts")
-"""Lists to which others may add items of their own. All other lists are ours whole."""
+"""Other controllers may add items to these lists. Every other list must be exactly as applied."""
 _QUANTITIES = ("requests", "limits")
 
 
@@ -16,8 +16,8 @@ def digest(value: Any) -> str:
     return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
 
 
-def holds(wanted: Any, found: Any, key: str = "") -> bool:
-    """Whether `found` has all that is `wanted`. The server's defaults and others' fields are no drift."""
+def matches(wanted: Any, found: Any, key: str = "") -> bool:
+    """Returns whether `found` has all that is `wanted`. Defaults and other managers' fields are ignored."""
     if not isinstance(wanted, dict | list):
         return bool(wanted == found)
     if not isinstance(found, type(wanted)):
@@ -25,7 +25,7 @@ def holds(wanted: Any, found: Any, key: str = "") -> bool:
     if isinstance(wanted, dict) and key in _QUANTITIES:
         return all(name in found and milli(found[name]) == milli(amount) for name, amount in wanted.items())
     if isinstance(wanted, dict) and isinstance(found, dict):
-        return all(holds(value, found.get(name), name) for name, value in wanted.items())
+        return all(matches(value, found.get(name), name) for name, value in wanted.items())
     if key in _BY_NAME:
-        return all(any(holds(item, other) for other in found) for item in wanted)
+        return all(any(matches(item, other) for other in found) for item in wanted)
     return bool(wanted == found)

@@ -1,4 +1,4 @@
-"""Operands: the parts of a deployment, with the order in which they come and go."""
+"""Orders the creation and deletion of operands. An operand is a group of objects that the operator owns."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,76 +8,76 @@ from typing import Generic, TypeVar
 
 from pytest_schedtest.kube.errors import KubeError
 
-W = TypeVar("W")
+T = TypeVar("T")
 
 
 class Requeue(Enum):
-    """When an operand ends the pass and asks for another."""
+    """Says when an operand ends the reconcile and asks for another."""
 
     ON_ERROR = auto()
     ON_CHANGE = auto()
-    """Also when it has written something, so that what follows starts from a fresh look."""
+    """Requeues after a write too, so that the next operands start from the current state."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Operand(Generic[W]):
-    """`ensure` says whether it changed anything. Both actions raise KubeError."""
+class Operand(Generic[T]):
+    """Holds an operand's actions. `ensure` returns whether it wrote. Both actions may raise KubeError."""
 
-    ensure: Callable[[W], Awaitable[bool]]
-    delete: Callable[[W], Awaitable[None]]
-    is_ready: Callable[[W], bool] = lambda _: True
+    ensure: Callable[[T], Awaitable[bool]]
+    delete: Callable[[T], Awaitable[None]]
+    is_ready: Callable[[T], bool] = lambda _: True
     requires: tuple[str, ...] = ()
-    """Those that must be ready first."""
+    """The operands that must be ready before this one is created."""
     cleanup_requires: tuple[str, ...] = ()
-    """Those that must be deleted first."""
+    """The operands that must be deleted before this one."""
     requeue: Requeue = Requeue.ON_ERROR
 
 
 @dataclass
-class Outcome:
-    """Of one pass, by operand."""
+class ReconcileResult:
+    """Holds the errors and the unready operands of one reconcile, by operand name."""
 
     errors: dict[str, KubeError] = field(default_factory=dict)
     unready: set[str] = field(default_factory=set)
-    """With those that failed, or waited for another."""
-    again: bool = False
+    """This includes the operands that failed or that waited for another."""
+    requeue: bool = False
 
 
-class Plan(Generic[W]):
-    """Raises ValueError for a requirement that is unknown or circular."""
+class OperandGraph(Generic[T]):
+    """Runs operands in dependency order. Raises ValueError if a requirement is unknown or circular."""
 
-    def __init__(self, operands: Mapping[str, Operand[W]]) -> None:
+    def __init__(self, operands: Mapping[str, Operand[T]]) -> None:
         self._operands = operands
         self._forward = _in_order({name: operand.requires for name, operand in operands.items()})
         self._backward = _in_order({name: operand.cleanup_requires for name, operand in operands.items()})
 
-    async def ensure(self, wish: W) -> Outcome:
-        """One operand's trouble holds back only those that require it."""
-        outcome = Outcome(unready=set(self._operands))
+    async def ensure(self, desired: T) -> ReconcileResult:
+        """Creates or updates each operand. A failed or unready one blocks only those that require it."""
+        result = ReconcileResult(unready=set(self._operands))
         for name in self._forward:
             operand = self._operands[name]
-            if not outcome.unready.isdisjoint(operand.requires):
+            if not result.unready.isdisjoint(operand.requires):
                 continue
             try:
-                changed = await operand.ensure(wish)
+                changed = await operand.ensure(desired)
             except KubeError as error:
-                outcome.errors[name] = error
+                result.errors[name] = error
                 continue
-            if operand.is_ready(wish):
-                outcome.unready.remove(name)
+            if operand.is_ready(desired):
+                result.unready.remove(name)
             if changed and operand.requeue is Requeue.ON_CHANGE:
-                outcome.again = True
+                result.requeue = True
                 break
-        return outcome
+        return result
 
-    async def clean_up(self, wish: W) -> Outcome:
-        """Any failure ends it."""
+    async def clean_up(self, desired: T) -> ReconcileResult:
+        """Deletes each operand, and stops at the first error."""
         for name in self._backward:
             try:
-                await self._operands[name].delete(wish)
+                await self._operands[name].delete(desired)
             except KubeError as error:
-                return Outcome({name: error}, {name})
-        return Outcome()
+                return ReconcileResult({name: error}, {name})
+        return ReconcileResult()
 
 
 def _in_order(graph: Mapping[str, Iterable[str]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The SecondaryScheduler resource, and what follows from one."""
+"""The SecondaryScheduler resource, and the names and labels that are derived from it."""
 
 from dataclasses import dataclass
 
@@ -15,8 +15,8 @@ _OFFICIAL_IMAGE = "registry.k8s.io/kube-scheduler"
 
 
 @dataclass(frozen=True)
-class Wish:
-    """One resource's scheduler. Its names need only the key, so they can be removed after the resource."""
+class DesiredScheduler:
+    """The scheduler that a resource asks for. Object names need only the key, so orphans can be deleted."""
 
     key: Key
     spec: Obj
@@ -28,7 +28,7 @@ class Wish:
 
     @property
     def name(self) -> str:
-        """Of its objects in the namespace, the Lease included. It can't be the default scheduler's."""
+        """The name of the namespaced objects and the Lease. Its prefix avoids the default scheduler's."""
         return f"schedtest-{self.key[1]}"
 
     @property
@@ -58,5 +58,5 @@ def owner_of(obj: Obj) -> Key | None:
 
 
 def official_image(git_version: str) -> str:
-    """No image is published under a vendor's suffix, such as `-eks-1552ad0` or `+k3s1`."""
+    """Drops a vendor's suffix, such as `-eks-1552ad0` or `+k3s1`, because no image has such a tag."""
     return f"{_OFFICIAL_IMAGE}:v{format_version(parse_version(git_version))}"

@@ -1,11 +1,11 @@
-"""The operator's view of the cluster, and its writes to it."""
+"""Reads objects from the operator's informers, and applies and deletes them."""
 
 import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from pytest_schedtest.bundled.operator.drift import digest, holds
+from pytest_schedtest.bundled.operator.drift import digest, matches
 from pytest_schedtest.bundled.operator.resource import MANAGED, MANAGER, SCHEDULERS, owner_of
 from pytest_schedtest.kube.client import APPLY, Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
@@ -14,16 +14,16 @@ from pytest_schedtest.kube.objects import Key, Obj, dig, is_terminating, key_of,
 from pytest_schedtest.kube.resources import Resource
 
 _APPLIED = "sched.test/applied"
-"""A digest of the manifest. It shows that a field is no longer wanted, which no comparison could."""
+"""This annotation holds a digest of the manifest. It reveals that a field was removed from the manifest."""
 _log = logging.getLogger(__name__)
 
 
-class TakenError(KubeError):
-    """Someone else's object has the name that is wanted."""
+class NameTakenError(KubeError):
+    """Raised when an object that the operator can't use already has the wanted name."""
 
 
-class Store:
-    """Follows the resources and the objects that it has made. `changed` is told whose they are."""
+class ObjectStore:
+    """Watches the resources and their objects, and calls `changed` with the key of the affected resource."""
 
     def __init__(self, client: Client, kinds: Iterable[Resource], changed: Callable[[Key], None]) -> None:
         def on_object(old: Obj | None, new: Obj | None) -> None:
@@ -42,7 +42,7 @@ class Store:
         await asyncio.gather(*(informer.synced.wait() for informer in self.informers.values()))
 
     def get(self, resource: Resource, key: Key) -> Obj | None:
-        """The reply to a write stands in until the watch has passed it."""
+        """Returns the cached object, or the reply to a write if the informer has not reached that yet."""
         informer = self.informers[resource]
         if version_of(self._replies.get((resource, key), {})) > informer.version:
             return self._replies[resource, key]
@@ -54,30 +54,28 @@ class Store:
         return reply
 
     async def apply(self, resource: Resource, manifest: Obj) -> bool:
-        """Whether it had to write. Raises KubeError."""
+        """Applies a manifest if the object has drifted. Returns whether it changed. Raises KubeError."""
         key = key_of(manifest)
         manifest = merge_patch(manifest, {"metadata": {"annotations": {_APPLIED: digest(manifest)}}})
         found = self.get(resource, key)
         if found is None and (found := await self._read(resource, key)) and not _is_ours(found):
-            raise TakenError(f"{resource.kind} {key[1]} exists and is not this operator's; remove it")
+            raise NameTakenError(f"{resource.kind} {key[1]} exists and is not this operator's; remove it")
         if found and is_terminating(found):
-            raise TakenError(f"{resource.kind} {key[1]} is still being deleted; look at its finalizers")
-        if holds(manifest, found):
+            raise NameTakenError(f"{resource.kind} {key[1]} is still being deleted; look at its finalizers")
+        if matches(manifest, found):
             return False
-        params = {"fieldManager": MANAGER, "force": "true"}
-        reply = await self.client.call(
-            "PATCH", resource.path(*key), manifest, params=params, content_type=APPLY
-        )
+        path, params = resource.path(*key), {"fieldManager": MANAGER, "force": "true"}
+        reply = await self.client.call("PATCH", path, manifest, params=params, content_type=APPLY)
         _log.info("applied %s %s", resource.kind, "/".join(filter(None, key)))
         return version_of(self.keep(resource, reply)) != version_of(found or {})
 
     async def find(self, resource: Resource, key: Key) -> Obj | None:
-        """From the server: after a lost reply, the watch may have yet to show what must be removed."""
+        """Reads an owned object from the server. After a lost reply, the informer may not have it yet."""
         found = await self._read(resource, key)
         return found if found and _is_ours(found) and not is_terminating(found) else None
 
     async def remove(self, resource: Resource, key: Key) -> None:
-        """Raises KubeError."""
+        """Deletes the object if the operator owns it. Raises KubeError."""
         if found := await self.find(resource, key):
             with suppress(NotFoundError):
                 await self.client.delete(resource, key, uid=found["metadata"]["uid"])
@@ -91,6 +89,6 @@ class Store:
 
 
 def _is_ours(obj: Obj) -> bool:
-    """Also if someone has taken its labels off."""
+    """Checks the field managers too, in case someone has removed the labels."""
     managers = [entry.get("manager") for entry in dig(obj, "metadata", "managedFields") or ()]
     return MANAGER in managers or owner_of(obj) is not None

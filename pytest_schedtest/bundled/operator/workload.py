@@ -1,30 +1,26 @@
-"""A scheduler's configuration and Deployment."""
+"""The ConfigMap and the Deployment of a scheduler."""
 
 import orjson
 
 from pytest_schedtest.bundled.operator.drift import digest
-from pytest_schedtest.bundled.operator.resource import Wish
+from pytest_schedtest.bundled.operator.resource import DesiredScheduler
 from pytest_schedtest.kube.objects import Obj
 
 _CONFIG = "--config=/scheduler/config.yaml"
+# Delegated authentication would need to read kube-system, and only the probes use the port.
+_STOCK_ARGS = [_CONFIG, "--authentication-skip-lookup", "--v=2"]
 _PROGRAMS = {
-    # Delegated authentication would need to read kube-system, and nothing but probes calls the port.
-    "kube-scheduler": (
-        ["kube-scheduler"],
-        [_CONFIG, "--authentication-skip-lookup", "--v=2"],
-        "HTTPS",
-        10259,
-    ),
+    "kube-scheduler": (["kube-scheduler"], _STOCK_ARGS, "HTTPS", 10259),
     "schedtest": (["schedtest"], ["scheduler", _CONFIG, "--bind-address=0.0.0.0"], "HTTP", 10251),
 }
 _RESOURCES = {"requests": {"cpu": "10m", "memory": "50Mi"}, "limits": {"cpu": "100m", "memory": "200Mi"}}
-_BRIEFLY = {"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 30}
+_FOR_30_SECONDS = {"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 30}
 _TOLERATIONS = [
     {"key": "node.kubernetes.io/disk-pressure", "operator": "Exists"},
-    {"key": "node.kubernetes.io/not-ready", **_BRIEFLY},
-    {"key": "node.kubernetes.io/unreachable", **_BRIEFLY},
+    {"key": "node.kubernetes.io/not-ready", **_FOR_30_SECONDS},
+    {"key": "node.kubernetes.io/unreachable", **_FOR_30_SECONDS},
 ]
-_CONFINED = {
+_SECURITY_CONTEXT = {
     "runAsNonRoot": True,
     "runAsUser": 65534,
     "allowPrivilegeEscalation": False,
@@ -33,47 +29,47 @@ _CONFINED = {
 }
 
 
-def configuration(wish: Wish) -> Obj:
-    """Every release since 1.25 loads v1, and none since 1.29 loads anything else."""
+def configuration(desired: DesiredScheduler) -> Obj:
+    """Uses the version v1, which every release since 1.25 loads. Releases since 1.29 load no other."""
+    election = {"leaderElect": True, "resourceNamespace": desired.namespace, "resourceName": desired.name}
     config = {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
         "kind": "KubeSchedulerConfiguration",
-        "leaderElection": {
-            "leaderElect": True,
-            "resourceNamespace": wish.namespace,
-            "resourceName": wish.name,
-        },
-        "profiles": [{"schedulerName": wish.scheduler_name}],
+        "leaderElection": election,
+        "profiles": [{"schedulerName": desired.scheduler_name}],
     }
     return {"data": {"config.yaml": orjson.dumps(config, option=orjson.OPT_INDENT_2).decode()}}
 
 
-def deployment(wish: Wish) -> Obj:
-    """A scheduler reads its configuration once, so the pods carry its digest and are replaced with it."""
+def deployment(desired: DesiredScheduler) -> Obj:
+    """A scheduler reads its configuration once. The pods carry its digest, so a change replaces them."""
     pod = {
-        "serviceAccountName": wish.name,
+        "serviceAccountName": desired.name,
         "priorityClassName": "system-cluster-critical",
         "tolerations": _TOLERATIONS,
-        "volumes": [{"name": "config", "configMap": {"name": wish.name}}],
-        "containers": [_container(wish)],
+        "volumes": [{"name": "config", "configMap": {"name": desired.name}}],
+        "containers": [_container(desired)],
     }
-    metadata = {"labels": wish.labels, "annotations": {"sched.test/config": digest(configuration(wish))}}
+    metadata = {
+        "labels": desired.labels,
+        "annotations": {"sched.test/config": digest(configuration(desired))},
+    }
     return {
         "spec": {
-            "replicas": wish.spec.get("replicas", 1),
-            "selector": {"matchLabels": wish.labels},
+            "replicas": desired.spec.get("replicas", 1),
+            "selector": {"matchLabels": desired.labels},
             "template": {"metadata": metadata, "spec": pod},
         }
     }
 
 
-def _container(wish: Wish) -> Obj:
-    command, args, scheme, port = _PROGRAMS[wish.spec.get("program", "kube-scheduler")]
-    given = {part: amounts for part, amounts in (wish.spec.get("resources") or {}).items() if amounts}
+def _container(desired: DesiredScheduler) -> Obj:
+    command, args, scheme, port = _PROGRAMS[desired.spec.get("program", "kube-scheduler")]
+    given = {part: amounts for part, amounts in (desired.spec.get("resources") or {}).items() if amounts}
     health = {"httpGet": {"scheme": scheme, "port": port, "path": "/healthz"}, "timeoutSeconds": 15}
     return {
         "name": "scheduler",
-        "image": wish.image,
+        "image": desired.image,
         "imagePullPolicy": "IfNotPresent",
         "command": command,
         "args": args,
@@ -81,5 +77,5 @@ def _container(wish: Wish) -> Obj:
         "volumeMounts": [{"name": "config", "mountPath": "/scheduler", "readOnly": True}],
         "readinessProbe": health | {"periodSeconds": 5},
         "livenessProbe": health | {"failureThreshold": 30},
-        "securityContext": _CONFINED,
+        "securityContext": _SECURITY_CONTEXT,
     }

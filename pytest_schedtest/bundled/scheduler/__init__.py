@@ -1,1 +1,1 @@
-"""A Kubernetes scheduler with the upstream framework's extension points. Plugins import `sdk`."""
+"""A Kubernetes scheduler with the extension points of the Scheduling Framework. Plugins import `sdk`."""

@@ -1,4 +1,4 @@
-"""The scheduler's picture of the cluster: nodes, and the pods that are bound, reserved or nominated."""
+"""The scheduler's cache: the nodes, and the pods that are bound, reserved or nominated."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,80 +8,82 @@ from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.objects import Obj, name_of
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
 
-Announce = Callable[[Resource, Any, Any], None]
-
-_SPARE_NAMES = 1000
+_EXTRA_NAMES = 1000
 
 
 class Cache:
-    """Pods are known by UID, never by name. Every change is announced, with the old and the new."""
+    """Holds pods by UID, never by name. It passes each change to `on_change(resource, old, new)`."""
 
-    def __init__(self, announce: Announce) -> None:
+    def __init__(self, on_change: Callable[[Resource, Any, Any], None]) -> None:
         self.nodes: dict[str, Node] = {}
         self.pods: dict[str, Pod] = {}
-        """Bound or reserved."""
+        """The pods that are bound or reserved."""
         self.reserved: set[str] = set()
-        """The UIDs of those that the watch has yet to show bound."""
+        """The UIDs of the pods in `pods` that the watch does not show as bound yet."""
         self.nominees: dict[str, Pod] = {}
-        """Waiting pods, each on the node where room is being made for it."""
+        """The nominated pods. The `node` of each is its nominated node."""
         self.groups: dict[tuple[str, frozenset[tuple[str, str]]], dict[str, Pod]] = {}
-        """`pods` by namespace and labels, so that a selector is tried once for each group."""
+        """The pods by namespace and labels, so that a selector is checked once for each group."""
         self.with_affinity: dict[str, Pod] = {}
-        """Those of `pods` that have rules about other pods."""
+        """The pods that have pod affinity or anti-affinity."""
         self.with_claims: dict[str, Pod] = {}
         self.generation = 0
-        self._announce = announce
-        self._nodeless: dict[str, Node] = {}
+        self._on_change = on_change
+        self._missing_nodes: dict[str, Node] = {}
         self._touched: dict[str, int] = {}
         self._forgotten = 0
 
     def set_node(self, old: Obj | None, new: Obj | None) -> None:
-        """A node's pods outlast it, and count again if it returns."""
+        """Applies a node event. The pods of a deleted node are kept, and count again if it returns."""
         name = name_of(new or old or {})
-        node = self.nodes.get(name) or self._nodeless.pop(name, None) or Node(name)
+        node = self.nodes.get(name) or self._missing_nodes.pop(name, None) or Node(name)
         node.describe(new)
         if new:
             self.nodes[name] = node
         else:
             self.nodes.pop(name, None)
-            self._nodeless.update({name: node} if node.pods else {})
+            if node.pods:
+                self._missing_nodes[name] = node
         self._touch(name)
-        self._announce(NODES, old, new)
+        self._on_change(NODES, old, new)
 
     def place(self, pod: Pod, *, reserved: bool = False) -> None:
-        """Count a pod on `pod.node`, in place of any earlier version."""
+        """Adds a pod to `pod.node`, replacing any earlier version of it."""
         old = self._take_out(pod.uid)
-        node = self.nodes.get(pod.node) or self._nodeless.setdefault(pod.node, Node(pod.node))
+        node = self.nodes.get(pod.node) or self._missing_nodes.setdefault(pod.node, Node(pod.node))
         node.add(pod)
         for index in self._indexes(pod):
             index[pod.uid] = pod
-        (self.reserved.add if reserved else self.reserved.discard)(pod.uid)
+        if reserved:
+            self.reserved.add(pod.uid)
+        else:
+            self.reserved.discard(pod.uid)
         self._touch(pod.node)
         self.nominate(pod, "")
-        self._announce(PODS, old, pod)
+        self._on_change(PODS, old, pod)
 
     def remove(self, uid: str) -> None:
         self.reserved.discard(uid)
         if old := self._take_out(uid):
-            self._announce(PODS, old, None)
+            self._on_change(PODS, old, None)
 
     def nominate(self, pod: Pod, node: str) -> None:
-        """An empty name ends the nomination. To pods that it kept out, that is like a deletion."""
+        """Sets the pod's nominated node. An empty name ends the nomination, which counts as a deletion."""
         old = self.nominees.pop(pod.uid, None)
         if node:
             self.nominees[pod.uid] = pod.on(node)
         placed = self.pods.get(pod.uid)
         if old and not (placed and placed.node == old.node):
-            self._announce(PODS, old, self.nominees.get(pod.uid))
+            self._on_change(PODS, old, self.nominees.get(pod.uid))
 
     def matching(self, wanted: Callable[[Pod], bool]) -> Iterator[Pod]:
-        """The placed pods that pass a test of their namespace and labels."""
+        """Yields the placed pods that `wanted` accepts. It may read only their namespace and labels."""
         for group in self.groups.values():
             if wanted(next(iter(group.values()))):
                 yield from group.values()
 
     def changed_since(self, generation: int) -> list[str] | None:
-        """The names of the nodes that have changed, or None if that is too long ago to say."""
+        """Returns the names of the nodes that changed since then, or None if that is no longer known."""
         if generation < self._forgotten:
             return None
         names = []
@@ -95,10 +97,10 @@ class Cache:
         pod = self.pods.get(uid)
         if pod is None:
             return None
-        node = self.nodes.get(pod.node) or self._nodeless[pod.node]
+        node = self.nodes.get(pod.node) or self._missing_nodes[pod.node]
         node.remove(pod)
         if not node.pods:
-            self._nodeless.pop(pod.node, None)
+            self._missing_nodes.pop(pod.node, None)
         for index in self._indexes(pod):
             del index[uid]
         if not self.groups[_group_of(pod)]:
@@ -113,7 +115,7 @@ class Cache:
         return [*indexes, self.with_claims] if pod.claims else indexes
 
     def _touch(self, name: str) -> None:
-        if len(self._touched) > 2 * len(self.nodes) + _SPARE_NAMES:
+        if len(self._touched) > 2 * len(self.nodes) + _EXTRA_NAMES:
             self._touched.clear()
             self._forgotten = self.generation
         self.generation += 1

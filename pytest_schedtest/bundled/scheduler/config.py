@@ -1,4 +1,4 @@
-"""KubeSchedulerConfiguration v1, as far as this scheduler can honour it."""
+"""The parts of KubeSchedulerConfiguration v1 that this scheduler supports."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,9 +18,9 @@ def _refuse(value: Any) -> None:
 
 
 Unsupported = Annotated[None, BeforeValidator(_refuse)]
-"""A field of upstream's that may be present only if it is empty or false."""
+"""A kube-scheduler field that may be present only if it is empty or false."""
 
-Share = Annotated[int, Field(ge=0, le=100)]
+Percentage = Annotated[int, Field(ge=0, le=100)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
@@ -32,14 +32,14 @@ class PluginName(Model):
 
 
 class PluginSet(Model):
-    """The changes to one extension point's defaults."""
+    """The changes to the default plugins of one extension point."""
 
     enabled: list[PluginName] = Field(default_factory=list)
     disabled: list[PluginName] = Field(default_factory=list)
 
 
 class Plugins(Model):
-    """By extension point."""
+    """The plugin changes of a profile, by extension point."""
 
     multi_point: PluginSet = Field(default_factory=PluginSet)
     pre_enqueue: PluginSet | None = None
@@ -57,23 +57,23 @@ class Plugins(Model):
 
 
 class PluginConfig(Model):
-    """The plugin's own model checks `args`."""
+    """An entry of `pluginConfig`. Its `args` are validated later, by the plugin's own model."""
 
     name: str
     args: SkipValidation[Any] = None
 
 
 class ProfileConfig(Model):
-    """One scheduler name."""
+    """An entry of `profiles`."""
 
     scheduler_name: str = "default-scheduler"
-    percentage_of_nodes_to_score: Share | None = None
+    percentage_of_nodes_to_score: Percentage | None = None
     plugins: Plugins = Field(default_factory=Plugins)
     plugin_config: list[PluginConfig] = Field(default_factory=list)
 
 
-class Connection(Model):
-    """A negative `qps` lifts the limit. The content types are accepted, and JSON is spoken regardless."""
+class ClientConnection(Model):
+    """`clientConnection`. A negative `qps` means no limit. The content types are ignored: JSON is used."""
 
     kubeconfig: str = ""
     qps: float = 50
@@ -83,7 +83,7 @@ class Connection(Model):
 
 
 class LeaderElection(Model):
-    """On by default, as upstream's is."""
+    """`leaderElection`. It is on by default, as in kube-scheduler."""
 
     leader_elect: bool = True
     lease_duration: Duration = 15.0
@@ -100,16 +100,16 @@ class LeaderElection(Model):
         return self
 
 
-class Config(Model):
-    """Back-off may be a fraction of a second. Whatever `parallelism` says, one thread decides."""
+class SchedulerConfig(Model):
+    """The whole file. Back-off may be a fraction of a second. `parallelism` is accepted and ignored."""
 
     api_version: Literal["kubescheduler.config.k8s.io/v1"]
     kind: Literal["KubeSchedulerConfiguration"]
-    client_connection: Connection = Field(default_factory=Connection)
+    client_connection: ClientConnection = Field(default_factory=ClientConnection)
     leader_election: LeaderElection = Field(default_factory=LeaderElection)
     pod_initial_backoff_seconds: Seconds = 1
     pod_max_backoff_seconds: Seconds = 10
-    percentage_of_nodes_to_score: Share = 0
+    percentage_of_nodes_to_score: Percentage = 0
     profiles: list[ProfileConfig] = Field(default_factory=list)
     parallelism: Annotated[int, Field(ge=1)] = 1
     delay_cache_until_active: bool = True
@@ -120,19 +120,18 @@ class Config(Model):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.pod_initial_backoff_seconds > self.pod_max_backoff_seconds:
-            raise KeyProblemError(
-                "podInitialBackoffSeconds", "make podMaxBackoffSeconds at least the initial one"
-            )
+            problem = "make podMaxBackoffSeconds at least the initial one"
+            raise KeyProblemError("podInitialBackoffSeconds", problem)
         names = [profile.scheduler_name for profile in self.profiles]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise KeyProblemError("profiles", f"two profiles have the schedulerName {twice!r}; change one")
         return self
 
 
-def read_config(path: Path) -> tuple[Config, Map]:
-    """The configuration, and the document that knows its lines. Raises InputError."""
+def read_config(path: Path) -> tuple[SchedulerConfig, Map]:
+    """Returns the configuration, and the raw document, which has line numbers. Raises InputError."""
     documents = read_documents(path)
     if len(documents) != 1:
         place = place_of(documents[1]) if documents else Place(path, 1)
         raise InputError("the file must hold one document, with 'kind: KubeSchedulerConfiguration'", place)
-    return validate(Config, documents[0]), documents[0]
+    return validate(SchedulerConfig, documents[0]), documents[0]

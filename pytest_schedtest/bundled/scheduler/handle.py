@@ -1,73 +1,97 @@
 """A plugin's access to the scheduler."""
 
-from collections.abc import Coroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
 
+from pytest_schedtest.bundled.events import EventRecorder
+from pytest_schedtest.bundled.scheduler.cache import Cache
+from pytest_schedtest.bundled.scheduler.informers import SharedInformers
+from pytest_schedtest.bundled.scheduler.interface import Refusal, State
+from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import Refusal, State
 from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.kube.client import Params
+from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
+from pytest_schedtest.bundled.tasks import BackgroundTasks
+from pytest_schedtest.kube.client import Client, Params
 from pytest_schedtest.kube.informer import Handler
 from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import Resource
 
-if TYPE_CHECKING:
-    from pytest_schedtest.bundled.scheduler.scheduler import Scheduler
+RunFilters = Callable[[Pod, State, Node], Refusal | None]
+
+
+@dataclass(frozen=True)
+class SharedServices:
+    """Holds the parts of the scheduler that it shares with the plugins of every profile."""
+
+    client: Client
+    events: EventRecorder
+    metrics: Metrics
+    tasks: BackgroundTasks
+    informers: SharedInformers
+    cache: Cache
+    waiting: WaitingPods
+    wake: Callable[[str], None]
 
 
 class Handle:
-    """One for each profile."""
+    """Lets a plugin read the cluster and act on pods. Each profile has its own handle."""
 
-    def __init__(self, scheduler: "Scheduler", profile: str) -> None:
-        self.client = scheduler.client
-        self.cache = scheduler.cache
-        self.metrics = scheduler.metrics
-        self.notifier = scheduler.sources.notifier
-        """Fires after every change that the scheduler is told of."""
-        self._scheduler = scheduler
+    def __init__(self, services: SharedServices, profile: str, run_filters: RunFilters) -> None:
+        self.client = services.client
+        self.cache = services.cache
+        self.metrics = services.metrics
+        self.pulse = services.informers.notifier
+        """`await pulse.until(condition, timeout)` checks a condition again after every watch event."""
+        self._services = services
         self._profile = profile
+        self._run_filters = run_filters
 
     def watch(
         self, resource: Resource, handler: Handler | None = None, *, params: Params = None
     ) -> dict[Key, Obj]:
-        """The resource's objects by namespace and name, kept current. Call it in the plugin's `__init__`."""
-        return self._scheduler.sources.follow(resource, handler, params=params)
+        """Returns a live dict of the objects, by namespace and name. Call it in the plugin's `__init__`."""
+        return self._services.informers.watch(resource, handler, params=params)
 
     async def wait_synced(self) -> None:
-        """Until every watch has delivered its first list."""
-        await self._scheduler.sources.synced.wait()
+        """Waits until every informer has delivered its first list."""
+        await self._services.informers.synced.wait()
 
     def allow(self, uid: str, plugin: str) -> None:
-        """End that plugin's hold on a pod. Nothing happens if the pod is not waiting."""
-        self._scheduler.waiting.allow(uid, plugin)
+        """Ends that plugin's wait for a pod at Permit. Nothing happens if the pod is not waiting."""
+        self._services.waiting.allow(uid, plugin)
 
     def reject(self, uid: str, plugin: str, reason: str, *, retry: bool = False) -> bool:
-        """Whether the pod was waiting. It then waits for that plugin's wake-ups, unless `retry` is set."""
-        rejected = self._scheduler.waiting.end(uid, Refusal(reason, plugin=plugin))
+        """Rejects a pod at Permit, and returns whether it was waiting there.
+
+        With `retry` it is tried again after back-off. Otherwise it waits for one of that plugin's wake-ups.
+        """
+        rejected = self._services.waiting.end(uid, Refusal(reason, plugin=plugin))
         if rejected and retry:
-            self._scheduler.queue.wake(uid)
+            self._services.wake(uid)
         return rejected
 
     def wake(self, uid: str) -> None:
-        """Try a refused pod again, once its back-off is over."""
-        self._scheduler.queue.wake(uid)
+        """Tries a refused pod again, once its back-off is over."""
+        self._services.wake(uid)
 
     def withdraw_nomination(self, pod: Pod) -> None:
         self.cache.nominate(pod, "")
         self.wake(pod.uid)
 
     def refusal_on(self, pod: Pod, state: State, node: Node) -> Refusal | None:
-        """What the filters say, for a PostFilter plugin's trial runs."""
-        return self._scheduler.profiles[self._profile].refusal_on(pod, state, node)
+        """Runs the filters on one node. A PostFilter plugin uses it to try out a preemption."""
+        return self._run_filters(pod, state, node)
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> None:
-        """Do something in the background. It is cancelled when the scheduler stops."""
-        self._scheduler.tasks.spawn(work, name)
+        """Runs a coroutine in the background. It is cancelled when the scheduler stops."""
+        self._services.tasks.spawn(work, name)
 
     def record(
         self, about: Obj, reason: str, message: str, *, warning: bool = False, action: str = ""
     ) -> None:
-        """Write an Event."""
-        self._scheduler.events.record(
+        """Writes an Event."""
+        self._services.events.record(
             about, reason, message, source=self._profile, warning=warning, action=action
         )

@@ -1,4 +1,4 @@
-"""kube-scheduler's main metrics, under its names."""
+"""The main metrics of kube-scheduler, with the same names."""
 
 from collections.abc import Mapping
 from functools import cache, partial
@@ -7,43 +7,33 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 _SECONDS = [0.001 * 2**power for power in range(15)]
-_FEW = [1, 2, 4, 8, 16, 32, 64]
+_COUNTS = [1, 2, 4, 8, 16, 32, 64]
 _QUEUES = ("active", "backoff", "unschedulable", "gated")
 
 
 class Metrics:
-    """They outlast a term as leader."""
+    """Holds the process's metrics. They are kept when leadership is lost."""
 
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         self.pending: Mapping[Any, int] = {}
-        """The sizes of the queue, by stage."""
-        own: dict[str, Any] = {"namespace": "scheduler", "registry": self.registry}
-        outcome = ["profile", "result"]
-        self._attempts = cache(
-            Counter("schedule_attempts", "Attempts to schedule a pod.", outcome, **own).labels
-        )
-        self._durations = cache(
-            Histogram(
-                "scheduling_attempt_duration_seconds",
-                "Time for one attempt.",
-                outcome,
-                buckets=_SECONDS,
-                **own,
-            ).labels
-        )
-        self._incoming = cache(
-            Counter("queue_incoming_pods", "Pods that entered a queue.", ["queue", "event"], **own).labels
-        )
-        self._waits = Histogram(
-            "permit_wait_duration_seconds", "Time at Permit.", ["result"], buckets=_SECONDS, **own
-        )
-        self._tries = Histogram(
-            "pod_scheduling_attempts", "Attempts that a bound pod took.", buckets=_FEW, **own
-        )
-        self.preemptions = Counter("preemption_attempts", "Searches for pods to preempt.", **own)
-        self.victims = Histogram("preemption_victims", "Victims of one preemption.", buckets=_FEW, **own)
-        pending = Gauge("pending_pods", "Pods in each queue.", ["queue"], **own)
+        """The number of queued pods in each QueueState."""
+        counter = partial(Counter, namespace="scheduler", registry=self.registry)
+        seconds = partial(Histogram, namespace="scheduler", registry=self.registry, buckets=_SECONDS)
+        counts = partial(Histogram, namespace="scheduler", registry=self.registry, buckets=_COUNTS)
+        labels = ["profile", "result"]
+        attempts = counter("schedule_attempts", "Attempts to schedule a pod.", labels)
+        durations = seconds("scheduling_attempt_duration_seconds", "Time for one attempt.", labels)
+        incoming = counter("queue_incoming_pods", "Pods that entered a queue.", ["queue", "event"])
+        # `labels` is slow, and these three are updated for every pod.
+        self._attempts = cache(attempts.labels)
+        self._durations = cache(durations.labels)
+        self._incoming = cache(incoming.labels)
+        self._waits = seconds("permit_wait_duration_seconds", "Time at Permit.", ["result"])
+        self._tries = counts("pod_scheduling_attempts", "Attempts that a bound pod took.")
+        self.preemptions = counter("preemption_attempts", "Searches for pods to preempt.")
+        self.victims = counts("preemption_victims", "Victims of one preemption.")
+        pending = Gauge("scheduler_pending_pods", "Pods in each queue.", ["queue"], registry=self.registry)
         for queue in _QUEUES:
             pending.labels(queue).set_function(partial(self._size, queue))
 
@@ -60,4 +50,4 @@ class Metrics:
         self._waits.labels("Success" if allowed else "Unschedulable").observe(seconds)
 
     def _size(self, queue: str) -> float:
-        return sum(size for stage, size in self.pending.items() if stage.value == queue)
+        return sum(size for state, size in self.pending.items() if state.value == queue)

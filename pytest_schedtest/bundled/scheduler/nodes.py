@@ -10,7 +10,7 @@ from pytest_schedtest.kube.pods import Amounts, add_to, allocatable_of
 
 
 class Node:
-    """`obj` is empty for a name that pods are bound to and no node has."""
+    """Holds a node and its pods. `obj` is empty if pods name a node that does not exist."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -18,13 +18,13 @@ class Node:
         self.labels: dict[str, str] = {}
         self.allocatable: Amounts = {}
         self.pods: dict[str, Pod] = {}
-        """By UID."""
+        """The pods on the node, by UID."""
         self.used: Amounts = {}
         self.scored: Amounts = {}
         """The sum of its pods' `scored_requests`."""
         self.ports: Counter[HostPort] = Counter()
         self.supposed: list[tuple[Pod, int]] = []
-        """How this node differs from the cache's: each pod with 1 if it was added, or -1 if removed."""
+        """The differences from the cached node: each pod with 1 if it was added, or -1 if it was removed."""
 
     def describe(self, obj: Obj | None) -> None:
         self.obj = obj or {}
@@ -39,7 +39,7 @@ class Node:
         self._count(self.pods.pop(pod.uid), -1)
 
     def supposing(self, *, added: Iterable[Pod] = (), removed: Iterable[Pod] = ()) -> "Node":
-        """A copy with other pods, to ask the filters what would happen."""
+        """Returns a copy with pods added or removed, so that the filters can be run on it."""
         other = copy(self)
         other.pods, other.used, other.scored = dict(self.pods), dict(self.used), dict(self.scored)
         other.ports, other.supposed = self.ports.copy(), list(self.supposed)

@@ -1,8 +1,8 @@
-"""A pod, with what plugins ask of it worked out once."""
+"""A pod, with cached values that plugins often read."""
 
 from copy import copy
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from pytest_schedtest.bundled.unsupported import unsupported_fields
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of, labels_of, uid_of
@@ -16,14 +16,15 @@ _ASSUMED_REQUESTS = {"cpu": 100, "memory": 200 * 1024 * 1024 * 1000}
 
 
 class HostPort(NamedTuple):
-    """A port on the node."""
+    """A port that a pod opens on its node."""
 
     protocol: str
     number: int
     address: str
 
     def clashes(self, other: "HostPort") -> bool:
-        return self[:2] == other[:2] and (self.address == other.address or ANY_ADDRESS in (self[2], other[2]))
+        addresses = (self.address, other.address)
+        return self[:2] == other[:2] and (self.address == other.address or ANY_ADDRESS in addresses)
 
 
 class Pod:
@@ -50,17 +51,17 @@ class Pod:
 
     @cached_property
     def requests(self) -> Amounts:
-        """In thousandths, with one pod slot."""
+        """The pod's requests in thousandths, including one pod slot."""
         return requests_of(self.obj)
 
     @cached_property
     def scored_requests(self) -> Amounts:
-        """Pods that ask for nothing still count when nodes are compared, or they would pile up on one."""
+        """The requests with defaults for scoring. Without those, pods with no requests would share a node."""
         return _ASSUMED_REQUESTS | self.requests
 
     @cached_property
     def host_ports(self) -> tuple[HostPort, ...]:
-        """Those of the containers that run for the pod's whole life."""
+        """The host ports of the pod's containers and sidecars."""
         containers = [*filter(is_sidecar, self.spec.get("initContainers") or ()), *self.spec["containers"]]
         return tuple(
             HostPort(port.get("protocol", "TCP"), port["hostPort"], port.get("hostIP") or ANY_ADDRESS)
@@ -71,7 +72,7 @@ class Pod:
 
     @cached_property
     def claims(self) -> tuple[str, ...]:
-        """The names of its claims, with those made for its ephemeral volumes."""
+        """The names of the pod's PersistentVolumeClaims, including those of its ephemeral volumes."""
         names = (
             f"{self.name}-{volume['name']}"
             if "ephemeral" in volume
@@ -82,7 +83,7 @@ class Pod:
 
     @cached_property
     def unsupported(self) -> list[str]:
-        """The fields that may affect its placement and that this scheduler does not understand."""
+        """The fields that may affect the pod's placement and that this scheduler does not understand."""
         return unsupported_fields(self.obj)
 
     @property
@@ -90,13 +91,17 @@ class Pod:
         return self.spec.get("tolerations") or []
 
     def required(self, affinity: str) -> Any:
-        """The required part of `nodeAffinity`, `podAffinity` or `podAntiAffinity`, or None."""
+        """Returns the required part of `nodeAffinity`, `podAffinity` or `podAntiAffinity`, or None."""
         return dig(self.spec, "affinity", affinity, _REQUIRED)
 
     def preferred(self, affinity: str) -> list[Obj]:
         return dig(self.spec, "affinity", affinity, _PREFERRED) or []
 
 
-def gives_back(old: Pod | None, new: Pod | None) -> bool:
-    """Whether a placed pod has left its node, or changed what it takes from it."""
+def has_left_node(old: Pod | None, new: Pod | None) -> TypeGuard[Pod]:
+    return old is not None and (new is None or new.node != old.node)
+
+
+def frees_resources(old: Pod | None, new: Pod | None) -> bool:
+    """Returns whether a placed pod has left its node or changed its requests."""
     return old is not None and (new is None or new.node != old.node or new.requests != old.requests)

@@ -1,24 +1,23 @@
-"""One scheduler name's plugins, and running them in order."""
+"""Runs the plugins of one profile at each extension point."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.layout import Layout
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import (
+from pytest_schedtest.bundled.scheduler.handle import Handle, SharedServices
+from pytest_schedtest.bundled.scheduler.interface import (
     SKIP,
     Diagnosis,
-    Plugin,
     Refusal,
     SchedulingError,
     State,
     Wait,
     Wake,
 )
+from pytest_schedtest.bundled.scheduler.nodes import Node
+from pytest_schedtest.bundled.scheduler.plugin import Plugin
 from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.resolver import ResolvedProfile
 from pytest_schedtest.kube.resources import Resource
 
 _FILTERS = "framework/filters"
@@ -26,30 +25,25 @@ _log = logging.getLogger(__name__)
 
 
 class Profile:
-    """`at` has the plugins of each extension point, by the name of its method."""
+    """Holds a profile's plugins. `at` lists them by extension point, and `wakes` by resource and name."""
 
-    def __init__(self, layout: Layout, handle: Handle) -> None:
-        self.name = layout.name
-        self.share_to_score = layout.share_to_score
-        self.weights = layout.weights
-        self.plugins = {name: kind(handle, layout.args[name]) for name, kind in layout.kinds.items()}
-        self.at = {point: [self.plugins[name] for name in names] for point, names in layout.points.items()}
-        self.hints: defaultdict[Resource, defaultdict[str, list[Callable[[Pod, Any, Any], bool]]]]
-        self.hints = defaultdict(lambda: defaultdict(list))
-        self._wakes: defaultdict[tuple[Resource, str], list[Wake]] = defaultdict(list)
+    def __init__(self, config: ResolvedProfile, services: SharedServices) -> None:
+        self.name = config.name
+        self.percentage_to_score = config.percentage_to_score
+        self.weights = config.weights
+        handle = Handle(services, self.name, self.refusal_on)
+        self.plugins = {name: plugin(handle, config.args[name]) for name, plugin in config.classes.items()}
+        self.at = {point: [self.plugins[name] for name in names] for point, names in config.points.items()}
+        self.wakes: dict[Resource, dict[str, list[Wake]]] = defaultdict(dict)
         for plugin in self.plugins.values():
             for wake in plugin.wakes_on():
-                self.hints[wake.resource][plugin.name].append(wake.hint)
-                self._wakes[wake.resource, plugin.name].append(wake)
-        self._cache = handle.cache
-
-    def concerns(self, plugin: str, resource: Resource, old: Any, new: Any) -> bool:
-        return any(wake.when(old, new) for wake in self._wakes[resource, plugin])
+                self.wakes[wake.resource].setdefault(plugin.name, []).append(wake)
+        self._cache = services.cache
 
     def pre_enqueue(self, pod: Pod) -> Refusal | None:
         for plugin in self.at["pre_enqueue"]:
             if refusal := plugin.pre_enqueue(pod):
-                return _signed(refusal, plugin)
+                return _with_plugin_name(refusal, plugin)
         return None
 
     def pre_filter(self, pod: Pod, state: State) -> Refusal | None:
@@ -59,12 +53,12 @@ class Profile:
             if answer is SKIP:
                 skipped.add(plugin.name)
             elif answer:
-                return _signed(answer, plugin)
+                return _with_plugin_name(answer, plugin)
         state[_FILTERS] = [plugin for plugin in self.at["filter"] if plugin.name not in skipped]
         return None
 
     def filters(self, state: State) -> list[Plugin]:
-        """Those that have something to say in this attempt."""
+        """Returns the Filter plugins that did not return SKIP in this attempt."""
         return state[_FILTERS]  # type: ignore[no-any-return]
 
     def scorers(self, pod: Pod, state: State) -> list[Plugin]:
@@ -72,30 +66,28 @@ class Profile:
         return [plugin for plugin in self.at["score"] if plugin.name not in skipped]
 
     def refusal_on(self, pod: Pod, state: State, node: Node) -> Refusal | None:
-        """The pod must fit both with and without the node's nominees, who may or may not arrive."""
-        filters = self.filters(state)
+        """Runs the filters with and without the node's nominated pods, since those may never arrive."""
+        filters, refusal = self.filters(state), None
         if nominees := self.nominees_before(pod, node.name):
-            return first_refusal(filters, pod, state, node.supposing(added=nominees)) or first_refusal(
-                filters, pod, state, node
-            )
-        return first_refusal(filters, pod, state, node)
+            refusal = first_refusal(filters, pod, state, node.supposing(added=nominees))
+        return refusal or first_refusal(filters, pod, state, node)
 
     def nominees_before(self, pod: Pod, node: str) -> list[Pod]:
-        """The nominees whose room on a node this pod may not take."""
+        """Returns the other pods that are nominated to the node and have at least this pod's priority."""
         return [
             other
             for other in self._cache.nominees.values()
             if other.node == node and other.priority >= pod.priority and other.uid != pod.uid
         ]
 
-    def lasting_refusal(self, pod: Pod, node: Node) -> Refusal | None:
-        """A refusal that rests on this node alone, and that removing pods would not lift."""
+    def unresolvable_refusal(self, pod: Pod, node: Node) -> Refusal | None:
+        """Returns a refusal that depends only on this node and that preemption can't resolve, if any."""
         for plugin in self.at["filter"]:
             state: State = {}
             if plugin.signature(pod) is not None and not plugin.pre_filter(pod, state):
                 refusal = plugin.filter(pod, state, node)
                 if refusal and not refusal.resolvable:
-                    return _signed(refusal, plugin)
+                    return _with_plugin_name(refusal, plugin)
         return None
 
     def post_filter(self, pod: Pod, state: State, diagnosis: Diagnosis) -> str:
@@ -107,25 +99,25 @@ class Profile:
     def reserve(self, pod: Pod, state: State, node: str) -> Refusal | None:
         for plugin in self.at["reserve"]:
             if refusal := plugin.reserve(pod, state, node):
-                return _signed(refusal, plugin)
+                return _with_plugin_name(refusal, plugin)
         return None
 
     def unreserve(self, pod: Pod, state: State, node: str) -> None:
         for plugin in reversed(self.at["reserve"]):
             try:
                 plugin.unreserve(pod, state, node)
-            except Exception:  # noqa: BLE001 - the others must still give back what they hold.
+            except Exception:  # noqa: BLE001 - the other plugins must still release what they hold
                 _log.exception("%s can't unreserve pod %s", plugin.name, pod)
 
     def permit(self, pod: Pod, state: State, node: str) -> Refusal | dict[str, float]:
-        """A refusal, or how long each plugin would hold the pod."""
+        """Returns a refusal, or else the time-out of each plugin that holds the pod."""
         waits = {}
         for plugin in self.at["permit"]:
             answer = plugin.permit(pod, state, node)
             if isinstance(answer, Wait):
                 waits[plugin.name] = answer.seconds
             elif answer:
-                return _signed(answer, plugin)
+                return _with_plugin_name(answer, plugin)
         return waits
 
     async def bind(self, pod: Pod, state: State, node: str) -> None:
@@ -135,7 +127,7 @@ class Profile:
         raise SchedulingError("every bind plugin declined the pod")
 
     async def notify(self, point: str, pod: Pod, state: State, node: str) -> None:
-        """Run `pre_bind` or `post_bind`."""
+        """Runs the plugins of `pre_bind` or `post_bind`."""
         for plugin in self.at[point]:
             await getattr(plugin, point)(pod, state, node)
 
@@ -143,10 +135,10 @@ class Profile:
 def first_refusal(filters: Iterable[Plugin], pod: Pod, state: State, node: Node) -> Refusal | None:
     for plugin in filters:
         if refusal := plugin.filter(pod, state, node):
-            return _signed(refusal, plugin)
+            return _with_plugin_name(refusal, plugin)
     return None
 
 
-def _signed(refusal: Refusal, plugin: Plugin) -> Refusal:
+def _with_plugin_name(refusal: Refusal, plugin: Plugin) -> Refusal:
     refusal.plugin = plugin.name
     return refusal

@@ -1,4 +1,4 @@
-"""The pods that have no node: active, backing off, unschedulable, gated or in an attempt."""
+"""The scheduling queue, which holds the pods that have no node."""
 
 import asyncio
 import heapq
@@ -13,11 +13,11 @@ from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.bundled.scheduler.profile import Profile
 
 NO_NODES = ""
-"""Stands for a plugin, where a pod was refused because there was no node to ask about."""
+"""Takes the place of a plugin's name for a pod that was refused because the cluster has no nodes."""
 
 
-class Stage(Enum):
-    """The values are the labels of `scheduler_pending_pods`."""
+class QueueState(Enum):
+    """Where a pod is in the queue. The values are the `queue` labels of `scheduler_pending_pods`."""
 
     ACTIVE = "active"
     BACKOFF = "backoff"
@@ -28,72 +28,72 @@ class Stage(Enum):
 
 
 @dataclass(eq=False)
-class Entry:
-    """One pod, for as long as the watch shows it without a node."""
+class QueuedPod:
+    """Holds the queue's data about one pod, until the watch shows the pod bound or deleted."""
 
     pod: Pod
     profile: Profile
-    stage: Stage = Stage.GONE
+    state: QueueState = QueueState.GONE
     since: float = field(default_factory=time.monotonic)
-    """When it was first seen, or last failed."""
+    """When the pod was first seen, or when its last attempt failed."""
     attempts: int = 0
     refused_by: set[str] = field(default_factory=set)
-    helped: set[str] = field(default_factory=set)
-    """The plugins whose wake-ups came during its attempt."""
+    woken_by: set[str] = field(default_factory=set)
+    """The plugins whose hints accepted a change during the current attempt."""
     woken: bool = False
-    """Something else came during its attempt that calls for another."""
-    ticket: int = 0
-    """Tells its current place in the heap from those that it has left."""
+    """Whether `wake` was called during the current attempt."""
+    sequence: int = 0
+    """Identifies the pod's current heap item. Older items for the pod are ignored."""
     timer: asyncio.TimerHandle | None = None
 
 
-class Queue:
-    """A refused pod waits, with no timer, under each plugin that refused it."""
+class SchedulingQueue:
+    """Orders the pending pods. A refused pod is parked, with no timer, under each plugin that refused it."""
 
     def __init__(self, *, first_backoff: float, max_backoff: float, metrics: Metrics) -> None:
-        self.entries: dict[str, Entry] = {}
-        self.parked: defaultdict[tuple[str, str], dict[str, Entry]] = defaultdict(dict)
-        """By profile and plugin, the unschedulable and gated pods."""
-        self.sizes: Counter[Stage] = Counter()
+        self.entries: dict[str, QueuedPod] = {}
+        self.parked: defaultdict[tuple[str, str], dict[str, QueuedPod]] = defaultdict(dict)
+        """The unschedulable and gated pods, by profile and plugin."""
+        self.sizes: Counter[QueueState] = Counter()
         self._first_backoff = first_backoff
         self._max_backoff = max_backoff
         self._metrics = metrics
-        self._heap: list[tuple[tuple[float, ...], int, Entry]] = []
-        self._tickets = itertools.count(1)
+        self._heap: list[tuple[tuple[float, ...], int, QueuedPod]] = []
+        self._sequences = itertools.count(1)
         self._filled = asyncio.Event()
 
     def add(self, pod: Pod, profile: Profile) -> None:
-        entry = self.entries[pod.uid] = Entry(pod, profile)
+        entry = self.entries[pod.uid] = QueuedPod(pod, profile)
         self._activate(entry, "PodAdd")
 
     def remove(self, uid: str) -> None:
         if entry := self.entries.pop(uid, None):
-            self._move(entry, Stage.GONE)
+            self._move(entry, QueueState.GONE)
 
-    async def pop(self) -> Entry:
+    async def pop(self) -> QueuedPod:
         while True:
             while self._heap:
-                _, ticket, entry = heapq.heappop(self._heap)
-                if entry.ticket == ticket and entry.stage is Stage.ACTIVE:
-                    self._move(entry, Stage.ATTEMPT)
+                _, sequence, entry = heapq.heappop(self._heap)
+                if entry.sequence == sequence and entry.state is QueueState.ACTIVE:
+                    self._move(entry, QueueState.ATTEMPT)
                     entry.attempts += 1
-                    entry.helped, entry.woken = set(), False
+                    entry.woken_by, entry.woken = set(), False
                     return entry
             self._filled.clear()
             await self._filled.wait()
 
-    def refused(self, entry: Entry, plugins: set[str]) -> None:
-        """Its attempt found no place. It waits for a change, unless one came meanwhile."""
-        if entry.stage is Stage.ATTEMPT:
+    def refused(self, entry: QueuedPod, plugins: set[str]) -> None:
+        """Parks a pod that fits nowhere. If a helpful change came during the attempt, it only backs off."""
+        if entry.state is QueueState.ATTEMPT:
             entry.since = time.monotonic()
-            if entry.woken or not entry.helped.isdisjoint(plugins):
+            if entry.woken or not entry.woken_by.isdisjoint(plugins):
                 self._back_off(entry, "ScheduleAttemptFailure")
             else:
-                self._park(entry, Stage.UNSCHEDULABLE, plugins or {NO_NODES}, "ScheduleAttemptFailure")
+                self._park(entry, QueueState.UNSCHEDULABLE, plugins or {NO_NODES}, "ScheduleAttemptFailure")
 
-    def failed(self, entry: Entry) -> None:
-        """Its attempt met an error, which no change to the cluster need follow."""
-        if entry.stage is Stage.ATTEMPT:
+    def failed(self, entry: QueuedPod) -> None:
+        """Retries a pod after back-off. An error, unlike a refusal, may go away without a cluster change."""
+        if entry.state is QueueState.ATTEMPT:
             entry.since = time.monotonic()
             self._back_off(entry, "ScheduleAttemptFailure")
 
@@ -101,17 +101,17 @@ class Queue:
         entry = self.entries.get(uid)
         if entry is None:
             return
-        if entry.stage is Stage.ATTEMPT:
+        if entry.state is QueueState.ATTEMPT:
             entry.woken = True
-        elif entry.stage in (Stage.UNSCHEDULABLE, Stage.GATED):
+        elif entry.state in (QueueState.UNSCHEDULABLE, QueueState.GATED):
             self._back_off(entry, cause)
 
-    def also_refused_by(self, entry: Entry, plugin: str) -> None:
+    def also_refused_by(self, entry: QueuedPod, plugin: str) -> None:
         entry.refused_by.add(plugin)
         self.parked[entry.profile.name, plugin][entry.pod.uid] = entry
 
     def sweep(self, longer_than: float) -> None:
-        """A safety net, for a plugin whose hints miss a change."""
+        """Wakes the pods that have been parked for a long time, in case a plugin's hint missed a change."""
         limit = time.monotonic() - longer_than
         for entry in [e for e in self.entries.values() if e.refused_by and e.since <= limit]:
             self.wake(entry.pod.uid, "UnschedulableTimeout")
@@ -120,40 +120,39 @@ class Queue:
         for uid in list(self.entries):
             self.remove(uid)
 
-    def _back_off(self, entry: Entry, cause: str) -> None:
+    def _back_off(self, entry: QueuedPod, cause: str) -> None:
         pause = min(self._first_backoff * 2 ** min(entry.attempts - 1, 30), self._max_backoff)
         left = entry.since + pause - time.monotonic()
         if left <= 0 or not entry.attempts:
             self._activate(entry, cause)
         else:
-            self._move(entry, Stage.BACKOFF, cause)
-            entry.timer = asyncio.get_running_loop().call_later(
-                left, self._activate, entry, "BackoffComplete"
-            )
+            self._move(entry, QueueState.BACKOFF, cause)
+            loop = asyncio.get_running_loop()
+            entry.timer = loop.call_later(left, self._activate, entry, "BackoffComplete")
 
-    def _activate(self, entry: Entry, cause: str) -> None:
+    def _activate(self, entry: QueuedPod, cause: str) -> None:
         if refusal := entry.profile.pre_enqueue(entry.pod):
-            self._park(entry, Stage.GATED, {refusal.plugin}, cause)
+            self._park(entry, QueueState.GATED, {refusal.plugin}, cause)
             return
-        self._move(entry, Stage.ACTIVE, cause)
-        entry.ticket = next(self._tickets)
+        self._move(entry, QueueState.ACTIVE, cause)
+        entry.sequence = next(self._sequences)
         order = entry.profile.at["queue_sort"][0].queue_sort(entry.pod, entry.since)
-        heapq.heappush(self._heap, (order, entry.ticket, entry))
+        heapq.heappush(self._heap, (order, entry.sequence, entry))
         self._filled.set()
 
-    def _park(self, entry: Entry, stage: Stage, plugins: set[str], cause: str) -> None:
-        self._move(entry, stage, cause)
+    def _park(self, entry: QueuedPod, state: QueueState, plugins: set[str], cause: str) -> None:
+        self._move(entry, state, cause)
         for plugin in plugins:
             self.also_refused_by(entry, plugin)
 
-    def _move(self, entry: Entry, stage: Stage, cause: str = "") -> None:
+    def _move(self, entry: QueuedPod, state: QueueState, cause: str = "") -> None:
         while entry.refused_by:
             del self.parked[entry.profile.name, entry.refused_by.pop()][entry.pod.uid]
         if entry.timer:
             entry.timer.cancel()
             entry.timer = None
-        self.sizes[entry.stage] -= 1
-        self.sizes[stage] += 1
-        entry.stage = stage
+        self.sizes[entry.state] -= 1
+        self.sizes[state] += 1
+        entry.state = state
         if cause:
-            self._metrics.count_incoming(stage.value, cause)
+            self._metrics.count_incoming(state.value, cause)

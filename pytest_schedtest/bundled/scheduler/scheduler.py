@@ -1,4 +1,4 @@
-"""The scheduler's parts, wired together, and its main loop."""
+"""Connects the parts of the scheduler, and runs its main loop."""
 
 import asyncio
 import logging
@@ -6,22 +6,22 @@ from functools import partial
 from typing import Any
 
 from pytest_schedtest.bundled.events import EventRecorder
-from pytest_schedtest.bundled.scheduler.attempt import Attempt
+from pytest_schedtest.bundled.scheduler.attempt import Attempt, AttemptContext
 from pytest_schedtest.bundled.scheduler.cache import Cache
-from pytest_schedtest.bundled.scheduler.config import Config
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.layout import Layout
+from pytest_schedtest.bundled.scheduler.config import SchedulerConfig
+from pytest_schedtest.bundled.scheduler.handle import SharedServices
+from pytest_schedtest.bundled.scheduler.informers import UNFINISHED, SharedInformers
+from pytest_schedtest.bundled.scheduler.interface import OWN_POD
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
-from pytest_schedtest.bundled.scheduler.plugin import OWN_POD
+from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
+from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.bundled.scheduler.profile import Profile
-from pytest_schedtest.bundled.scheduler.queue import Queue
-from pytest_schedtest.bundled.scheduler.reporting import Reporter
-from pytest_schedtest.bundled.scheduler.selection import Selector
-from pytest_schedtest.bundled.scheduler.sources import UNFINISHED, Sources
-from pytest_schedtest.bundled.scheduler.waiting import WaitingRoom
+from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
+from pytest_schedtest.bundled.scheduler.resolver import ResolvedProfile
+from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
 from pytest_schedtest.bundled.scheduler.waking import Waker
-from pytest_schedtest.bundled.tasks import Tasks
+from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.objects import Obj, dig
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
@@ -33,63 +33,63 @@ _log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    """Starts from nothing and runs once, so that a new leader trusts nothing that it knew before."""
+    """Schedules pods for one term as leader. Each term gets a new instance, so no stale state is used."""
 
     def __init__(
-        self, config: Config, layouts: list[Layout], client: Client, events: EventRecorder, metrics: Metrics
+        self,
+        config: SchedulerConfig,
+        profiles: list[ResolvedProfile],
+        client: Client,
+        events: EventRecorder,
+        metrics: Metrics,
     ) -> None:
-        self.client = client
-        self.events = events
-        self.metrics = metrics
         self.synced = False
-        self.tasks = Tasks()
-        self.sources = Sources(client)
-        self.cache = Cache(self._announce)
-        self.queue = Queue(
+        self.tasks = BackgroundTasks()
+        self.informers = SharedInformers(client)
+        self.cache = Cache(self._on_change)
+        self.queue = SchedulingQueue(
             first_backoff=config.pod_initial_backoff_seconds,
             max_backoff=config.pod_max_backoff_seconds,
             metrics=metrics,
         )
-        self.profiles: dict[str, Profile] = {}
-        self.waker = Waker(self.queue, self.cache, self.profiles)
-        self.selector = Selector(self.cache)
-        self.waiting = WaitingRoom()
+        self.chooser = NodeChooser(self.cache)
         self.attempts: dict[str, Attempt] = {}
-        """By UID, those that have reserved a node and are not over."""
-        self.sources.follow(NODES, self.cache.set_node)
-        self.reporter = Reporter(
-            client, self.tasks, self.sources.follow(PODS, self._on_pod, params=UNFINISHED)
+        """The running attempts that have reserved a node, by the pod's UID."""
+        # These two handlers are added before the plugins' handlers, so that the cache is updated first.
+        self.informers.watch(NODES, self.cache.set_node)
+        pods = self.informers.watch(PODS, self._on_pod, params=UNFINISHED)
+        self.status_writer = StatusWriter(client, self.tasks, pods)
+        self._services = SharedServices(
+            client, events, metrics, self.tasks, self.informers, self.cache, WaitingPods(), self.queue.wake
         )
-        for layout in layouts:
-            self.profiles[layout.name] = Profile(layout, Handle(self, layout.name))
-        for resource in {r for profile in self.profiles.values() for r in profile.hints} - {
-            NODES,
-            PODS,
-            OWN_POD,
-        }:
-            self.sources.follow(resource, partial(self._announce, resource))
+        self.profiles = {profile.name: Profile(profile, self._services) for profile in profiles}
+        self.waker = Waker(self.queue, self.cache, self.profiles)
+        wake_resources = {resource for profile in self.profiles.values() for resource in profile.wakes}
+        for resource in wake_resources - {NODES, PODS, OWN_POD}:
+            self.informers.watch(resource, partial(self._on_change, resource))
 
     async def run(self) -> None:
-        """Until cancelled."""
-        self.metrics.pending = self.queue.sizes
+        """Schedules pods until it is cancelled."""
+        self._services.metrics.pending = self.queue.sizes
+        context = AttemptContext(self.queue, self.waker, self.chooser, self.status_writer, self.attempts)
         try:
-            await self.sources.start(self.tasks)
+            await self.informers.start(self.tasks)
             self.synced = True
             _log.info("scheduling as %s, on %d nodes", ", ".join(self.profiles), len(self.cache.nodes))
             self.tasks.spawn(self._sweep(), "sweep")
             while True:
-                Attempt(self, await self.queue.pop()).begin()
-                await asyncio.sleep(0)  # Lets watches and binds have their turn.
+                Attempt(self._services, context, await self.queue.pop()).start()
+                await asyncio.sleep(0)  # This lets the informers and the binds run.
         finally:
             self.queue.close()
             await self.tasks.close()
 
-    def _announce(self, resource: Resource, old: Any, new: Any) -> None:
+    def _on_change(self, resource: Resource, old: Any, new: Any) -> None:
         self.waker.changed(resource, old, new)
 
     def _on_pod(self, old: Obj | None, new: Obj | None) -> None:
         pod = Pod(new or old or {})
-        self.reporter.seen(pod.uid, new)
+        self.status_writer.seen(pod.uid, new)
         if new and pod.node:
             self._stop_waiting(pod, pod.node)
             self.cache.place(pod)
@@ -103,16 +103,16 @@ class Scheduler:
     def _stop_waiting(self, pod: Pod, node: str) -> None:
         self.queue.remove(pod.uid)
         if attempt := self.attempts.get(pod.uid):
-            attempt.overtaken(node)
+            attempt.on_bound_or_deleted(node)
 
     def _on_waiting_pod(self, pod: Pod, profile: Profile) -> None:
         entry = self.queue.entries.get(pod.uid)
         if entry is None:
-            # A nomination made before this process began still holds its room.
+            # A nomination from before this process started still reserves its room.
             self.cache.nominate(pod, dig(pod.obj, "status", "nominatedNodeName") or "")
             self.queue.add(pod, profile)
             return
-        self.waker.own_update(entry, pod)
+        self.waker.on_own_update(entry, pod)
         if pod.uid in self.cache.reserved:
             self.cache.place(pod.on(self.cache.pods[pod.uid].node), reserved=True)
         elif nominee := self.cache.nominees.get(pod.uid):

@@ -1,17 +1,9 @@
-"""All that a scheduler plugin imports. These names are public."""
+"""The public API for scheduler plugins."""
 
 from pytest_schedtest.bundled.scheduler.handle import Handle
+from pytest_schedtest.bundled.scheduler.interface import OWN_POD, SKIP, Diagnosis, Refusal, State, Wait, Wake
 from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import (
-    OWN_POD,
-    SKIP,
-    Diagnosis,
-    Plugin,
-    Refusal,
-    State,
-    Wait,
-    Wake,
-)
+from pytest_schedtest.bundled.scheduler.plugin import Plugin
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.files.validation import Model as Arguments
 from pytest_schedtest.kube.resources import NODES, PODS, Resource

@@ -1,14 +1,14 @@
-"""Deciding which waiting pods a change may help."""
+"""Decides which parked pods a cluster change may help, like kube-scheduler's QueueingHints."""
 
 import logging
 from collections.abc import Mapping
 from typing import Any
 
 from pytest_schedtest.bundled.scheduler.cache import Cache
-from pytest_schedtest.bundled.scheduler.plugin import OWN_POD
-from pytest_schedtest.bundled.scheduler.pods import Pod, gives_back
+from pytest_schedtest.bundled.scheduler.interface import OWN_POD
+from pytest_schedtest.bundled.scheduler.pods import Pod, frees_resources
 from pytest_schedtest.bundled.scheduler.profile import Profile
-from pytest_schedtest.bundled.scheduler.queue import NO_NODES, Entry, Queue, Stage
+from pytest_schedtest.bundled.scheduler.queue import NO_NODES, QueuedPod, QueueState, SchedulingQueue
 from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
 
@@ -16,11 +16,11 @@ _log = logging.getLogger(__name__)
 
 
 class Waker:
-    """Keeps this true of a parked pod: on every node, one of the plugins in `refused_by` refuses it now."""
+    """Keeps a pod parked only while, on every node, a plugin in its `refused_by` still refuses it."""
 
-    def __init__(self, queue: Queue, cache: Cache, profiles: Mapping[str, Profile]) -> None:
-        self.held: dict[str, Entry] = {}
-        """The pods that wait at Permit. A change that comes meanwhile is kept for them."""
+    def __init__(self, queue: SchedulingQueue, cache: Cache, profiles: Mapping[str, Profile]) -> None:
+        self.at_permit: dict[str, QueuedPod] = {}
+        """The pods that wait at Permit. Changes are remembered for them, in case they are rejected."""
         self._queue = queue
         self._cache = cache
         self._profiles = profiles
@@ -28,60 +28,60 @@ class Waker:
     def changed(self, resource: Resource, old: Any, new: Any) -> None:
         cause = resource.kind + ("Update" if old and new else "Add" if new else "Delete")
         for profile in self._profiles.values():
-            for plugin in profile.hints.get(resource, ()):
+            for plugin, wakes in profile.wakes.get(resource, {}).items():
                 parked = self._queue.parked.get((profile.name, plugin))
-                for entry in (
-                    list(parked.values()) if parked and profile.concerns(plugin, resource, old, new) else ()
-                ):
-                    if self._helps(entry, plugin, resource, old, new) and self._is_open(
-                        entry, plugin, resource, new
-                    ):
+                if not parked or not any(wake.when(old, new) for wake in wakes):
+                    continue
+                for entry in list(parked.values()):
+                    may_help = self._may_help(entry, plugin, resource, old, new)
+                    if may_help and self._node_may_fit(entry, plugin, resource, new):
                         self._queue.wake(entry.pod.uid, cause)
             if resource == NODES and not old:
                 for uid in list(self._queue.parked.get((profile.name, NO_NODES), ())):
                     self._queue.wake(uid, cause)
-        for entry in self.held.values():
-            self._keep(entry, resource, old, new)
+        for entry in self.at_permit.values():
+            self._remember(entry, resource, old, new)
         if self._cache.nominees:
             self._wake_nominees(resource, old, new, cause)
 
-    def own_update(self, entry: Entry, pod: Pod) -> None:
+    def on_own_update(self, entry: QueuedPod, pod: Pod) -> None:
         old, entry.pod = entry.pod, pod
         if old.spec != pod.spec or old.labels != pod.labels:
             self._queue.wake(pod.uid, "PodUpdate")
-        elif entry.stage is Stage.ATTEMPT:
-            self._keep(entry, OWN_POD, old, pod)
-        elif any(self._helps(entry, plugin, OWN_POD, old, pod) for plugin in entry.refused_by):
+        elif entry.state is QueueState.ATTEMPT:
+            self._remember(entry, OWN_POD, old, pod)
+        elif any(self._may_help(entry, plugin, OWN_POD, old, pod) for plugin in entry.refused_by):
             self._queue.wake(pod.uid, "PodUpdate")
 
-    def _keep(self, entry: Entry, resource: Resource, old: Any, new: Any) -> None:
-        plugins = entry.profile.hints.get(resource, ())
-        entry.helped.update(plugin for plugin in plugins if self._helps(entry, plugin, resource, old, new))
+    def _remember(self, entry: QueuedPod, resource: Resource, old: Any, new: Any) -> None:
+        plugins = entry.profile.wakes.get(resource, ())
+        entry.woken_by.update(name for name in plugins if self._may_help(entry, name, resource, old, new))
 
-    def _helps(self, entry: Entry, plugin: str, resource: Resource, old: Any, new: Any) -> bool:
+    def _may_help(self, entry: QueuedPod, plugin: str, resource: Resource, old: Any, new: Any) -> bool:
         if resource is PODS and (old or new).uid == entry.pod.uid:
             return False
+        wakes = entry.profile.wakes[resource].get(plugin, ())
         try:
-            return any(hint(entry.pod, old, new) for hint in entry.profile.hints[resource].get(plugin, ()))
+            return any(wake.hint(entry.pod, old, new) for wake in wakes)
         except Exception:  # noqa: BLE001
             _log.exception("a hint of %s failed, so pod %s is tried again", plugin, entry.pod)
             return True
 
-    def _is_open(self, entry: Entry, plugin: str, resource: Resource, new: Any) -> bool:
-        """False where one obstacle has left a node and another remains; the pod then waits on both."""
+    def _node_may_fit(self, entry: QueuedPod, plugin: str, resource: Resource, new: Any) -> bool:
+        """Returns False if another plugin still refuses the changed node, and parks the pod under it too."""
         profile, pod = entry.profile, entry.pod
         if resource != NODES or new is None or profile.plugins[plugin].signature(pod) is None:
             return True
-        refusal = profile.lasting_refusal(pod, self._cache.nodes[name_of(new)])
+        refusal = profile.unresolvable_refusal(pod, self._cache.nodes[name_of(new)])
         if refusal:
             self._queue.also_refused_by(entry, refusal.plugin)
         return refusal is None
 
     def _wake_nominees(self, resource: Resource, old: Any, new: Any, cause: str) -> None:
-        """The room that is being made for a pod may be gone, and then it must look elsewhere."""
-        if resource == NODES and _terms(old) != _terms(new):
+        """Wakes the pods nominated to a node that has changed, since they may no longer fit there."""
+        if resource == NODES and _scheduling_fields(old) != _scheduling_fields(new):
             node, subject = name_of(new or old), ""
-        elif resource is PODS and (old is None or gives_back(old, new)):
+        elif resource is PODS and (old is None or frees_resources(old, new)):
             node, subject = (new or old).node, (new or old).uid
         else:
             return
@@ -89,5 +89,5 @@ class Waker:
             self._queue.wake(uid, cause)
 
 
-def _terms(node: Any) -> Any:
+def _scheduling_fields(node: Any) -> Any:
     return node and (node["spec"], node["metadata"].get("labels"), node.get("status", {}).get("allocatable"))

@@ -1,1 +1,1 @@
-"""Quotas on the pods that a scheduler binds, through kube-throttler's Throttle and ClusterThrottle."""
+"""Limits the pods that a scheduler binds, by kube-throttler's Throttle and ClusterThrottle resources."""

@@ -1,5 +1,6 @@
-"""Amounts: a count of pods and their requests, as numbers and as the API writes them."""
+"""Converts and compares amounts. An amount is a number of pods and their resource requests."""
 
+import operator
 from enum import StrEnum
 
 from pytest_schedtest.kube.objects import Obj
@@ -7,11 +8,11 @@ from pytest_schedtest.kube.pods import Amounts, amounts, effective_requests
 from pytest_schedtest.kube.quantity import format_canonical
 
 COUNT = ""
-"""Where `Amounts` keep the number of pods, in whole pods. No resource can have this name."""
+"""The key for the number of pods in an amount. No resource can have this name."""
 
 
-class Verdict(StrEnum):
-    """Why a throttle refuses a pod, in the order in which messages list them."""
+class ThrottleVerdict(StrEnum):
+    """Says why a throttle refuses a pod. Messages list the verdicts in this order."""
 
     EXCEEDS = "pod-requests-exceeds-threshold"
     ACTIVE = "active"
@@ -19,7 +20,7 @@ class Verdict(StrEnum):
 
 
 def amount_of(pod: Obj) -> Amounts:
-    """One pod, and what the scheduler counts for it. A request of zero is listed."""
+    """Returns one pod and its effective requests, including any request of zero."""
     return effective_requests(pod) | {COUNT: 1}
 
 
@@ -33,28 +34,29 @@ def read_amount(written: Obj) -> Amounts:
 
 
 def write_amount(amount: Amounts) -> Obj:
-    requests = {
-        name: format_canonical(n, binary=name != "cpu") for name, n in amount.items() if name != COUNT
-    }
+    requests = {key: format_canonical(n, binary=key != "cpu") for key, n in amount.items() if key != COUNT}
     counts = {"resourceCounts": {"pod": amount[COUNT]}} if COUNT in amount else {}
     return counts | ({"resourceRequests": requests} if requests else {})
 
 
 def write_flags(limit: Amounts, used: Amounts) -> Obj:
-    """`status.throttled`."""
+    """Returns the value of `status.throttled`."""
     flags = {name: name in used and used[name] >= most for name, most in limit.items()}
     counts = {"resourceCounts": {"pod": flags.pop(COUNT, False)}}
     return counts | ({"resourceRequests": flags} if flags else {})
 
 
-def judge(asked: Amounts, limit: Amounts, used: Amounts, reserved: Amounts, *, wide: bool) -> Verdict | None:
-    """None admits the pod. A cluster-`wide` throttle that only reservations fill is not yet active."""
+def verdict_for(
+    asked: Amounts, limit: Amounts, used: Amounts, reserved: Amounts, *, is_cluster: bool
+) -> ThrottleVerdict | None:
+    """Returns None to admit the pod. A ClusterThrottle that reservations fill exactly is not active yet."""
     names = [name for name in limit if asked.get(name)]
     taken = {name: used.get(name, 0) + reserved.get(name, 0) for name in names}
     if all(taken[name] + asked[name] <= limit[name] for name in names):
         return None
     if any(asked[name] > limit[name] for name in names):
-        return Verdict.EXCEEDS
-    if any(used.get(name, 0) >= limit[name] or taken[name] >= limit[name] + wide for name in names):
-        return Verdict.ACTIVE
-    return Verdict.INSUFFICIENT
+        return ThrottleVerdict.EXCEEDS
+    exceeds = operator.gt if is_cluster else operator.ge
+    if any(used.get(name, 0) >= limit[name] or exceeds(taken[name], limit[name]) for name in names):
+        return ThrottleVerdict.ACTIVE
+    return ThrottleVerdict.INSUFFICIENT

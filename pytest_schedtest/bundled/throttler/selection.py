@@ -1,22 +1,22 @@
-"""Which pods a throttle selects, and an index that spares trying every pair."""
+"""Decides which pods a throttle selects, with an index so that not every pair has to be checked."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 from pytest_schedtest.kube.objects import Obj, dig
-from pytest_schedtest.kube.selectors import selects
+from pytest_schedtest.kube.selectors import required_labels, selects
 
 Labels = Mapping[str, str]
-Trait = tuple[str, ...]
-"""Something that is true of a pod, such as where it is or a label that it has."""
+IndexKey = tuple[str, ...]
+"""A fact that a pod is indexed by: its namespace, one of its labels, or one of its namespace's labels."""
 
 T = TypeVar("T", bound=Hashable)
 
 _TAKES_VALUES = {"In": True, "NotIn": True, "Exists": False, "DoesNotExist": False}
 
 
-class Term(NamedTuple):
-    """`namespace` is empty in a ClusterThrottle."""
+class SelectorTerm(NamedTuple):
+    """An entry of `selectorTerms`. `namespace` is empty in a ClusterThrottle."""
 
     namespace: str
     pods: Obj
@@ -29,22 +29,22 @@ class Term(NamedTuple):
             and selects(self.namespaces, namespace_labels)
         )
 
-    def clues(self) -> list[list[Trait]]:
-        """A pod that it selects has at least one trait from each of these lists."""
+    def key_lists(self) -> list[list[IndexKey]]:
+        """Returns lists of index keys. Every pod that the term selects has a key from each list."""
         selectors = {("pod", self.namespace): self.pods, ("namespace",): self.namespaces}
-        clues: list[list[Trait]] = [
-            [(*about, key, value) for value in values]
-            for about, selector in selectors.items()
-            for key, values in _wanted(selector)
+        lists: list[list[IndexKey]] = [
+            [(*prefix, key, value) for value in values]
+            for prefix, selector in selectors.items()
+            for key, values in required_labels(selector)
         ]
-        return clues or [[within(self.namespace)]]
+        return lists or [[within(self.namespace)]]
 
 
-def within(namespace: str) -> Trait:
+def within(namespace: str) -> IndexKey:
     return ("in", namespace)
 
 
-def traits_of(namespace: str, labels: Labels, namespace_labels: Labels) -> list[Trait]:
+def keys_of(namespace: str, labels: Labels, namespace_labels: Labels) -> list[IndexKey]:
     return [
         *(within(scope) for scope in ("", namespace)),
         *(("pod", scope, *label) for scope in ("", namespace) for label in labels.items()),
@@ -52,16 +52,13 @@ def traits_of(namespace: str, labels: Labels, namespace_labels: Labels) -> list[
     ]
 
 
-def read_terms(throttle: Obj) -> tuple[list[Term], list[str]]:
-    """The usable terms, and what is wrong with the others. Those select nothing."""
+def read_terms(throttle: Obj) -> tuple[list[SelectorTerm], list[str]]:
+    """Returns the valid terms, and an error message for each invalid one. An invalid term selects nothing."""
     namespace = throttle["metadata"].get("namespace", "")
     terms, problems = [], []
     for index, written in enumerate(dig(throttle, "spec", "selector", "selectorTerms") or ()):
-        term = Term(
-            namespace,
-            written.get("podSelector") or {},
-            {} if namespace else written.get("namespaceSelector") or {},
-        )
+        namespaces = {} if namespace else written.get("namespaceSelector") or {}
+        term = SelectorTerm(namespace, written.get("podSelector") or {}, namespaces)
         if problem := _problem(term.pods) or _problem(term.namespaces):
             problems.append(f"selector term {index} selects nothing: {problem}")
         else:
@@ -70,42 +67,34 @@ def read_terms(throttle: Obj) -> tuple[list[Term], list[str]]:
 
 
 class Index(Generic[T]):
-    """Things, filed under traits."""
+    """Finds pods or throttles by their index keys."""
 
     def __init__(self) -> None:
-        self._filed: dict[Trait, set[T]] = {}
-        self._traits: dict[T, set[Trait]] = {}
+        self._items: dict[IndexKey, set[T]] = {}
+        self._keys: dict[T, set[IndexKey]] = {}
 
-    def file(self, thing: T, traits: Iterable[Trait]) -> None:
-        """In place of wherever it was."""
-        new, old = set(traits), self._traits.pop(thing, set())
-        for trait in old - new:
-            self._filed[trait].discard(thing)
-            if not self._filed[trait]:
-                del self._filed[trait]
-        for trait in new - old:
-            self._filed.setdefault(trait, set()).add(thing)
+    def put(self, item: T, keys: Iterable[IndexKey]) -> None:
+        """Replaces the item's keys. An item with no keys is removed."""
+        new, old = set(keys), self._keys.pop(item, set())
+        for key in old - new:
+            self._items[key].discard(item)
+            if not self._items[key]:
+                del self._items[key]
+        for key in new - old:
+            self._items.setdefault(key, set()).add(item)
         if new:
-            self._traits[thing] = new
+            self._keys[item] = new
 
-    def find(self, traits: Iterable[Trait]) -> set[T]:
-        return {thing for trait in traits for thing in self._filed.get(trait, ())}
+    def find(self, keys: Iterable[IndexKey]) -> set[T]:
+        return {item for key in keys for item in self._items.get(key, ())}
 
-    def rarest(self, terms: Iterable[Term]) -> list[Trait]:
-        """For each term, the clue under which the fewest things are filed."""
+    def rarest(self, terms: Iterable[SelectorTerm]) -> list[IndexKey]:
+        """Returns the keys of each term's key list that has the fewest items."""
 
-        def crowd(clue: list[Trait]) -> int:
-            return sum(len(self._filed.get(trait, ())) for trait in clue)
+        def size(keys: list[IndexKey]) -> int:
+            return sum(len(self._items.get(key, ())) for key in keys)
 
-        return [trait for term in terms for trait in min(term.clues(), key=crowd)]
-
-
-def _wanted(selector: Obj) -> Iterator[tuple[str, list[str]]]:
-    for key, value in (selector.get("matchLabels") or {}).items():
-        yield key, [value]
-    for requirement in selector.get("matchExpressions") or ():
-        if requirement["operator"] == "In":
-            yield requirement["key"], requirement["values"]
+        return [key for term in terms for key in min(term.key_lists(), key=size)]
 
 
 def _problem(selector: Obj) -> str:

@@ -1,10 +1,10 @@
-"""Writing throttles' statuses."""
+"""Writes the status of throttles."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 
-from pytest_schedtest.bundled.throttler.account import Account
 from pytest_schedtest.bundled.throttler.amounts import write_amount, write_flags
+from pytest_schedtest.bundled.throttler.state import ThrottleState
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ConflictError, NotFoundError
 from pytest_schedtest.kube.objects import Key, Obj, dig, timestamp, uid_of, version_of
@@ -15,46 +15,39 @@ THROTTLES = Resource(*_API, "throttles", "Throttle", namespaced=True)
 CLUSTER_THROTTLES = Resource(*_API, "clusterthrottles", "ClusterThrottle", namespaced=False)
 
 
-def status_of(account: Account) -> Obj:
-    """`calculatedAt` moves only when what it dates has changed."""
-    limit, messages, _ = account.threshold
-    messages = [*messages, *account.problems]
-    calculated = {"threshold": write_amount(limit), **({"messages": messages} if messages else {})}
-    stored = dict(dig(account.obj, "status", "calculatedThreshold") or {})
+def status_of(throttle: ThrottleState) -> Obj:
+    """Returns the throttle's status. `calculatedAt` changes only when the calculated threshold does."""
+    limit, messages, _ = throttle.threshold
+    messages = [*messages, *throttle.problems]
+    calculated: Obj = {"threshold": write_amount(limit), **({"messages": messages} if messages else {})}
+    stored = dict(dig(throttle.obj, "status", "calculatedThreshold") or {})
     since = stored.pop("calculatedAt", None)
+    calculated["calculatedAt"] = since if since and stored == calculated else timestamp()
     return {
-        "calculatedThreshold": {
-            **calculated,
-            "calculatedAt": (stored == calculated and since) or timestamp(),
-        },
-        "throttled": write_flags(limit, account.used),
-        "used": write_amount(account.used),
+        "calculatedThreshold": calculated,
+        "throttled": write_flags(limit, throttle.used),
+        "used": write_amount(throttle.used),
     }
 
 
-async def write_status(client: Client, accounts: Mapping[Key, Account], key: Key) -> None:
-    """It is compared with what the server last showed, so a failed write is still owed. Raises KubeError."""
-    account = accounts.get(key)
-    if account is None or (status := status_of(account)) == account.obj.get("status"):
+async def write_status(client: Client, throttles: Mapping[Key, ThrottleState], key: Key) -> None:
+    """Writes the status if it differs from the server's, so a failed write is repeated. Raises KubeError."""
+    throttle = throttles.get(key)
+    if throttle is None or (status := status_of(throttle)) == throttle.obj.get("status"):
         return
-    resource = THROTTLES if key[0] else CLUSTER_THROTTLES
+    resource, body = THROTTLES if key[0] else CLUSTER_THROTTLES, {**throttle.obj, "status": status}
     with suppress(NotFoundError):
         try:
-            latest = await client.call(
-                "PUT", resource.path(*key, "status"), {**account.obj, "status": status}
-            )
+            latest = await client.call("PUT", resource.path(*key, "status"), body)
         except ConflictError:
-            _keep(account, await client.get(resource, key))
+            _keep_reply(throttle, await client.get(resource, key))
             raise
-        _keep(account, latest)
+        _keep_reply(throttle, latest)
 
 
-def _keep(account: Account, latest: Obj) -> None:
-    """The next write need not wait for the watch. A new spec is left for the watch to bring."""
-    known = account.obj
-    if (
-        uid_of(latest) == uid_of(known)
-        and version_of(latest) > version_of(known)
-        and latest["spec"] == known["spec"]
-    ):
-        account.obj = latest
+def _keep_reply(throttle: ThrottleState, latest: Obj) -> None:
+    """Keeps a reply, so that the next write need not wait for the watch. A new spec is left to the watch."""
+    known = throttle.obj
+    is_newer = uid_of(latest) == uid_of(known) and version_of(latest) > version_of(known)
+    if is_newer and latest["spec"] == known["spec"]:
+        throttle.obj = latest

@@ -1,4 +1,4 @@
-"""The threshold that is in force at a moment."""
+"""Calculates a throttle's threshold at a given time."""
 
 import re
 from datetime import datetime
@@ -12,22 +12,22 @@ _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:\d\
 
 
 class Threshold(NamedTuple):
-    """What is absent from `limit` is unlimited."""
+    """A calculated threshold. A resource that is not in `limit` is unlimited."""
 
     limit: Amounts
     messages: list[str]
     changes_in: float | None
-    """Seconds to the next beginning or end of an override."""
+    """The seconds until an override next begins or ends."""
 
 
 def threshold_at(spec: Obj, now: datetime) -> Threshold:
-    """Live overrides replace the base whole. Among them, the first to limit something wins."""
+    """Active overrides replace the whole base threshold. For each resource, the first override wins."""
     live: list[Amounts] = []
     messages: list[str] = []
     bounds: list[datetime] = []
     for index, override in enumerate(spec.get("temporaryThresholdOverrides") or ()):
         try:
-            begin, end = _moment(override, "begin"), _moment(override, "end")
+            begin, end = _parse_time(override, "begin"), _parse_time(override, "end")
             amount = _amount(override)
         except ValueError as error:
             messages.append(f"index {index}: {error}")
@@ -51,12 +51,12 @@ def _amount(holder: Obj) -> Amounts:
         raise ValueError(f"Failed to parse Threshold: {error}") from None
 
 
-def _moment(override: Obj, key: str) -> datetime | None:
+def _parse_time(override: Obj, key: str) -> datetime | None:
     if not (text := override.get(key)):
         return None
     try:
         if _RFC_3339.fullmatch(text):
             return datetime.fromisoformat(text)
     except ValueError:
-        pass  # It has the form of a time, and no such time exists.
+        pass  # The format is right, but the date or the time does not exist.
     raise ValueError(f"Failed to parse {key.title()}: {text!r} is not a time like 2030-01-31T09:00:00Z")

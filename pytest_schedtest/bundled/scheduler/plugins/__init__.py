@@ -1,9 +1,8 @@
-"""The plugins. A new one needs a file here and a line below, or an entry point in a package of its own."""
+"""The plugin registry. Add a new plugin to a list below, or offer it from another package's entry point."""
 
-from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.metadata import entry_points
 
-from pytest_schedtest.bundled.scheduler.layout import Catalogue
 from pytest_schedtest.bundled.scheduler.plugin import Plugin
 from pytest_schedtest.bundled.scheduler.plugins.annotation_permit import AnnotationPermit
 from pytest_schedtest.bundled.scheduler.plugins.balanced import BalancedAllocation
@@ -52,35 +51,23 @@ DEFAULTS: tuple[type[Plugin], ...] = (
 OTHERS: tuple[type[Plugin], ...] = (SupportedFields, AnnotationPermit, Prerequisite, Throttler)
 
 
-def find_plugins() -> Catalogue:
-    return Catalogue(_Kinds(), tuple(kind.name for kind in DEFAULTS))
+def plugin_names() -> list[str]:
+    return [*(plugin.name for plugin in (*DEFAULTS, *OTHERS)), *entry_points(group=ENTRY_POINTS).names]
 
 
-class _Kinds(Mapping[str, type[Plugin]]):
-    """Another package's plugin is imported only if a profile names it."""
-
-    def __init__(self) -> None:
-        self._own = {kind.name: kind for kind in (*DEFAULTS, *OTHERS)}
-        self._offered = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
-
-    def __getitem__(self, name: str) -> type[Plugin]:
-        if name in self._own:
-            return self._own[name]
-        point = self._offered[name]
-        try:
-            kind = point.load()
-        except Exception as error:  # noqa: BLE001 - whatever its module raises
-            raise InputError(
-                f"can't load the plugin {name} from {point.value}: {error!r}; repair its package"
-            ) from None
-        if not (isinstance(kind, type) and issubclass(kind, Plugin) and getattr(kind, "name", None) == name):
-            raise InputError(
-                f"{point.value} must be a subclass of Plugin whose `name` is {name!r}; make it one"
-            )
-        return kind
-
-    def __iter__(self) -> Iterator[str]:
-        return iter({**self._offered, **self._own})
-
-    def __len__(self) -> int:
-        return len({*self._offered, *self._own})
+@cache
+def find_plugin(name: str) -> type[Plugin] | None:
+    """Returns the plugin's class. Another package's plugin is imported only now. Raises InputError."""
+    if bundled := {plugin.name: plugin for plugin in (*DEFAULTS, *OTHERS)}.get(name):
+        return bundled
+    point = {point.name: point for point in entry_points(group=ENTRY_POINTS)}.get(name)
+    if point is None:
+        return None
+    try:
+        found = point.load()
+    except Exception as error:  # noqa: BLE001 - its module may raise anything
+        problem = f"can't load the plugin {name} from {point.value}: {error!r}; repair its package"
+        raise InputError(problem) from None
+    if not (isinstance(found, type) and issubclass(found, Plugin) and getattr(found, "name", None) == name):
+        raise InputError(f"{point.value} must be a subclass of Plugin whose `name` is {name!r}; make it one")
+    return found

@@ -6,9 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.plugin import Plugin, State, Wait, Wake
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Handle, Plugin, Pod, State, Wait, Wake
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import Key, Obj, annotations_of, dig, key_of, labels_of
@@ -23,7 +21,7 @@ class _Arguments(Model):
 
 
 class AnnotationPermit(Plugin):
-    """Marks a held pod with a token, and takes its answer from the ConfigMap `permit-TOKEN` beside it."""
+    """Annotates a held pod with a token. The answer is the ConfigMap `permit-TOKEN` in its namespace."""
 
     name = "AnnotationPermit"
     arguments = _Arguments
@@ -32,7 +30,7 @@ class AnnotationPermit(Plugin):
     def __init__(self, handle: Handle, args: Any) -> None:
         super().__init__(handle, args)
         self._awaited: dict[Key, str] = {}
-        """By the answer's name, the UID of its pod."""
+        """The UIDs of the held pods, by the key of the ConfigMap that will answer."""
         handle.watch(CONFIG_MAPS, self._on_answer, params={"labelSelector": "sched.test/permit=answer"})
 
     def wakes_on(self) -> Iterable[Wake]:
@@ -40,9 +38,9 @@ class AnnotationPermit(Plugin):
 
     def node_matters(self, _: Pod, old: Obj | None, new: Obj | None) -> bool:
         """A rejected pod is tried again when a node joins, or its labels or spec change."""
-        return new is not None and (
-            old is None or (labels_of(old), old["spec"]) != (labels_of(new), new["spec"])
-        )
+        if old is None or new is None:
+            return new is not None
+        return (labels_of(old), old["spec"]) != (labels_of(new), new["spec"])
 
     def permit(self, pod: Pod, state: State, node: str) -> Wait | None:
         if annotations_of(pod.obj).get(HOLD) != "true":
@@ -57,10 +55,9 @@ class AnnotationPermit(Plugin):
         self._awaited.pop(state.get(self.name, ("", "")), None)
 
     async def _mark(self, pod: Pod, token: str) -> None:
+        patch = {"metadata": {"uid": pod.uid, "annotations": {WAITING: token}}}
         try:
-            await self.handle.client.patch(
-                PODS, pod.key, {"metadata": {"uid": pod.uid, "annotations": {WAITING: token}}}
-            )
+            await self.handle.client.patch(PODS, pod.key, patch)
         except KubeError as error:
             if (pod.namespace, f"permit-{token}") in self._awaited:
                 self.handle.reject(pod.uid, self.name, f"can't mark it as waiting: {error}", retry=True)

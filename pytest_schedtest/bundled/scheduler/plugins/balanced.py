@@ -1,23 +1,22 @@
-"""Preferring the node whose resources would be evenly used."""
+"""Prefers the node whose resources would be used most evenly."""
 
 import math
 from collections.abc import Hashable
 
 from pydantic import Field
 
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import MAX_SCORE, SKIP, Plugin, Skip, State
-from pytest_schedtest.bundled.scheduler.plugins.fit import Weighted, cpu_and_memory
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.interface import MAX_SCORE, Skip
+from pytest_schedtest.bundled.scheduler.plugins.fit import WeightedResource, cpu_and_memory
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Node, Plugin, Pod, State
 from pytest_schedtest.files.validation import Model
 
 
 class _Arguments(Model):
-    resources: list[Weighted] = Field(default_factory=cpu_and_memory)
+    resources: list[WeightedResource] = Field(default_factory=cpu_and_memory)
 
 
 class BalancedAllocation(Plugin):
-    """The score falls with the standard deviation of the shares in use."""
+    """Gives a lower score the greater the standard deviation of the resources' utilization is."""
 
     name = "NodeResourcesBalancedAllocation"
     arguments = _Arguments
@@ -27,7 +26,7 @@ class BalancedAllocation(Plugin):
         return frozenset(pod.requests.items())
 
     def pre_score(self, pod: Pod, state: State) -> Skip | None:
-        """A pod that asks for none of them changes no balance."""
+        """Skips a pod that requests none of the resources, since it can't change the balance."""
         return None if any(resource.name in pod.requests for resource in self.args.resources) else SKIP
 
     def score(self, pod: Pod, state: State, node: Node) -> float:

@@ -1,12 +1,11 @@
-"""The bind itself."""
+"""Binds a pod to its node."""
 
-from pytest_schedtest.bundled.scheduler.plugin import Plugin, State
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Plugin, Pod, State
 from pytest_schedtest.kube.resources import PODS
 
 
 class DefaultBinder(Plugin):
-    """The UID keeps a slow bind from placing another pod that has taken the name."""
+    """Creates the Binding. It names the pod's UID, so a slow bind can't bind a new pod of the same name."""
 
     name = "DefaultBinder"
 

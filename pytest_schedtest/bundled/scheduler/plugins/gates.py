@@ -1,14 +1,13 @@
-"""Scheduling gates."""
+"""Keeps pods that have scheduling gates out of the queue."""
 
 from collections.abc import Iterable
 
-from pytest_schedtest.bundled.scheduler.plugin import Plugin, Refusal, Wake
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Plugin, Pod, Refusal, Wake
 from pytest_schedtest.kube.pods import gates_of
 
 
 class SchedulingGates(Plugin):
-    """A gated pod costs nothing: no change but one to its own spec is even shown to it."""
+    """Watches no cluster changes, so a gated pod is checked again only when the pod itself changes."""
 
     name = "SchedulingGates"
 

@@ -1,15 +1,15 @@
-"""Host ports."""
+"""Keeps pods with conflicting host ports off the same node."""
 
 from collections.abc import Hashable, Iterable
 
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
-from pytest_schedtest.bundled.scheduler.pods import HostPort, Pod, gives_back
-from pytest_schedtest.kube.resources import NODES, PODS
+from pytest_schedtest.bundled.scheduler.interface import NODE_ADDED, Skip
+from pytest_schedtest.bundled.scheduler.pods import HostPort, frees_resources, has_left_node
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Node, Plugin, Pod, Refusal, State, Wake
+from pytest_schedtest.kube.resources import PODS
 
 
 class NodePorts(Plugin):
-    """Two pods can't share a protocol, a port and an address."""
+    """Refuses a node where another pod uses the same protocol, port and address."""
 
     name = "NodePorts"
 
@@ -17,7 +17,7 @@ class NodePorts(Plugin):
         return pod.host_ports
 
     def wakes_on(self) -> Iterable[Wake]:
-        return [Wake(NODES, lambda _, old, __: old is None), Wake(PODS, self.frees_port, when=gives_back)]
+        return [NODE_ADDED, Wake(PODS, self.frees_port, when=frees_resources)]
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
         return None if pod.host_ports else SKIP
@@ -27,11 +27,7 @@ class NodePorts(Plugin):
         return Refusal("node(s) had a host port of the pod's in use", resolvable=True) if taken else None
 
     def frees_port(self, pod: Pod, old: Pod | None, new: Pod | None) -> bool:
-        return (
-            old is not None
-            and (new is None or new.node != old.node)
-            and _clash(pod.host_ports, old.host_ports)
-        )
+        return has_left_node(old, new) and _clash(pod.host_ports, old.host_ports)
 
 
 def _clash(wanted: Iterable[HostPort], taken: Iterable[HostPort]) -> bool:

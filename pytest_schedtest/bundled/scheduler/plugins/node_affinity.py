@@ -1,15 +1,14 @@
-"""`nodeSelector`, and node affinity both required and preferred."""
+"""Applies `nodeSelector`, and required and preferred node affinity."""
 
 from collections.abc import Hashable
 
 import orjson
 
 from pytest_schedtest.bundled.scheduler.config import Unsupported
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Skip, State
-from pytest_schedtest.bundled.scheduler.plugins.node_rule import NodeRule
-from pytest_schedtest.bundled.scheduler.plugins.scaling import stretch
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.interface import Skip
+from pytest_schedtest.bundled.scheduler.plugins.node_filter import NodeFilter
+from pytest_schedtest.bundled.scheduler.plugins.scaling import normalized
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Node, Pod, State
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.objects import Obj, labels_of
 from pytest_schedtest.kube.selectors import has_labels, meets_term, selects_node
@@ -19,8 +18,8 @@ class _Arguments(Model):
     added_affinity: Unsupported = None
 
 
-class NodeAffinity(NodeRule):
-    """The selector and the affinity must both hold."""
+class NodeAffinity(NodeFilter):
+    """Refuses a node unless it matches both the pod's selector and its required affinity."""
 
     name = "NodeAffinity"
     weight = 2
@@ -32,20 +31,21 @@ class NodeAffinity(NodeRule):
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
         return None if pod.spec.get("nodeSelector") or pod.required("nodeAffinity") is not None else SKIP
 
-    def objection(self, pod: Pod, node: Obj) -> str:
-        return "" if is_wanted(pod, node) else "node(s) didn't match the pod's node affinity or selector"
+    def refusal_reason(self, pod: Pod, node: Obj) -> str:
+        reason = "node(s) didn't match the pod's node affinity or selector"
+        return "" if matches_node_affinity(pod, node) else reason
 
     def pre_score(self, pod: Pod, state: State) -> Skip | None:
         return None if pod.preferred("nodeAffinity") else SKIP
 
     def score(self, pod: Pod, state: State, node: Node) -> float:
-        wishes = pod.preferred("nodeAffinity")
-        return sum(wish["weight"] for wish in wishes if meets_term(wish["preference"], node.obj))
+        terms = pod.preferred("nodeAffinity")
+        return sum(term["weight"] for term in terms if meets_term(term["preference"], node.obj))
 
     def normalize_score(self, scores: list[float]) -> list[float]:
-        return stretch(scores)
+        return normalized(scores)
 
 
-def is_wanted(pod: Pod, node: Obj) -> bool:
+def matches_node_affinity(pod: Pod, node: Obj) -> bool:
     selector = pod.spec.get("nodeSelector") or {}
     return has_labels(selector, labels_of(node)) and selects_node(pod.required("nodeAffinity"), node)

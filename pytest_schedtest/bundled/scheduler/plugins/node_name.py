@@ -1,16 +1,16 @@
-"""A pod's own `nodeName`."""
+"""Applies a pod's `spec.nodeName`."""
 
 from collections.abc import Hashable
 
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Skip, State
-from pytest_schedtest.bundled.scheduler.plugins.node_rule import NodeRule
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.interface import Skip
+from pytest_schedtest.bundled.scheduler.plugins.node_filter import NodeFilter
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Pod, State
 from pytest_schedtest.kube.objects import Obj, name_of
 from pytest_schedtest.kube.pods import node_of
 
 
-class NodeName(NodeRule):
-    """Such a pod never enters the queue, but a plugin may ask the filters about one."""
+class NodeName(NodeFilter):
+    """A pod with a node name never enters the queue, but another plugin may run the filters for one."""
 
     name = "NodeName"
 
@@ -20,5 +20,5 @@ class NodeName(NodeRule):
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
         return None if node_of(pod.obj) else SKIP
 
-    def objection(self, pod: Pod, node: Obj) -> str:
+    def refusal_reason(self, pod: Pod, node: Obj) -> str:
         return "" if node_of(pod.obj) in ("", name_of(node)) else "node(s) had another name"

@@ -1,4 +1,4 @@
-"""Pod affinity and anti-affinity, the pod's own and that of the pods already placed."""
+"""Applies pod affinity and anti-affinity, both the incoming pod's and that of the existing pods."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,12 +8,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
-from pytest_schedtest.bundled.scheduler.plugins.pod_terms import Domain, Term, attracting, repelling, wishes
-from pytest_schedtest.bundled.scheduler.plugins.scaling import stretch
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.interface import Skip
+from pytest_schedtest.bundled.scheduler.plugins import pod_terms
+from pytest_schedtest.bundled.scheduler.plugins.pod_terms import AffinityTerm, Domain
+from pytest_schedtest.bundled.scheduler.plugins.scaling import normalized
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Handle, Node, Plugin, Pod, Refusal, State, Wake
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.objects import Key, Obj, labels_of
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS
@@ -24,64 +23,65 @@ class _Arguments(Model):
     ignore_preferred_terms_of_existing_pods: bool = False
 
 
-class Relations:
-    """How other pods bear on one pod."""
+class AffinityRules:
+    """Matches the required terms of an incoming pod against other pods, and their terms against it."""
 
     def __init__(self, pod: Pod, namespaces: Mapping[Key, Obj]) -> None:
         self.pod = pod
-        self.attracting = attracting(pod)
-        self.repelling = repelling(pod)
+        self.affinity = pod_terms.affinity(pod)
+        self.anti_affinity = pod_terms.anti_affinity(pod)
         self._namespaces = namespaces
 
-    def is_peer(self, other: Pod) -> bool:
+    def is_affine_to(self, other: Pod) -> bool:
         """As in kube-scheduler, one pod must match all the affinity terms."""
-        return bool(self.attracting) and all(
-            term.matches(other, self._namespaces) for term in self.attracting
-        )
+        return bool(self.affinity) and all(term.matches(other, self._namespaces) for term in self.affinity)
 
-    def shuns(self, other: Pod) -> list[Term]:
-        return [term for term in self.repelling if term.matches(other, self._namespaces)]
+    def own_conflicts(self, other: Pod) -> list[AffinityTerm]:
+        """Returns the incoming pod's anti-affinity terms that select the other pod."""
+        return [term for term in self.anti_affinity if term.matches(other, self._namespaces)]
 
-    def is_shunned_by(self, other: Pod) -> list[Term]:
-        return [term for term in repelling(other) if term.matches(self.pod, self._namespaces)]
+    def their_conflicts(self, other: Pod) -> list[AffinityTerm]:
+        """Returns the other pod's anti-affinity terms that select the incoming pod."""
+        return [term for term in pod_terms.anti_affinity(other) if term.matches(self.pod, self._namespaces)]
 
-    def bearing(self, other: Pod | None) -> object:
-        """All that matters about another pod. It is false if nothing does."""
+    def effect_of(self, other: Pod | None) -> object:
+        """Returns all the facts about another pod that affect the incoming one, or None if none do."""
         if other is None:
             return None
-        terms = [term.written for term in self.shuns(other) + self.is_shunned_by(other)]
-        is_peer = self.is_peer(other)
-        return (other.node, is_peer, terms) if is_peer or terms else None
+        terms = [term.written for term in self.own_conflicts(other) + self.their_conflicts(other)]
+        is_affine = self.is_affine_to(other)
+        return (other.node, is_affine, terms) if is_affine or terms else None
 
 
 @dataclass
-class _Census:
-    relations: Relations
-    peers: Counter[Domain] = field(default_factory=Counter)
-    enemies: Counter[Domain] = field(default_factory=Counter)
+class _DomainCounts:
+    """Counts the pods in each topology domain that satisfy the affinity, and those that conflict."""
 
-    def count(
-        self, counter: Counter[Domain], terms: Iterable[Term], labels: Mapping[str, str], sign: int = 1
-    ) -> None:
-        for domain in filter(None, (term.domain(labels) for term in terms)):
-            counter[domain] += sign
+    rules: AffinityRules
+    affine: Counter[Domain] = field(default_factory=Counter)
+    conflicting: Counter[Domain] = field(default_factory=Counter)
 
     def count_own_terms(self, other: Pod, labels: Mapping[str, str], sign: int = 1) -> None:
-        if self.relations.is_peer(other):
-            self.count(self.peers, self.relations.attracting, labels, sign)
-        self.count(self.enemies, self.relations.shuns(other), labels, sign)
+        if self.rules.is_affine_to(other):
+            _count(self.affine, self.rules.affinity, labels, sign)
+        _count(self.conflicting, self.rules.own_conflicts(other), labels, sign)
 
-    def supposing(self, node: Node) -> "_Census":
-        census = _Census(self.relations, self.peers.copy(), self.enemies.copy())
+    def supposing(self, node: Node) -> "_DomainCounts":
+        counts = _DomainCounts(self.rules, self.affine.copy(), self.conflicting.copy())
         for other, sign in node.supposed:
-            census.count_own_terms(other, node.labels, sign)
-            census.count(census.enemies, self.relations.is_shunned_by(other), node.labels, sign)
-        census.peers = +census.peers
-        return census
+            counts.count_own_terms(other, node.labels, sign)
+            _count(counts.conflicting, self.rules.their_conflicts(other), node.labels, sign)
+        counts.affine = +counts.affine
+        return counts
+
+
+def _count(counter: Counter[Domain], terms: list[AffinityTerm], labels: Mapping[str, str], sign: int) -> None:
+    for domain in filter(None, (term.domain(labels) for term in terms)):
+        counter[domain] += sign
 
 
 class InterPodAffinity(Plugin):
-    """The first of a group of pods that attract each other may go to any node with the topology keys."""
+    """The first pod of a group with affinity to itself may go to any node that has the topology keys."""
 
     name = "InterPodAffinity"
     weight = 2
@@ -101,70 +101,63 @@ class InterPodAffinity(Plugin):
         ]
 
     def pod_matters(self, pod: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """Even a peer's going may help, if it was the last; only an enemy's coming can't."""
-        relations = Relations(pod, self._namespaces)
+        """Deleting the last affine pod may help too. A new pod helps only if it satisfies the affinity."""
+        rules = AffinityRules(pod, self._namespaces)
         if old is None:
-            return new is not None and relations.is_peer(new)
-        return relations.bearing(old) != relations.bearing(new)
+            return new is not None and rules.is_affine_to(new)
+        return rules.effect_of(old) != rules.effect_of(new)
 
     def node_matters(self, pod: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """A deleted node takes its pods out of their domains."""
+        """Deleting a node may help, because its pods no longer count in their domains."""
         if old is None or new is None:
             return True
         before, now = labels_of(old), labels_of(new)
         if before == now:
             return False
-        others = (term for other in self._cache.with_affinity.values() for term in repelling(other))
-        nominees = (term for other in self._cache.nominees.values() for term in repelling(other))
-        return any(
-            before.get(t.key) != now.get(t.key)
-            for t in (*attracting(pod), *repelling(pod), *others, *nominees)
-        )
+        pods = (pod, *self._cache.with_affinity.values(), *self._cache.nominees.values())
+        terms = pod_terms.affinity(pod) + [term for each in pods for term in pod_terms.anti_affinity(each)]
+        return any(before.get(term.key) != now.get(term.key) for term in terms)
 
     def namespace_matters(self, _: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """Its own namespace's labels matter too, to the terms of other pods."""
+        """The labels of the pod's own namespace matter too, because other pods' terms may select them."""
         return (old and labels_of(old)) != (new and labels_of(new))
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
-        relations = Relations(pod, self._namespaces)
-        census = state[self.name] = _Census(relations)
-        has_terms = relations.attracting or relations.repelling
+        rules = AffinityRules(pod, self._namespaces)
+        counts = state[self.name] = _DomainCounts(rules)
+        has_terms = rules.affinity or rules.anti_affinity
         if has_terms:
-            related = self._cache.matching(
-                lambda other: relations.is_peer(other) or bool(relations.shuns(other))
-            )
-            for other, labels in self._located(related):
-                census.count_own_terms(other, labels)
-        for other, labels in self._located(self._cache.with_affinity.values()):
-            census.count(census.enemies, relations.is_shunned_by(other), labels)
-        shunned = any(map(relations.is_shunned_by, self._cache.nominees.values()))
-        return None if has_terms or census.enemies or shunned else SKIP
+            related = self._cache.matching(lambda p: rules.is_affine_to(p) or bool(rules.own_conflicts(p)))
+            for other, labels in self._with_node_labels(related):
+                counts.count_own_terms(other, labels)
+        for other, labels in self._with_node_labels(self._cache.with_affinity.values()):
+            _count(counts.conflicting, rules.their_conflicts(other), labels, 1)
+        nominee_conflicts = any(map(rules.their_conflicts, self._cache.nominees.values()))
+        return None if has_terms or counts.conflicting or nominee_conflicts else SKIP
 
     def filter(self, pod: Pod, state: State, node: Node) -> Refusal | None:
-        census: _Census = state[self.name].supposing(node) if node.supposed else state[self.name]
-        domains = [term.domain(node.labels) for term in census.relations.attracting]
-        is_first = not census.peers and census.relations.is_peer(pod)
-        if not all(domain and (is_first or census.peers[domain]) for domain in domains):
+        counts: _DomainCounts = state[self.name].supposing(node) if node.supposed else state[self.name]
+        domains = [term.domain(node.labels) for term in counts.rules.affinity]
+        is_first = not counts.affine and counts.rules.is_affine_to(pod)
+        if not all(domain and (is_first or counts.affine[domain]) for domain in domains):
             return Refusal("node(s) didn't match the pod's affinity rules")
-        if any(census.enemies[domain] > 0 for domain in node.labels.items()):
+        if any(counts.conflicting[domain] > 0 for domain in node.labels.items()):
             return Refusal("node(s) didn't satisfy anti-affinity rules", resolvable=True)
         return None
 
     def pre_score(self, pod: Pod, state: State) -> Skip | None:
         weights: Counter[Domain] = Counter()
-        own = wishes(pod)
+        own, hard_weight = pod_terms.preferred(pod), self.args.hard_pod_affinity_weight
         for term in own:
-            for _, labels in self._located(
-                self._cache.matching(partial(term.matches, namespaces=self._namespaces))
-            ):
+            selected = self._cache.matching(partial(term.matches, namespaces=self._namespaces))
+            for _, labels in self._with_node_labels(selected):
                 weights[term.domain(labels) or ("", "")] += term.weight
         if own or not self.args.ignore_preferred_terms_of_existing_pods:
-            for other, labels in self._located(self._cache.with_affinity.values()):
-                hard = [
-                    term._replace(weight=self.args.hard_pod_affinity_weight) for term in attracting(other)
-                ]
-                for term in (term for term in wishes(other) + hard if term.matches(pod, self._namespaces)):
-                    weights[term.domain(labels) or ("", "")] += term.weight
+            for other, labels in self._with_node_labels(self._cache.with_affinity.values()):
+                hard = [term._replace(weight=hard_weight) for term in pod_terms.affinity(other)]
+                for term in pod_terms.preferred(other) + hard:
+                    if term.matches(pod, self._namespaces):
+                        weights[term.domain(labels) or ("", "")] += term.weight
         state[f"{self.name}/score"] = weights
         return None if weights else SKIP
 
@@ -172,9 +165,9 @@ class InterPodAffinity(Plugin):
         return sum(state[f"{self.name}/score"][domain] for domain in node.labels.items())
 
     def normalize_score(self, scores: list[float]) -> list[float]:
-        return stretch(scores)
+        return normalized(scores)
 
-    def _located(self, pods: Iterable[Pod]) -> Iterator[tuple[Pod, Mapping[str, str]]]:
-        """Each with its node's labels, if that node exists."""
+    def _with_node_labels(self, pods: Iterable[Pod]) -> Iterator[tuple[Pod, Mapping[str, str]]]:
+        """Yields each pod whose node exists, with that node's labels."""
         nodes = self._cache.nodes
         return ((pod, nodes[pod.node].labels) for pod in pods if pod.node in nodes)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Pod
 from pytest_schedtest.kube.objects import Key, Obj, labels_of
 from pytest_schedtest.kube.selectors import selects
 
@@ -11,8 +11,8 @@ Domain = tuple[str, str]
 """A topology key and its value."""
 
 
-class Term(NamedTuple):
-    """One term of its owner's. The API server has already merged any `matchLabelKeys` into its selector."""
+class AffinityTerm(NamedTuple):
+    """A PodAffinityTerm of `owner`. The API server has already merged `matchLabelKeys` into its selector."""
 
     owner: Pod
     written: Obj
@@ -36,18 +36,18 @@ class Term(NamedTuple):
         return pod.namespace in named or selects(selector, labels_of(namespace) if namespace else {})
 
 
-def attracting(pod: Pod) -> list[Term]:
-    return [Term(pod, term) for term in pod.required("podAffinity") or ()]
+def affinity(pod: Pod) -> list[AffinityTerm]:
+    return [AffinityTerm(pod, term) for term in pod.required("podAffinity") or ()]
 
 
-def repelling(pod: Pod) -> list[Term]:
-    return [Term(pod, term) for term in pod.required("podAntiAffinity") or ()]
+def anti_affinity(pod: Pod) -> list[AffinityTerm]:
+    return [AffinityTerm(pod, term) for term in pod.required("podAntiAffinity") or ()]
 
 
-def wishes(pod: Pod) -> list[Term]:
-    """The preferred terms, with negative weights for anti-affinity."""
+def preferred(pod: Pod) -> list[AffinityTerm]:
+    """Returns the preferred terms, with negative weights for anti-affinity."""
     return [
-        Term(pod, wish["podAffinityTerm"], sign * wish["weight"])
+        AffinityTerm(pod, weighted["podAffinityTerm"], sign * weighted["weight"])
         for kind, sign in (("podAffinity", 1), ("podAntiAffinity", -1))
-        for wish in pod.preferred(kind)
+        for weighted in pod.preferred(kind)
     ]

@@ -1,4 +1,4 @@
-"""Making room for a pod by removing pods of lower priority."""
+"""Makes room for a pod by deleting pods of lower priority."""
 
 import logging
 from collections.abc import Iterable
@@ -8,11 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import Diagnosis, Plugin, Refusal, State, Wake
 from pytest_schedtest.bundled.scheduler.plugins.victims import Candidate, find_victims
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Diagnosis, Handle, Node, Plugin, Pod, Refusal, State, Wake
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.client import STRATEGIC
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
@@ -28,7 +25,7 @@ class _Arguments(Model):
 
 
 class DefaultPreemption(Plugin):
-    """Every attempt decides afresh. Pods that are leaving cost nothing, so none is preempted twice.
+    """Chooses victims anew in each attempt. Pods that are already leaving are not preempted again.
 
     A pod with a field that this scheduler does not understand is never a victim.
     """
@@ -41,10 +38,10 @@ class DefaultPreemption(Plugin):
         super().__init__(handle, args)
         self._budgets = handle.watch(BUDGETS)
         self._evicting: dict[str, set[str]] = {}
-        """By victim, the pods that wait for it to go."""
+        """For the UID of each victim, the UIDs of the pods that wait for it to go."""
 
     def wakes_on(self) -> Iterable[Wake]:
-        """The filters' own wake-ups are a preemptor's too."""
+        """Returns nothing, because the plugins that refused the preemptor already wake it."""
         return []
 
     def post_filter(self, pod: Pod, state: State, diagnosis: Diagnosis) -> str | None:
@@ -53,10 +50,8 @@ class DefaultPreemption(Plugin):
             return None
         self._evicting = {uid: waiters for uid, waiters in self._evicting.items() if uid in cache.pods}
         nominee = cache.nominees.get(pod.uid)
-        awaited = nominee.node if nominee else ""
-        names = sorted(
-            (n for n, refusal in diagnosis.nodes.items() if refusal.resolvable), key=awaited.__ne__
-        )
+        resolvable = [name for name, refusal in diagnosis.nodes.items() if refusal.resolvable]
+        names = sorted(resolvable, key=lambda name: not nominee or name != nominee.node)  # Its node is first.
         candidates = self._search(pod, state, [cache.nodes[name] for name in names], diagnosis)
         if names:
             self.handle.metrics.preemptions.inc()
@@ -81,17 +76,17 @@ class DefaultPreemption(Plugin):
             lower = [other for other in node.pods.values() if self.may_preempt(pod, other)]
             if kept := [other for other in lower if other.unsupported and not self.is_leaving(other)]:
                 lower = [other for other in lower if other not in kept]
-                diagnosis.nodes[node.name] = _mention_kept(diagnosis.nodes[node.name], kept)
+                diagnosis.nodes[node.name] = _mention_unsupported(diagnosis.nodes[node.name], kept)
             if not lower:
                 continue
             found = find_victims(
                 node, lower, budgets, self.is_leaving, lambda n: self.handle.refusal_on(pod, state, n)
             )
             if isinstance(found, Refusal):
-                diagnosis.plugins.add(found.plugin)  # If this obstacle goes, preemption may work.
+                diagnosis.plugins.add(found.plugin)  # If this plugin stops refusing, preemption may work.
                 continue
             candidates.append(found)
-            if len(candidates) >= enough and any(not candidate.breaches for candidate in candidates):
+            if len(candidates) >= enough and any(not candidate.pdb_violations for candidate in candidates):
                 break
         return candidates
 
@@ -103,7 +98,7 @@ class DefaultPreemption(Plugin):
         if chosen.victims:
             handle.metrics.victims.observe(len(chosen.victims))
         for victim in chosen.victims:
-            # A pod that waits at Permit has nothing to lose but its reservation.
+            # A pod that waits at Permit is not deleted. It only loses its reservation.
             if not handle.reject(victim.uid, self.name, f"preempted by {pod}", retry=True):
                 self._evicting[victim.uid] = set()
                 handle.spawn(self._evict(victim, pod), f"preempt {victim}")
@@ -116,16 +111,15 @@ class DefaultPreemption(Plugin):
             with suppress(NotFoundError):
                 await self.mark(victim, pod)
                 await self.handle.client.delete(PODS, victim.key, uid=victim.uid)
-                self.handle.record(
-                    victim.obj, "Preempted", f"Preempted by pod {pod.uid} on node {victim.node}"
-                )
+                message = f"Preempted by pod {pod.uid} on node {victim.node}"
+                self.handle.record(victim.obj, "Preempted", message)
         except KubeError as error:
             _log.warning("can't preempt pod %s: %s", victim, error)
             for uid in self._evicting.pop(victim.uid, ()):
                 self.handle.wake(uid)
 
     async def mark(self, victim: Pod, pod: Pod) -> None:
-        """Only this condition is written. The UID makes the patch fail on another pod of that name."""
+        """Adds the condition DisruptionTarget. The UID makes the patch fail on a new pod of that name."""
         condition = {
             "type": "DisruptionTarget",
             "status": "True",
@@ -137,7 +131,7 @@ class DefaultPreemption(Plugin):
         await self.handle.client.patch(PODS, victim.key, patch, subresource="status", kind=STRATEGIC)
 
 
-def _mention_kept(refusal: Refusal, kept: list[Pod]) -> Refusal:
+def _mention_unsupported(refusal: Refusal, kept: list[Pod]) -> Refusal:
     """Adds to a node's refusal why some of its pods of lower priority are not preempted."""
     fields = ", ".join(sorted({field for pod in kept for field in pod.unsupported}))
     why = f"pods with {fields} are not preempted, because this scheduler does not support that"

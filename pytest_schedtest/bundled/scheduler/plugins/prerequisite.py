@@ -1,4 +1,4 @@
-"""Keeping a pod waiting until a custom resource exists. It uses only what any plugin may."""
+"""Keeps a pod waiting until a custom resource exists. It uses only the public plugin API."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +9,7 @@ PREREQUISITES = Resource("sched.test", "v1", "prerequisites", "Prerequisite", na
 
 
 class Prerequisite(Plugin):
-    """A pod labelled `sched.test/needs: NAME` waits for the Prerequisite of that name beside it."""
+    """Refuses a pod labelled `sched.test/needs: NAME` until its namespace has a Prerequisite NAME."""
 
     name = "Prerequisite"
 

@@ -1,11 +1,10 @@
-"""The order of the queue."""
+"""Orders the scheduling queue."""
 
-from pytest_schedtest.bundled.scheduler.plugin import Plugin
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Plugin, Pod
 
 
 class PrioritySort(Plugin):
-    """Highest priority first, then the pod that has waited longest."""
+    """Sorts by priority, highest first, and then by how long a pod has waited."""
 
     name = "PrioritySort"
 

@@ -1,4 +1,4 @@
-"""Topology spread constraints."""
+"""Applies topology spread constraints."""
 
 import math
 from collections import Counter
@@ -7,11 +7,10 @@ from typing import Literal
 
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.config import Unsupported
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
-from pytest_schedtest.bundled.scheduler.plugins.node_affinity import is_wanted
-from pytest_schedtest.bundled.scheduler.plugins.scaling import stretch
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.interface import Skip
+from pytest_schedtest.bundled.scheduler.plugins.node_affinity import matches_node_affinity
+from pytest_schedtest.bundled.scheduler.plugins.scaling import normalized
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Node, Plugin, Pod, Refusal, State, Wake
 from pytest_schedtest.files.validation import Model
 from pytest_schedtest.kube.objects import Obj, labels_of
 from pytest_schedtest.kube.resources import NODES, PODS
@@ -26,8 +25,8 @@ class _Arguments(Model):
     default_constraints: Unsupported = None
 
 
-class Constraint:
-    """One of a pod's constraints. `keys` are the topology keys of all that are as strict as it."""
+class SpreadConstraint:
+    """One constraint of a pod. `keys` has the topology keys of all with the same `whenUnsatisfiable`."""
 
     def __init__(self, pod: Pod, written: Obj, keys: set[str]) -> None:
         self.key: str = written["topologyKey"]
@@ -35,9 +34,8 @@ class Constraint:
         self.min_domains: int = written.get("minDomains") or 1
         self.counts: Counter[str] = Counter()
         self._pod, self._written, self._keys = pod, written, keys
-        self._shared = {
-            key: pod.labels[key] for key in written.get("matchLabelKeys") or () if key in pod.labels
-        }
+        label_keys = written.get("matchLabelKeys") or ()
+        self._shared = {key: pod.labels[key] for key in label_keys if key in pod.labels}
         self._least: list[tuple[str, int]] = []
 
     def selects(self, other: Pod) -> bool:
@@ -51,16 +49,16 @@ class Constraint:
         return other is not None and not other.terminating and self.selects(other)
 
     def domain(self, node: Obj | None) -> str | None:
-        """None for a node that takes no part."""
+        """Returns the node's topology domain, or None if the constraint does not count the node."""
         if node is None or not self._keys <= labels_of(node).keys():
             return None
-        if self._written.get("nodeAffinityPolicy") != "Ignore" and not is_wanted(self._pod, node):
+        if self._written.get("nodeAffinityPolicy") != "Ignore" and not matches_node_affinity(self._pod, node):
             return None
         if self._written.get("nodeTaintsPolicy") == "Honor" and untolerated(node, self._pod.tolerations):
             return None
         return labels_of(node)[self.key]
 
-    def take_census(self, cache: Cache) -> None:
+    def count_pods(self, cache: Cache) -> None:
         domains = {name: self.domain(node.obj) for name, node in cache.nodes.items()}
         self.counts = Counter({domain: 0 for domain in domains.values() if domain is not None})
         for other in cache.matching(self.selects):
@@ -69,25 +67,24 @@ class Constraint:
         self._least = self.counts.most_common()[:-3:-1]
 
     def skew_on(self, node: Node) -> float:
-        """With the pod there."""
+        """Returns the skew of the node's domain if the pod were placed there."""
         domain = node.labels[self.key]
         count = self.counts[domain]
         if node.supposed and self.domain(node.obj) is not None:
             count += sum(sign for other, sign in node.supposed if self.counts_pod(other))
         elsewhere = [number for name, number in self._least if name != domain]
         least = min([count, *elsewhere]) if len(self.counts) >= self.min_domains else 0
-        return count + self.selects(self._pod) - least
+        return count - least + (1 if self.selects(self._pod) else 0)
 
 
-def constraints_of(pod: Pod, strictness: str) -> list[Constraint]:
-    written = [
-        c for c in pod.spec.get("topologySpreadConstraints") or () if c["whenUnsatisfiable"] == strictness
-    ]
-    return [Constraint(pod, each, {c["topologyKey"] for c in written}) for each in written]
+def constraints_of(pod: Pod, when_unsatisfiable: str) -> list[SpreadConstraint]:
+    constraints = pod.spec.get("topologySpreadConstraints") or ()
+    written = [each for each in constraints if each["whenUnsatisfiable"] == when_unsatisfiable]
+    return [SpreadConstraint(pod, each, {c["topologyKey"] for c in written}) for each in written]
 
 
 class PodTopologySpread(Plugin):
-    """Pods with no constraints of their own get none by default."""
+    """Applies only a pod's own constraints. Unlike kube-scheduler, it has no default constraints."""
 
     name = "PodTopologySpread"
     weight = 2
@@ -97,7 +94,7 @@ class PodTopologySpread(Plugin):
         return [Wake(PODS, self.pod_matters), Wake(NODES, self.node_matters)]
 
     def pod_matters(self, pod: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """A pod's coming may raise the minimum, as its going may lower a domain."""
+        """A new pod may raise the global minimum, and a deleted pod may lower the count of a domain."""
         return any(
             (old.node if old and c.counts_pod(old) else None)
             != (new.node if new and c.counts_pod(new) else None)
@@ -105,19 +102,19 @@ class PodTopologySpread(Plugin):
         )
 
     def node_matters(self, pod: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """A node's going may take the emptiest domain with it."""
+        """Deleting a node may help, because that may remove the emptiest domain."""
 
-        def part(constraint: Constraint, node: Obj | None) -> object:
+        def position(constraint: SpreadConstraint, node: Obj | None) -> object:
             return node and (constraint.domain(node), labels_of(node).get(constraint.key))
 
-        return any(part(constraint, old) != part(constraint, new) for constraint in constraints_of(pod, HARD))
+        return any(position(each, old) != position(each, new) for each in constraints_of(pod, HARD))
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
         state[self.name] = self._counted(pod, HARD)
         return None if state[self.name] else SKIP
 
     def filter(self, pod: Pod, state: State, node: Node) -> Refusal | None:
-        constraints: list[Constraint] = state[self.name]
+        constraints: list[SpreadConstraint] = state[self.name]
         if any(constraint.key not in node.labels for constraint in constraints):
             return Refusal("node(s) lacked a label that the pod spreads by")
         if any(constraint.skew_on(node) > constraint.max_skew for constraint in constraints):
@@ -129,8 +126,8 @@ class PodTopologySpread(Plugin):
         return None if state[f"{self.name}/score"] else SKIP
 
     def score(self, pod: Pod, state: State, node: Node) -> float:
-        """A node without the key is worse than the fullest domain. A key with more domains weighs more."""
-        constraints: list[Constraint] = state[f"{self.name}/score"]
+        """A node without the key scores worst. A key with more domains has more weight."""
+        constraints: list[SpreadConstraint] = state[f"{self.name}/score"]
         return sum(
             math.log(len(c.counts) + 2)
             * (c.counts[node.labels[c.key]] if c.key in node.labels else c.counts.total() + 1)
@@ -138,10 +135,10 @@ class PodTopologySpread(Plugin):
         )
 
     def normalize_score(self, scores: list[float]) -> list[float]:
-        return stretch(scores, lowest_wins=True)
+        return normalized(scores, lowest_wins=True)
 
-    def _counted(self, pod: Pod, strictness: str) -> list[Constraint]:
-        constraints = constraints_of(pod, strictness)
+    def _counted(self, pod: Pod, when_unsatisfiable: str) -> list[SpreadConstraint]:
+        constraints = constraints_of(pod, when_unsatisfiable)
         for constraint in constraints:
-            constraint.take_census(self.handle.cache)
+            constraint.count_pods(self.handle.cache)
         return constraints

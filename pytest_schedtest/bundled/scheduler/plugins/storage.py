@@ -1,33 +1,31 @@
-"""Claims, volumes and classes, as the volume plugins all read them."""
+"""The base class and the hints that the volume plugins share."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.plugin import Wake
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Handle, Plugin, Pod, Wake
 from pytest_schedtest.kube.objects import Obj, annotations_of, key_of, labels_of
 from pytest_schedtest.kube.resources import CLAIMS, STORAGE_CLASSES, VOLUMES
 
-SELECTED_NODE = "volume.kubernetes.io/selected-node"
 
+class VolumePlugin(Plugin):
+    """A plugin that watches PersistentVolumeClaims, PersistentVolumes and StorageClasses."""
 
-class Storage:
-    """The objects by namespace and name."""
+    def __init__(self, handle: Handle, args: Any) -> None:
+        super().__init__(handle, args)
+        self._claims = handle.watch(CLAIMS)
+        self._volumes = handle.watch(VOLUMES)
+        self._classes = handle.watch(STORAGE_CLASSES)
 
-    def __init__(self, handle: Handle) -> None:
-        self.claims = handle.watch(CLAIMS)
-        self.volumes = handle.watch(VOLUMES)
-        self.classes = handle.watch(STORAGE_CLASSES)
+    def _claims_of(self, pod: Pod) -> Iterator[Obj]:
+        """Yields the pod's claims that exist."""
+        return filter(None, (self._claims.get((pod.namespace, name)) for name in pod.claims))
 
-    def claims_of(self, pod: Pod) -> Iterator[Obj]:
-        """Those that exist."""
-        return filter(None, (self.claims.get((pod.namespace, name)) for name in pod.claims))
+    def _volume_of(self, claim: Obj) -> Obj | None:
+        return self._volumes.get(("", claim["spec"].get("volumeName", "")))
 
-    def volume_of(self, claim: Obj) -> Obj | None:
-        return self.volumes.get(("", claim["spec"].get("volumeName", "")))
-
-    def class_of(self, claim: Obj) -> Obj | None:
-        return self.classes.get(("", class_name(claim)))
+    def _class_of(self, claim: Obj) -> Obj | None:
+        return self._classes.get(("", class_name(claim)))
 
 
 def class_name(claim_or_volume: Obj) -> str:
@@ -36,9 +34,8 @@ def class_name(claim_or_volume: Obj) -> str:
 
 
 def is_bound(claim: Obj) -> bool:
-    return bool(claim["spec"].get("volumeName")) and "pv.kubernetes.io/bind-completed" in annotations_of(
-        claim
-    )
+    is_completed = "pv.kubernetes.io/bind-completed" in annotations_of(claim)
+    return is_completed and bool(claim["spec"].get("volumeName"))
 
 
 def is_own_claim(pod: Pod, old: Obj | None, new: Obj | None) -> bool:
@@ -47,12 +44,12 @@ def is_own_claim(pod: Pod, old: Obj | None, new: Obj | None) -> bool:
 
 
 def is_relabelled(_: Pod, old: Obj | None, new: Obj | None) -> bool:
-    """Or new."""
+    """Returns whether the object is new or its labels have changed."""
     return new is not None and (old is None or labels_of(old) != labels_of(new))
 
 
 def differs(_: Pod, old: Obj | None, new: Obj | None) -> bool:
-    """In more than its annotations and bookkeeping."""
+    """Returns whether the object has changed. Of its metadata, only the labels are compared."""
 
     def substance(obj: Obj | None) -> object:
         return obj and (labels_of(obj), {key: value for key, value in obj.items() if key != "metadata"})

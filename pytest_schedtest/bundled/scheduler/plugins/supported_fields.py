@@ -1,13 +1,12 @@
-"""Refusing a pod that asks for what this scheduler can't honour. No profile can switch it off."""
+"""Refuses pods with fields that this scheduler does not support. No profile can disable it."""
 
 from collections.abc import Iterable
 
-from pytest_schedtest.bundled.scheduler.plugin import Plugin, Refusal, State, Wake
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Plugin, Pod, Refusal, State, Wake
 
 
 class SupportedFields(Plugin):
-    """Such a pod is reported as unschedulable. No node is tried for it, so nothing is preempted for it."""
+    """Refuses at PreFilter, so no node is tried and no pod is preempted."""
 
     name = "SupportedFields"
 

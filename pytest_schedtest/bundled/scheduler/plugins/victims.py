@@ -1,38 +1,37 @@
-"""Which pods to preempt on one node, and which node is cheapest. Pure decisions."""
+"""Chooses the victims on one node, and compares nodes by their victims. It makes no requests."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import Refusal
-from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.sdk import Node, Pod, Refusal
 from pytest_schedtest.kube.objects import Obj, dig, key_of
 from pytest_schedtest.kube.selectors import selects
 
-_NOT_STARTED = "~"  # Sorts after any timestamp.
+_NOT_STARTED = "~"  # This sorts after any timestamp.
 
 
 class Candidate(NamedTuple):
-    """A node where the pod would fit without the victims. Pods that are leaving anyway are not among them."""
+    """A node where the pod would fit without the victims. Pods that are already leaving are not victims."""
 
     node: str
     victims: list[Pod]
-    breaches: int
-    """How many of the victims a disruption budget would have kept."""
+    pdb_violations: int
+    """The number of victims whose deletion would violate a PodDisruptionBudget."""
 
     def cost(self) -> tuple[float, ...]:
         priorities = [victim.priority for victim in self.victims]
-        # Counted from the lowest possible priority, so that every victim adds to the sum.
-        return self.breaches, max(priorities, default=float("-inf")), sum(p + 2**31 for p in priorities)
+        # Each priority is counted from the lowest possible one, so that every victim adds to the sum.
+        total = sum(priority + 2**31 for priority in priorities)
+        return self.pdb_violations, max(priorities, default=float("-inf")), total
 
 
 def importance(pod: Pod) -> tuple[int, str]:
-    """Sorts first the pod that is most worth keeping: high priority, then long running."""
+    """Returns a sort key that puts high priority first, and then the pod that has run longest."""
     return -pod.priority, dig(pod.obj, "status", "startTime") or _NOT_STARTED
 
 
 def covers(budget: Obj, pod: Pod) -> bool:
-    """An empty selector covers the whole namespace. A pod already counted as disrupted is free."""
+    """An empty selector covers the whole namespace. A pod in `disruptedPods` has been counted already."""
     return (
         key_of(budget)[0] == pod.namespace
         and selects(budget["spec"].get("selector"), pod.labels)
@@ -40,8 +39,8 @@ def covers(budget: Obj, pod: Pod) -> bool:
     )
 
 
-def guarded(pods: Iterable[Pod], budgets: list[Obj]) -> set[str]:
-    """The UIDs of the pods that would break a budget, if all went in this order."""
+def violating_budgets(pods: Iterable[Pod], budgets: list[Obj]) -> set[str]:
+    """Returns the UIDs of the pods that would violate a budget, if all were deleted in this order."""
     allowed = [dig(budget, "status", "disruptionsAllowed") or 0 for budget in budgets]
     found = set()
     for pod in pods:
@@ -57,19 +56,19 @@ def find_victims(
     lower: list[Pod],
     budgets: list[Obj],
     leaving: Callable[[Pod], bool],
-    ask: Callable[[Node], Refusal | None],
+    run_filters: Callable[[Node], Refusal | None],
 ) -> Candidate | Refusal:
-    """Take away all pods of lower priority, then put back as many as can stay, the most worthy first."""
+    """Removes all pods of lower priority, and then puts back as many as fit, the most important first."""
     staying = sorted((pod for pod in lower if not leaving(pod)), key=importance)
     trial = node.supposing(removed=lower)
-    if refusal := ask(trial):
+    if refusal := run_filters(trial):
         return refusal
-    protected = guarded(reversed(staying), budgets)
+    protected = violating_budgets(reversed(staying), budgets)
     victims = []
     for pod in sorted(staying, key=lambda pod: pod.uid not in protected):
         spared = trial.supposing(added=[pod])
-        if ask(spared):
+        if run_filters(spared):
             victims.append(pod)
         else:
             trial = spared
-    return Candidate(node.name, victims, len(guarded(victims, budgets)))
+    return Candidate(node.name, victims, len(violating_budgets(victims, budgets)))

@@ -1,60 +1,48 @@
-"""How many volumes of each driver a node can have attached."""
+"""Applies the limit on how many volumes of each CSI driver a node can attach."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pytest_schedtest.bundled.attach_limits import Disk, disk_of_claim, disk_of_volume, limits_of
-from pytest_schedtest.bundled.scheduler.handle import Handle
-from pytest_schedtest.bundled.scheduler.nodes import Node
-from pytest_schedtest.bundled.scheduler.plugin import SKIP, Plugin, Refusal, Skip, State, Wake
-from pytest_schedtest.bundled.scheduler.plugins.storage import Storage, differs
-from pytest_schedtest.bundled.scheduler.pods import Pod
-from pytest_schedtest.kube.resources import (
-    ATTACHMENTS,
-    CLAIMS,
-    CSI_NODES,
-    NODES,
-    PODS,
-    STORAGE_CLASSES,
-    VOLUMES,
-)
+from pytest_schedtest.bundled.attach_limits import VolumeId, id_of_claim, id_of_volume, limits_of
+from pytest_schedtest.bundled.scheduler.interface import NODE_ADDED, Skip
+from pytest_schedtest.bundled.scheduler.plugins.storage import VolumePlugin, differs
+from pytest_schedtest.bundled.scheduler.sdk import SKIP, Handle, Node, Pod, Refusal, State, Wake
+from pytest_schedtest.kube.resources import ATTACHMENTS, CLAIMS, CSI_NODES, PODS, STORAGE_CLASSES, VOLUMES
 
 
-class NodeVolumeLimits(Plugin):
-    """A volume counts once, whether pods use it or only a VolumeAttachment remains."""
+class NodeVolumeLimits(VolumePlugin):
+    """Counts each volume once, whether pods use it or only its VolumeAttachment remains."""
 
     name = "NodeVolumeLimits"
 
     def __init__(self, handle: Handle, args: Any) -> None:
         super().__init__(handle, args)
-        self._storage = Storage(handle)
         self._csi_nodes = handle.watch(CSI_NODES)
         self._attachments = handle.watch(ATTACHMENTS)
 
     def wakes_on(self) -> Iterable[Wake]:
-        """Other pods' claims count too, so a change to any may matter."""
+        """Other pods' claims count towards the limit too, so a change to any claim may help."""
         return [
             Wake(PODS, self.user_moved),
-            Wake(NODES, lambda _, old, __: old is None),
+            NODE_ADDED,
             Wake(ATTACHMENTS, lambda _, old, new: old is None or new is None),
             *(Wake(resource, differs) for resource in (CSI_NODES, CLAIMS, VOLUMES, STORAGE_CLASSES)),
         ]
 
     def user_moved(self, _: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """One that arrives may bring a volume that the pod would share."""
-        return (old and old.node) != (new and new.node) and any(
-            other and other.claims for other in (old, new)
-        )
+        """A new pod may help too, because the refused pod may share one of its volumes."""
+        has_claims = any(other and other.claims for other in (old, new))
+        return has_claims and (old and old.node) != (new and new.node)
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
-        wanted = set(self._disks_of(pod))
+        wanted = set(self._volume_ids_of(pod))
         if not wanted or not self._csi_nodes:
             return SKIP
-        attached: dict[str, set[Disk]] = {}
+        attached: dict[str, set[VolumeId]] = {}
         for spec in (attachment["spec"] for attachment in self._attachments.values()):
-            volume = self._storage.volumes.get(("", spec["source"].get("persistentVolumeName", "")))
-            if volume and (disk := disk_of_volume(volume)):
-                attached.setdefault(spec["nodeName"], set()).add(disk)
+            volume = self._volumes.get(("", spec["source"].get("persistentVolumeName", "")))
+            if volume and (volume_id := id_of_volume(volume)):
+                attached.setdefault(spec["nodeName"], set()).add(volume_id)
         state[self.name] = wanted, attached
         return None
 
@@ -63,16 +51,18 @@ class NodeVolumeLimits(Plugin):
         limits = limits_of(self._csi_nodes.get(("", node.name)))
         if not limits:
             return None
-        present = {disk for other in node.pods.values() for disk in self._disks_of(other)}
-        # The attachments of preempted pods will follow them.
-        leaving = {disk for other, sign in node.supposed if sign < 0 for disk in self._disks_of(other)}
+        present = {volume_id for other in node.pods.values() for volume_id in self._volume_ids_of(other)}
+        # The volumes of preempted pods will be detached.
+        leaving = {
+            volume_id for other, sign in node.supposed if sign < 0 for volume_id in self._volume_ids_of(other)
+        }
         present |= attached.get(node.name, set()) - leaving
         for driver in {driver for driver, _ in wanted - present} & limits.keys():
-            if sum(disk[0] == driver for disk in present | wanted) > limits[driver]:
+            if sum(volume_id[0] == driver for volume_id in present | wanted) > limits[driver]:
                 return Refusal("node(s) would exceed their volume limit", resolvable=True)
         return None
 
-    def _disks_of(self, pod: Pod) -> Iterator[Disk]:
-        for claim in self._storage.claims_of(pod):
-            if disk := disk_of_claim(claim, self._storage.volume_of(claim), self._storage.class_of(claim)):
-                yield disk
+    def _volume_ids_of(self, pod: Pod) -> Iterator[VolumeId]:
+        for claim in self._claims_of(pod):
+            if found := id_of_claim(claim, self._volume_of(claim), self._class_of(claim)):
+                yield found

@@ -1,0 +1,1 @@
+"""The fit check, which finds the other nodes that could run a pod."""

@@ -1,0 +1,72 @@
+"""The values that plugins and the scheduler pass to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Final, NamedTuple
+
+from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.kube.resources import NODES, Resource
+
+MAX_SCORE = 100
+OWN_POD = Resource("", "v1", "own-pod", "Pod", namespaced=True)
+"""In a Wake, this stands for the refused pod itself. A change to its spec or labels always wakes it."""
+
+State = dict[str, Any]
+"""The data of one attempt, like kube-scheduler's CycleState. A plugin stores its data under its name."""
+
+
+class Skip(Enum):
+    """`pre_filter` or `pre_score` returns SKIP if the plugin does not apply to the pod."""
+
+    SKIP = "skip"
+
+
+SKIP: Final = Skip.SKIP
+
+
+@dataclass(slots=True)
+class Refusal:
+    """Says why a plugin refuses a pod. It is `resolvable` if removing pods from the node might help."""
+
+    reason: str
+    resolvable: bool = False
+    plugin: str = ""
+
+
+class Wait(NamedTuple):
+    """Holds a pod at Permit until `Handle.allow` or `Handle.reject`. After `seconds` it is rejected."""
+
+    seconds: float
+
+
+class Wake(NamedTuple):
+    """Names a resource whose changes may help a pod that the plugin refused.
+
+    `hint(pod, old, new)` says whether one change may; `old` is None for an addition and `new` for a deletion.
+    For `PODS` and `OWN_POD` they are `Pod`s, and otherwise API objects. `PODS` covers the bound, reserved and
+    nominated pods. A hint that wrongly returns False loses a wake-up, so return True when in doubt.
+    """
+
+    resource: Resource
+    hint: Callable[[Pod, Any, Any], bool] = lambda *_: True
+    when: Callable[[Any, Any], bool] = lambda *_: True
+    """Says whether a change can help any pod. If it can't, `hint` is not called for each parked pod."""
+
+
+NODE_ADDED = Wake(NODES, lambda _pod, old, _new: old is None)
+
+
+@dataclass
+class Diagnosis:
+    """Says why a pod fits on no node."""
+
+    nodes: dict[str, Refusal] = field(default_factory=dict)
+    outright: Refusal | None = None
+    """A refusal from PreFilter, before any node was tried."""
+    plugins: set[str] = field(default_factory=set)
+    """The plugins whose wake-ups the pod waits for. PostFilter adds any others that refuse the pod there."""
+
+
+class SchedulingError(Exception):
+    """Ends an attempt for a reason that may be gone by the next attempt."""
