@@ -19,7 +19,7 @@ from typing import NamedTuple
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.notifier import ChangeNotifier
@@ -71,7 +71,9 @@ class Bench:
                 "status": {"allocatable": ALLOCATABLE},
             }
 
-        await gather(self.client.create(NODES, node(number)) for number in range(self._nodes, nodes))
+        await run_concurrently(
+            self.client.create(NODES, node(number)) for number in range(self._nodes, nodes)
+        )
         self._nodes = nodes
 
     async def create(self, pods: int, **spec: object) -> str:
@@ -94,13 +96,13 @@ class Bench:
                 "spec": {"containers": [container], **spec},
             }
 
-        await gather(self.client.create(PODS, pod(number)) for number in range(pods))
+        await run_concurrently(self.client.create(PODS, pod(number)) for number in range(pods))
         return namespace
 
     async def clear(self, namespace: str) -> None:
         for resource in (PODS, EVENTS):
             objects, _ = await self.client.read_all(resource, namespace)
-            await gather(
+            await run_concurrently(
                 self.client.delete(resource, (namespace, o["metadata"]["name"]), grace=0) for o in objects
             )
 

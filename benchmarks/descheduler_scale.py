@@ -30,7 +30,7 @@ from pytest_schedtest.bundled.descheduler.strategies import proposals
 from pytest_schedtest.bundled.program import tune_garbage_collector
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.resources import NODES, PODS
@@ -144,8 +144,8 @@ async def populated(size: int, exits: AsyncExitStack) -> Client:
     listing = cluster_of(size, SHAPES["movable"])
     for pod in listing.pods:
         del pod["metadata"]["uid"]
-    await gather(client.create(NODES, node) for node in listing.nodes)
-    await gather(client.create(PODS, pod) for pod in listing.pods)
+    await run_concurrently(client.create(NODES, node) for node in listing.nodes)
+    await run_concurrently(client.create(PODS, pod) for pod in listing.pods)
     return client
 
 

@@ -17,8 +17,8 @@ from pytest_schedtest.explore.case import GeneratedCase
 from pytest_schedtest.explore.case_runner import CaseRunner
 from pytest_schedtest.explore.planner import RoundPlanner
 from pytest_schedtest.explore.search import Search
-from pytest_schedtest.harness.judgement import TROUBLES
-from pytest_schedtest.harness.rig import Rig
+from pytest_schedtest.harness.model.errors import RUN_ERRORS
+from pytest_schedtest.harness.session.harness_session import HarnessSession
 from pytest_schedtest.process.scratch import make_scratch
 from pytest_schedtest.target.loading import load_target
 
@@ -92,7 +92,7 @@ MUTANTS_BY_ROUND_KIND = {
 }
 
 
-async def find(rig: Rig, name: str, module: str, rounds: list[list[GeneratedCase]]) -> str:
+async def find(session: HarnessSession, name: str, module: str, rounds: list[list[GeneratedCase]]) -> str:
     """Returns the round and the file name of the first finding, or '' if there is none."""
     folder = make_scratch("benchmark")
     launch = [str(TESTS / "launch_mutant.py"), module, name, str(folder / "tracebacks")]
@@ -101,7 +101,7 @@ async def find(rig: Rig, name: str, module: str, rounds: list[list[GeneratedCase
     file = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": "bundled", "components": components}
     (folder / f"{name}.yaml").write_text(json.dumps(file))
     target = load_target(f"{name}.yaml", folder)
-    search, runner = Search(target, SEED, folder), CaseRunner(rig, target)
+    search, runner = Search(target, SEED, folder), CaseRunner(session, target)
     for number, cases in enumerate(rounds, 1):
         if cases and name in MUTANTS_BY_ROUND_KIND.get(cases[0].fault or cases[0].change.kind, "").split():
             await search.run_round(runner, cases)
@@ -123,17 +123,17 @@ async def main(names: list[str]) -> bool:
     waiting, found = iter(mutants), []
 
     async def work() -> None:
-        rig = Rig(prepare_cluster(Choice(), TESTS))
+        session = HarnessSession(prepare_cluster(Choice(), TESTS))
         try:
             for mutant in waiting:
                 try:
-                    found.append(await find(rig, mutant.name, mutant.apply.__module__, rounds))
-                except TROUBLES as error:
+                    found.append(await find(session, mutant.name, mutant.apply.__module__, rounds))
+                except RUN_ERRORS as error:
                     print(error)
                     found.append("")
                 print(f"{mutant.name}: {found[-1] or 'MISSED'}", flush=True)
         finally:
-            await rig.close()
+            await session.close()
 
     await asyncio.gather(*(work() for _ in range(RUNNERS)))
     share = sum(map(bool, found)) / len(found)

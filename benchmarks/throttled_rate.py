@@ -18,7 +18,7 @@ from bench import TEAMS, Bench, open_bench, print_result
 from pytest_schedtest.bundled.throttler.status import CLUSTER_THROTTLES, THROTTLES
 from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.shipped import TARGETS
-from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.kube.objects import dig, key_of
 from pytest_schedtest.kube.resources import DEFINITIONS
 
@@ -33,7 +33,7 @@ PROFILE = {
 
 
 async def throttle(bench: Bench, namespace: str) -> Callable[[], Awaitable[float]]:
-    await gather(
+    await run_concurrently(
         bench.client.create(
             kind,
             {
@@ -65,7 +65,7 @@ async def statuses_written(bench: Bench) -> float:
             break
         await asyncio.sleep(0.5)  # Watching them throughout would slow what is measured.
         moment = time.monotonic()
-    await gather(bench.client.delete(kind, key_of(obj)) for kind, obj in found)
+    await run_concurrently(bench.client.delete(kind, key_of(obj)) for kind, obj in found)
     return moment
 
 

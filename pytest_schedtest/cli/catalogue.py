@@ -32,7 +32,7 @@ def scenarios_of(suite: str) -> list[Scenario]:
 
 def entry_of(suite: str, scenario: Scenario, target: Target | None, release: Version) -> dict[str, Any]:
     """The level is `must` if that of any case is, and `requires` lists what any of the cases needs."""
-    specs = [case.spec for case in scenario.cases]
+    specs = [case.full_header for case in scenario.cases]
     entry = {
         "id": scenario.id,
         "suite": suite,
@@ -78,8 +78,8 @@ def _row(*cells: object) -> str:
 
 
 def _skip_reason(case: Case, target: Target, release: Version) -> str:
-    if lack := case.spec.lack(target, release):
-        return lack
+    if lack := case.full_header.lack_in_target(target) or case.full_header.lack_in_cluster(release):
+        return str(lack)
     for item in (item for step in case.steps if step.verb == "do" for item in listed(step.body)):
         name = str(next(iter(item)) if isinstance(item, dict) else item)
         if name not in target.named_steps and "${" not in name:

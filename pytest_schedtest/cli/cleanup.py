@@ -6,9 +6,9 @@ import secrets
 
 from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.cluster.rewriter import RUN
 from pytest_schedtest.cluster.shared.cleanup import RunCleanup
 from pytest_schedtest.cluster.shared.lock import RunLock
-from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.kubeconfig import load_endpoint

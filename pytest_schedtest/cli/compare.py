@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_schedtest.cli.console import complain, say
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.wording import shorten
+from pytest_schedtest.harness.model.formatting import shorten
 from pytest_schedtest.report.comparison import Difference, DifferenceKind, compare
 from pytest_schedtest.report.folder import read_report
 from pytest_schedtest.report.model import Report

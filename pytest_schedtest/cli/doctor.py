@@ -16,7 +16,7 @@ from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.cluster.envtest import choose_binaries
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.rig import Rig
+from pytest_schedtest.harness.session.harness_session import HarnessSession
 from pytest_schedtest.scenario import checks
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import Target
@@ -65,7 +65,7 @@ def _check_targets(choice: Choice, targets: list[Target], show: Callable[[Check]
             binaries = choose_binaries(choice.release, choice.bin_dir, choice.assets)
             show(check_binaries(binaries))
             choice = replace(choice, bin_dir=binaries.folder)
-        rig = Rig(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
+        session = HarnessSession(prepare_cluster(choice, Path.cwd()), scale=choice.scale)
     except ClusterError as error:
         show(Check("failed", "binaries", str(error)))
         return
@@ -73,9 +73,9 @@ def _check_targets(choice: Choice, targets: list[Target], show: Callable[[Check]
     async def check_each() -> None:
         try:
             for target in targets:
-                await check_target(rig, target, show)
+                await check_target(session, target, show)
         finally:
-            await rig.close()
+            await session.close()
 
     asyncio.run(check_each())
 

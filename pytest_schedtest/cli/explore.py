@@ -23,8 +23,8 @@ from pytest_schedtest.explore.case import GeneratedCase
 from pytest_schedtest.explore.case_runner import CaseRunner
 from pytest_schedtest.explore.search import ConfirmedBug, Search
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.judgement import TROUBLES
-from pytest_schedtest.harness.rig import Rig
+from pytest_schedtest.harness.model.errors import RUN_ERRORS
+from pytest_schedtest.harness.session.harness_session import HarnessSession
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import Target
@@ -56,7 +56,9 @@ def main(argv: list[str]) -> int:
         complain(f"schedtest explore: {error}")
         return ERROR
     say(f"Exploring {target.name} for {options.minutes:g} min with --seed={options.seed}.")
-    runners = [CaseRunner(Rig(make_cluster, scale=choice.scale), target) for _ in range(options.lanes)]
+    runners = [
+        CaseRunner(HarnessSession(make_cluster, scale=choice.scale), target) for _ in range(options.lanes)
+    ]
     return asyncio.run(_ExploreCommand(options, target, out).run(runners))
 
 
@@ -81,11 +83,11 @@ class _ExploreCommand:
         except asyncio.CancelledError:
             complain("schedtest explore: interrupted")
             status = INTERRUPTED
-        except TROUBLES as error:
+        except RUN_ERRORS as error:
             complain(f"schedtest explore: {error}")
             status = ERROR
         finally:
-            await asyncio.gather(*(runner.rig.close() for runner in runners))
+            await asyncio.gather(*(runner.session.close() for runner in runners))
         if not status and not self._search.progress.cases:
             complain("schedtest explore: no case was judged; give it more --minutes")
             status = ERROR

@@ -3,13 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from pytest_schedtest.cluster.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.versions import Version
-
-if TYPE_CHECKING:
-    from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 
 
 class ClusterError(Exception):
@@ -53,7 +51,7 @@ class Cluster(ABC):
     """The folder with Kubernetes' programs. It may be unset until `provide_binaries` has returned."""
     kubeconfig: Path
     """An administrator's kubeconfig that leads directly to the API server."""
-    ownership: "OwnershipPolicy | None" = None
+    ownership: OwnershipPolicy | None = None
     """None on a local cluster, where every object belongs to the test run."""
     pod_host: PodHost | None = None
     on_fault: Callable[[], None] | None = None

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.cluster.envtest import choose_binaries, missing_programs
+from pytest_schedtest.cluster.existing import ExistingCluster
+from pytest_schedtest.cluster.kind import cluster, config, tools
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
@@ -50,8 +52,6 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
             endpoint = load_endpoint(str(choice.kubeconfig))
         except KubeconfigError as error:
             raise InputError(f"--schedtest-kubeconfig: {error}") from None
-        from pytest_schedtest.cluster.existing import ExistingCluster  # noqa: PLC0415 - seldom needed
-
         return partial(
             ExistingCluster,
             choice.kubeconfig,
@@ -61,8 +61,6 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
             scale=scale,
             say=say,
         )
-    from pytest_schedtest.cluster.kind import cluster, config, tools  # noqa: PLC0415
-
     image = choice.kind_image or (config.node_image(choice.release) if choice.release else "")
     wanted = config.read_config(choice.kind_config)
     options = cluster.KindOptions(tools.find_tools(scale), wanted, image, folder / KIND_LOGS)

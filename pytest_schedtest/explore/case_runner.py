@@ -1,9 +1,8 @@
-"""A control plane with the target on it, which tries cases: many at once and quickly, or one with care."""
+"""Runs generated cases against the target: many at once to search, or one alone to confirm a bug."""
 
-import re
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from enum import Enum, auto
 from itertools import zip_longest
 from pathlib import Path
@@ -16,19 +15,19 @@ from pytest_schedtest.explore.faults import script_of
 from pytest_schedtest.explore.isolation import isolate
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.scalars import listed
-from pytest_schedtest.harness.batch import gather
-from pytest_schedtest.harness.conditions import parse_conditions
-from pytest_schedtest.harness.errors import Failure, UnsupportedError, Violation
-from pytest_schedtest.harness.judgement import find_failures
-from pytest_schedtest.harness.probes import make_probes
-from pytest_schedtest.harness.rig import Rig
-from pytest_schedtest.harness.spec import Spec
-from pytest_schedtest.harness.steps import Written, read_steps
-from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.harness.environment.concurrency import run_concurrently
+from pytest_schedtest.harness.model.conditions import parse_conditions
+from pytest_schedtest.harness.model.errors import Failure, UnsupportedError, Violation
+from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.results.examiner import find_failures
+from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.session.harness_session import HarnessSession
+from pytest_schedtest.harness.steps.reading import WrittenStep
+from pytest_schedtest.harness.sync.synchronizer import Progress
 from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.model import Target
 
-_SPEC = Spec.model_construct(id="explore")
+_HEADER = ScenarioHeader.model_construct(id="explore")
 _MOST_RETRIES = 10
 
 
@@ -41,8 +40,8 @@ class Confirmation(Enum):
     PENDING_AFTER_RESTART = auto()
 
 
-class _Stretch(NamedTuple):
-    """Steps with no wait between them. `shared` ones are about the component, and are taken once a round."""
+class _Batch(NamedTuple):
+    """Steps with no wait between them. `shared` ones act on the component, so one case performs them."""
 
     steps: list[Step]
     shared: bool = False
@@ -50,20 +49,21 @@ class _Stretch(NamedTuple):
 
 
 class CaseRunner:
-    """Its methods raise the harness's TROUBLES."""
+    """Tries generated cases on one control plane. Its methods raise the harness's `RUN_ERRORS`."""
 
-    def __init__(self, rig: Rig, target: Target) -> None:
-        self.rig = rig
+    def __init__(self, session: HarnessSession, target: Target) -> None:
+        self.session = session
         self.release: tuple[int, ...] = ()
         self.dropped: list[str] = []
         """Why cases could not be set up."""
         self._target = target
+        self._reuse_processes = False
 
     async def find_candidates(self, cases: list[GeneratedCase]) -> list[CandidateBug]:
-        """Only a suspicion: the cases share processes, and nothing waits out a deadline."""
+        """Runs cases together and waits for no deadline, so what it finds has yet to be confirmed."""
         if len(cases) > 1 and cases[0].must_run_alone:
             return [candidate for case in cases for candidate in await self.find_candidates([case])]
-        stuck, violation = await self._round(cases)
+        stuck, violation = await self._run_together(cases)
         if not violation:
             return [CandidateBug(case, STUCK) for case in stuck]
         if len(cases) == 1:
@@ -72,148 +72,136 @@ class CaseRunner:
         return await self.find_candidates(cases[:half]) or await self.find_candidates(cases[half:])
 
     async def confirm(self, file: Path, symptom: str) -> Confirmation:
-        """Run a scenario as pytest would. If only its last step fails, restart and look again."""
+        """Runs a scenario as pytest would. If only its last step fails, restarts the scheduler."""
         (case,) = load_scenarios(file)[0].cases
         *steps, goal = case.steps
-        async with self._trial(case.spec, fresh=True) as trial:
-            trial.run.stage.stale = True
-            is_set_up = await _holds(trial, steps)
-            is_stuck = is_set_up and not await _holds(trial, [goal])
-            if violation := await _violation(trial):
+        async with self._scenario(case.full_header, fresh=True) as runner:
+            is_stuck = await _passes(runner, steps) and not await _passes(runner, [goal])
+            if violation := await _broken_invariant(runner):
                 return Confirmation.VIOLATION if violation == symptom else Confirmation.UNCONFIRMED
-            if not is_stuck or symptom != STUCK or await _is_met(trial, goal.body):
+            if not is_stuck or symptom != STUCK or await _is_met(runner, goal.body):
                 return Confirmation.UNCONFIRMED
-            for fault in trial.run.history.faults:
+            for fault in runner.state.history.faults:
                 if fault.on_watch:
                     fault.release()
-            is_cured = await _holds(trial, [Written("restart", "scheduler", None), goal])
-            return Confirmation.BOUND_AFTER_RESTART if is_cured else Confirmation.PENDING_AFTER_RESTART
+            is_bound = await _passes(runner, [WrittenStep("restart", "scheduler", None), goal])
+            return Confirmation.BOUND_AFTER_RESTART if is_bound else Confirmation.PENDING_AFTER_RESTART
 
     @asynccontextmanager
-    async def _trial(self, spec: Spec, *, fresh: bool = False) -> AsyncIterator[Trial]:
-        trial = await self.rig.begin(spec, self._target, fresh=fresh)
-        self.release = trial.run.site.cluster.version
+    async def _scenario(
+        self, header: ScenarioHeader, *, fresh: bool = False
+    ) -> AsyncIterator[ScenarioRunner]:
+        runner = await self.session.begin(header, self._target, fresh=fresh)
+        self.release, self._reuse_processes = runner.cluster.backend.version, False
         try:
-            yield trial
-            await trial.run.site.examine()
+            yield runner
+            await runner.cluster.check_responds()
         except Exception:
-            trial.run.stage.stale = True
-            await self.rig.end(trial)
+            await self.session.end(runner, reuse_processes=False)
             raise
-        await self.rig.end(trial)
+        await self.session.end(runner, reuse_processes=self._reuse_processes)
 
-    async def _round(self, cases: list[GeneratedCase]) -> tuple[list[GeneratedCase], str]:
-        """The cases whose pod stayed, and the invariant that broke, if one did."""
+    async def _run_together(self, cases: list[GeneratedCase]) -> tuple[list[GeneratedCase], str]:
+        """Returns the cases whose pod stayed pending, and the invariant that broke, if one did."""
         scripts = {case: script for case in cases if (script := script_of(case))}
         steps = {
             case: isolate(script.steps(), number) if len(cases) > 1 else script.steps()
             for number, (case, script) in enumerate(scripts.items())
         }
-        async with self._trial(_SPEC) as trial:
-            trial.paced = False
-            try:
-                await self._play(trial, steps)
-                await _await_goals(trial, steps)
-            except Failure:  # An invariant, or a scheduler that has stopped answering.
-                trial.run.stage.stale = True
-            violation = await _violation(trial)
-            stuck = [] if violation else await _unmet(trial, steps)
-            trial.run.stage.stale |= bool(
-                violation or (stuck and cases[0].fault) or len(stuck) > 1 or not steps
-            )
+        async with self._scenario(_HEADER) as runner:
+            runner.synchronizes = is_healthy = False
+            with suppress(Failure):  # An invariant broke, or the scheduler has stopped answering.
+                await self._perform_side_by_side(runner, steps)
+                await _wait_for_goals(runner, steps)
+                is_healthy = True
+            violation = await _broken_invariant(runner)
+            stuck = [] if violation else await _unmet(runner, steps)
+            is_suspect = violation or (stuck and cases[0].fault) or len(stuck) > 1 or not steps
+            self._reuse_processes = is_healthy and not is_suspect
             return stuck, violation
 
-    async def _play(self, trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> None:
-        """Lined up from the end, so that every change comes last. A case that can't be set up is dropped."""
+    async def _perform_side_by_side(
+        self, runner: ScenarioRunner, steps: dict[GeneratedCase, list[Step]]
+    ) -> None:
+        """Lines the cases up from the end, so their changes come last. Drops any that can't be set up."""
 
-        async def take(case: GeneratedCase, own: list[Step]) -> None:
+        async def perform(case: GeneratedCase, own: list[Step]) -> None:
             try:
-                for written in read_steps([_optional(step) for step in own], None):
-                    await trial.perform(written)
+                await runner.perform_steps(list(map(_with_optional_fault, own)))
             except (Failure, InputError, UnsupportedError) as error:
                 self.dropped.append(str(error))
                 steps.pop(case, None)
 
-        backwards = (list(_stretches(own[:-1]))[::-1] for own in steps.values())
+        backwards = (list(_batches(own[:-1]))[::-1] for own in steps.values())
         cases = list(steps)
         for column in reversed(list(zip_longest(*backwards))):
-            live = {
-                case: stretch
-                for case, stretch in zip(cases, column, strict=True)
-                if stretch and case in steps
-            }
-            shared = [case for case, stretch in live.items() if stretch.shared]
-            await gather(
-                take(case, stretch.steps) for case, stretch in live.items() if case not in shared[1:]
-            )
-            trial.pacer.changed()
-            if any(stretch.then_wait for stretch in live.values()):
-                await trial.pacer.catch_up()
+            live = {case: batch for case, batch in zip(cases, column, strict=True) if batch and case in steps}
+            shared = [case for case, batch in live.items() if batch.shared]
+            await run_concurrently(perform(case, live[case].steps) for case in live if case not in shared[1:])
+            runner.sync.note_change()
+            if any(batch.then_wait for batch in live.values()):
+                await runner.sync.catch_up()
             else:
-                await trial.pacer.sync(start_pods=False)
+                await runner.sync.wait(Progress.DELIVERED)
 
 
-def _optional(step: Step) -> Step:
+def _with_optional_fault(step: Step) -> Step:
     return {"fault": step["fault"] | {"optional": True}} if "fault" in step else step
 
 
-def _stretches(steps: list[Step]) -> Iterator[_Stretch]:
-    """A step that only looks becomes a wait for the component to catch up."""
-    run: list[Step] = []
+def _batches(steps: list[Step]) -> Iterator[_Batch]:
+    """Splits a case's steps. Each `expect` or `stays` becomes a wait for the component to catch up."""
+    batch: list[Step] = []
     arrival = next(step for step in steps if step.get("create", {}).get("pod") == PENDING[0])
     for step in steps:
         ((verb, body),) = step.items()
-        is_look = verb in ("expect", "stays")
+        is_check = verb in ("expect", "stays")
         is_shared = (
             verb in ("stop", "start", "restart") or body == "gap" or (verb == "fault" and "pod" not in body)
         )
-        if is_look or (run and (is_shared or step is arrival)):
-            yield _Stretch(run, then_wait=is_look)
-            run = []
+        if is_check or (batch and (is_shared or step is arrival)):
+            yield _Batch(batch, then_wait=is_check)
+            batch = []
         if is_shared:
-            yield _Stretch([step], shared=True)
-        elif not is_look:
-            run.append(step)
-    if run:
-        yield _Stretch(run)
+            yield _Batch([step], shared=True)
+        elif not is_check:
+            batch.append(step)
+    if batch:
+        yield _Batch(batch)
 
 
-async def _await_goals(trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> None:
-    """Until the goals are met, or the component has gone quiet."""
-    await trial.pacer.barrier()
+async def _wait_for_goals(runner: ScenarioRunner, steps: dict[GeneratedCase, list[Step]]) -> None:
+    """Waits until every case's last `expect` is met, or the component has stopped writing."""
+    await runner.sync.wait(Progress.SEEN)
     for _ in range(_MOST_RETRIES):
-        await trial.pacer.rest(start_pods=False)
-        if not await _unmet(trial, steps):
+        await runner.sync.wait(Progress.IDLE)
+        if not await _unmet(runner, steps):
             break
         began = time.monotonic()
-        await trial.pacer.catch_up()
-        if trial.run.history.last_write < began:
+        await runner.sync.catch_up()
+        if runner.state.history.last_write < began:
             break
-        trial.pacer.changed()
+        runner.sync.note_change()
 
 
-async def _unmet(trial: Trial, steps: dict[GeneratedCase, list[Step]]) -> list[GeneratedCase]:
-    return [case for case, own in steps.items() if not await _is_met(trial, own[-1]["expect"])]
+async def _unmet(runner: ScenarioRunner, steps: dict[GeneratedCase, list[Step]]) -> list[GeneratedCase]:
+    return [case for case, own in steps.items() if not await _is_met(runner, own[-1]["expect"])]
 
 
-async def _is_met(trial: Trial, goal: object) -> bool:
-    run = trial.run
-    conditions = parse_conditions(listed(run.scope.resolve(goal)), None, verb="expect")
-    return all(probe.holds() for probe in await make_probes(run, conditions, since=0))
+async def _is_met(runner: ScenarioRunner, goal: object) -> bool:
+    conditions = parse_conditions(listed(runner.state.variables.resolve(goal)), None, verb="expect")
+    return all(evaluator.holds() for evaluator in await runner.monitor.make_evaluators(conditions, since=0))
 
 
-async def _holds(trial: Trial, steps: list[Written]) -> bool:
+async def _passes(runner: ScenarioRunner, steps: list[WrittenStep]) -> bool:
     try:
         for step in steps:
-            await trial.perform(step)
+            await runner.perform(step)
     except (Failure, UnsupportedError):
         return False
     return True
 
 
-async def _violation(trial: Trial) -> str:
-    """The name of an invariant that is broken."""
-    broken = (
-        failure.expected for _, failure in await find_failures(trial, None) if isinstance(failure, Violation)
-    )
-    return next((found[1] for text in broken if (found := re.search(r"invariant ([-\w]+)", text))), "")
+async def _broken_invariant(runner: ScenarioRunner) -> str:
+    failures = await find_failures(runner, None)
+    return next((failure.invariant.value for failure in failures if isinstance(failure, Violation)), "")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pytest_schedtest.cluster.agent import is_off
-from pytest_schedtest.harness.steps.shorthands import NamespaceForm, NodeForm, PodForm
+from pytest_schedtest.harness.model.shorthands import NamespaceForm, NodeForm, PodForm
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, labels_of, merge_patch, name_of
 from pytest_schedtest.kube.pods import is_finished, node_of
 

@@ -15,8 +15,7 @@ from pytest_schedtest.explore.planner import RoundPlanner
 from pytest_schedtest.explore.scenario_file import scenario_text
 from pytest_schedtest.explore.shrinking import shrink
 from pytest_schedtest.files.errors import InputError, Place
-from pytest_schedtest.harness.errors import HarnessError, NotStartedError, UnsupportedError
-from pytest_schedtest.harness.judgement import TROUBLES
+from pytest_schedtest.harness.model.errors import RUN_ERRORS, HarnessError, NotStartedError, UnsupportedError
 from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 from pytest_schedtest.target.model import Target
@@ -113,7 +112,7 @@ class Search:
                 self._errors_in_a_row = 0
             except UnsupportedError as error:
                 raise HarnessError(f"this target can't be explored: {error}") from None
-            except TROUBLES as error:
+            except RUN_ERRORS as error:
                 self._errors_in_a_row += 1
                 self.progress.errors.append(str(error).partition("\n")[0])
                 is_permanent = isinstance(error, NotStartedError | _UnwritableError)

@@ -1,11 +1,14 @@
 """The base of every file model, and validation errors that name a line and a remedy."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
+    GetCoreSchemaHandler,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
@@ -86,6 +89,18 @@ def one_of(word: Any, choices: Collection[str], what: str) -> Any:
     if not isinstance(word, Unknown) and (not isinstance(word, str) or word not in choices):
         raise ValueError(f"unknown {what} {word!r}; {suggest(word, choices)}")
     return word
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """Annotates a field that must be one of some words. `what` names such a word in the error."""
+
+    choices: Collection[str]
+    what: str
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        check = AfterValidator(lambda word: one_of(word, self.choices, self.what))
+        return check.__get_pydantic_core_schema__(source, handler)
 
 
 def _describe(detail: ErrorDetails) -> str:

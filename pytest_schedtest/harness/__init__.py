@@ -1,1 +1,1 @@
-"""The `schedtest` object: verbs, conditions, invariants, catching up, permit drivers and verdicts."""
+"""Runs scenarios against a target. docs/design.md shows how the sub-packages work together."""

@@ -2,18 +2,17 @@
 
 import inspect
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, final
+from typing import Any, final
+
+from kubernetes.client import ApiClient, Configuration
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.validation import file_key
-from pytest_schedtest.harness.loop import LoopThread
-from pytest_schedtest.harness.steps import Written
-from pytest_schedtest.harness.trial import Trial
+from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.session.loop_thread import LoopThread
+from pytest_schedtest.harness.steps.reading import WrittenStep
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
-
-if TYPE_CHECKING:
-    from kubernetes.client import ApiClient
 
 _DURATIONS = ("within", "for")
 
@@ -27,56 +26,53 @@ class Schedtest:
     A step that fails raises AssertionError.
     """
 
-    def __init__(self, trial: Trial, loop: LoopThread) -> None:
-        self._trial = trial
+    def __init__(self, runner: ScenarioRunner, loop: LoopThread) -> None:
+        self._runner = runner
         self._loop = loop
         self._client: ApiClient | None = None
 
     @property
     def namespace(self) -> str:
-        """The scenario's own."""
-        return self._trial.run.namespace
+        """The namespace that was created for this test."""
+        return self._runner.state.namespaces.own
 
     @property
     def scheduler_name(self) -> str:
-        """What a pod made through `api_client` needs as its `schedulerName`."""
-        return self._trial.run.target.scheduler_name
+        """The `schedulerName` that a pod needs if it is created through `api_client`."""
+        return self._runner.state.target.scheduler_name
 
     @property
-    def api_client(self) -> "ApiClient":
-        """The official client, as an administrator. Faults spare it, and what it creates is cleaned up."""
+    def api_client(self) -> ApiClient:
+        """The official client, as an administrator. No fault affects it, and its writes are undone."""
         if self._client is None:
-            from kubernetes.client import ApiClient, Configuration  # noqa: PLC0415 - slow to import
-
-            proxy, guest = self._trial.run.site.proxy, self._trial.guest
+            proxy, token = self._runner.cluster.proxy, self._loop.call(self._runner.admit_test_client)
             self._scratch = make_scratch("client")
             (self._scratch / "ca.pem").write_bytes(proxy.authority.pem)
             configuration = Configuration(host=proxy.url)
             configuration.ssl_ca_cert, configuration.proxy = str(self._scratch / "ca.pem"), None
-            self._client = ApiClient(configuration, "Authorization", f"Bearer {guest.token}")
-            self._loop.run(self._trial.admit_guest())
+            self._client = ApiClient(configuration, "Authorization", f"Bearer {token}")
         return self._client
 
     def create(self, what: Any = None, /, **keys: Any) -> Any:
-        """The object that was made, or a list of them."""
+        """Creates objects. Returns the object, or a list of them."""
         return self._step("create", what, keys)
 
     def patch(self, what: Any = None, /, **keys: Any) -> Any:
-        """The patched object, or a list of them."""
+        """Patches objects. Returns the object, or a list of them."""
         return self._step("patch", what, keys)
 
     def delete(self, what: Any = None, /, **keys: Any) -> None:
         self._step("delete", what, keys)
 
     def expect(self, what: Any = None, /, **keys: Any) -> Any:
-        """For each condition, the first object that satisfied it."""
+        """Waits for conditions. Returns, for each, the first object that satisfied it."""
         return self._step("expect", what, keys)
 
     def stays(self, what: Any = None, /, **keys: Any) -> Any:
         return self._step("stays", what, keys)
 
     def fault(self, what: Any = None, /, **keys: Any) -> Any:
-        """The fault's name, for `release`."""
+        """Arms a fault. Returns its name, which `release` takes."""
         return self._step("fault", what, keys)
 
     def release(self, what: Any = None, /, **keys: Any) -> None:
@@ -105,11 +101,13 @@ class Schedtest:
         caller = inspect.stack(0)[2]
         place = Place(Path(caller.filename).absolute(), caller.lineno)
         body = what if verb == "do" else _body(_plain(what), _plain(keys), place)
-        return self._perform(Written(verb, body, place))
+        return self._loop.run(self._runner.perform(WrittenStep(verb, body, place)))
 
-    def _perform(self, written: Written) -> Any:
-        __tracebackhide__ = True
-        return self._loop.run(self._trial.perform(written))
+    def _perform_file(self, steps: list[WrittenStep], variables: dict[str, Any], place: Place | None) -> None:
+        """Performs the steps of a scenario file, with the variables of one of its cases."""
+        self._runner.state.variables.case, self._runner.file_place = variables, place
+        for step in steps:
+            self._loop.run(self._runner.perform(step))
 
     def _close(self) -> None:
         if self._client is not None:
@@ -119,21 +117,19 @@ class Schedtest:
 
 
 def _plain(value: Any) -> Any:
-    """JSON values for paths, tuples and the official client's models."""
+    """Turns paths, tuples and the official client's models into JSON values."""
     if isinstance(value, dict):
         return {key: _plain(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if type(value).__module__.startswith("kubernetes."):
-        from kubernetes.client import ApiClient  # noqa: PLC0415 - slow to import
-
         with ApiClient() as client:
             return client.sanitize_for_serialization(value)
     return str(value) if isinstance(value, Path) else value
 
 
 def _body(what: Any, keys: dict[str, Any], place: Place) -> Any:
-    """As a file would have it."""
+    """Returns a method's arguments as a scenario file would have them."""
     if isinstance(what, list):
         return [_body(item, keys, place) for item in what]
     if not isinstance(what, dict | None):

@@ -32,6 +32,10 @@ def annotations_of(obj: Obj) -> dict[str, str]:
     return obj["metadata"].get("annotations") or {}
 
 
+def owner_uids(obj: Obj) -> set[str]:
+    return {owner["uid"] for owner in obj["metadata"].get("ownerReferences") or ()}
+
+
 def version_of(obj: Obj) -> int:
     """Returns the resource version as a number (etcd's revision), or 0 if there is none."""
     text = str(dig(obj, "metadata", "resourceVersion") or "")

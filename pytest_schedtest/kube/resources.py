@@ -70,3 +70,8 @@ ROLES = Resource(*_RBAC, "roles", "Role", namespaced=True)
 ROLE_BINDINGS = Resource(*_RBAC, "rolebindings", "RoleBinding", namespaced=True)
 CLUSTER_ROLES = Resource(*_RBAC, "clusterroles", "ClusterRole", namespaced=False)
 CLUSTER_BINDINGS = Resource(*_RBAC, "clusterrolebindings", "ClusterRoleBinding", namespaced=False)
+
+
+def is_custom_group(group: str) -> bool:
+    """Whether an API group is one that a CustomResourceDefinition adds, and not one of Kubernetes' own."""
+    return "." in group and not group.endswith(".k8s.io")

@@ -1,4 +1,4 @@
-"""The pytest plugin's entry. It stays inert, and imports little, until a run needs it."""
+"""The pytest plugin's entry point. It imports little and starts nothing until a run needs it."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_schedtest.plugin.exit_status import SUFFIXES, VerdictCounter
 from pytest_schedtest.plugin.options import add_options, is_typed
-from pytest_schedtest.plugin.status import SUFFIXES, Tally
 
 if TYPE_CHECKING:
     from pytest_schedtest.harness.api import Schedtest
-    from pytest_schedtest.plugin.engine import Engine
+    from pytest_schedtest.plugin.scenario_plugin import ScenarioPlugin
 
-_ENGINE = "schedtest-engine"
+_PLUGIN_NAME = "schedtest-scenarios"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,7 +27,9 @@ def pytest_configure(config: pytest.Config) -> None:
         "schedtest(id, level, requires, controllers, local_only, k8s, params, always, waive): "
         "what a scenario file's header says, for a test that uses the schedtest fixture",
     )
-    config.pluginmanager.register(Tally(config, partial(_wake, config)), "schedtest-tally")
+    config.pluginmanager.register(
+        VerdictCounter(config, partial(_start_reporting, config)), "schedtest-verdicts"
+    )
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
         # The cluster starts first, so that it comes up while the slow imports below run.
         from pytest_schedtest.plugin.early_cluster import start_early_cluster  # noqa: PLC0415
@@ -40,7 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
-    if is_typed(session.config) and (refusal := _engine(session.config).refusal):
+    if is_typed(session.config) and (refusal := _scenario_plugin(session.config).refusal):
         raise pytest.UsageError(refusal)
 
 
@@ -55,7 +57,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "schedtest_target" in metafunc.fixturenames:
-        _engine(metafunc.config).parametrize(metafunc)
+        _scenario_plugin(metafunc.config).parametrize(metafunc)
 
 
 @pytest.fixture
@@ -73,20 +75,24 @@ def schedtest_target(request: pytest.FixtureRequest) -> str:
 @pytest.fixture
 def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator["Schedtest"]:
     """A namespace on a real cluster with the target running, and the verbs of a scenario."""
-    yield from _engine(request.config).serve(request.node, schedtest_target)
+    yield from _scenario_plugin(request.config).serve(request.node, schedtest_target)
 
 
-def _wake(config: pytest.Config, report: pytest.TestReport | None) -> None:
-    """A plugin that is registered during a hook misses that call."""
-    if not config.pluginmanager.has_plugin(_ENGINE) and (reporter := _engine(config).reporter) and report:
+def _start_reporting(config: pytest.Config, report: pytest.TestReport | None) -> None:
+    """Registers the main plugin. A plugin misses the hook during which it is registered, so this calls it."""
+    if (
+        not config.pluginmanager.has_plugin(_PLUGIN_NAME)
+        and (reporter := _scenario_plugin(config).reporter)
+        and report
+    ):
         reporter.pytest_runtest_logreport(report)
 
 
-def _engine(config: pytest.Config) -> "Engine":
-    from pytest_schedtest.plugin.engine import Engine  # noqa: PLC0415
+def _scenario_plugin(config: pytest.Config) -> "ScenarioPlugin":
+    from pytest_schedtest.plugin.scenario_plugin import ScenarioPlugin  # noqa: PLC0415
 
-    engine: Engine | None = config.pluginmanager.get_plugin(_ENGINE)
-    if engine is None:
-        engine = Engine(config)
-        config.pluginmanager.register(engine, _ENGINE)
-    return engine
+    plugin: ScenarioPlugin | None = config.pluginmanager.get_plugin(_PLUGIN_NAME)
+    if plugin is None:
+        plugin = ScenarioPlugin(config)
+        config.pluginmanager.register(plugin, _PLUGIN_NAME)
+    return plugin

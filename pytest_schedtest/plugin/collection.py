@@ -1,4 +1,4 @@
-"""A scenario file as a module of really parametrised tests."""
+"""Collects a scenario file as a module of parametrised test functions."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -10,11 +10,10 @@ import pytest
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.scenario.loading import Case, Scenario, load_scenarios
-from pytest_schedtest.scenario.runner import run_case
 
 
 class ScenarioFile(pytest.Module):
-    """`only` names the tests to keep; an empty name keeps all."""
+    """A scenario file. `only` names the tests to keep, and an empty name keeps all of them."""
 
     def __init__(self, *, source: Path, only: Sequence[str] = ("",), **node: Any) -> None:
         super().__init__(**node)
@@ -41,9 +40,9 @@ class ScenarioFile(pytest.Module):
 
 
 def case_of(item: pytest.Item) -> Case | None:
-    """The case that a test runs, if it comes from a file."""
-    sole = getattr(getattr(item, "function", None), "schedtest_case", None)
-    return sole or getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_case")
+    """Returns the case that a test runs, if the test comes from a scenario file."""
+    only_case = getattr(getattr(item, "function", None), "schedtest_case", None)
+    return only_case or getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_case")
 
 
 def _is_named(test: pytest.Item | pytest.Collector, name: str) -> bool:
@@ -51,13 +50,14 @@ def _is_named(test: pytest.Item | pytest.Collector, name: str) -> bool:
 
 
 def _function(scenario: Scenario) -> Callable[..., None]:
-    def sole(schedtest: Schedtest) -> None:
-        run_case(scenario.cases[0], schedtest)
+    def run_only_case(schedtest: Schedtest) -> None:
+        run_case(schedtest, scenario.cases[0])
 
-    def several(schedtest: Schedtest, schedtest_case: Case) -> None:
-        run_case(schedtest_case, schedtest)
+    def run_case(schedtest: Schedtest, schedtest_case: Case) -> None:
+        case = schedtest_case
+        schedtest._perform_file(case.steps, case.variables, case.template.place)  # noqa: SLF001
 
-    function: Any = several if scenario.cases[0].name else sole
+    function: Any = run_case if scenario.cases[0].name else run_only_case
     function.__test__, function.__name__, function.__doc__ = True, scenario.id, scenario.title
     # Editors and reports ask the code object where a test is written.
     place = scenario.place

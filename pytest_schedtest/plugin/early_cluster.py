@@ -9,7 +9,7 @@ from pytest_schedtest.cluster.binaries import find_binaries, is_cached
 from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.loop import LoopThread
+from pytest_schedtest.harness.session.loop_thread import LoopThread
 from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.plugin.options import is_only_looking, value_of
 

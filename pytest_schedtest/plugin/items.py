@@ -1,4 +1,4 @@
-"""What the engine needs to know of one test."""
+"""What the plugin needs to know of one test."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.files.validation import validate
-from pytest_schedtest.harness.spec import Spec
+from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.plugin.collection import case_of
 from pytest_schedtest.plugin.settings import Settings
 from pytest_schedtest.scenario.checks import check_header
@@ -23,60 +23,62 @@ from pytest_schedtest.scenario.loading import Case
 
 
 @dataclass(frozen=True)
-class Subject:
+class ScenarioTest:
     """A scenario's case, or a Python test, on one target."""
 
     id: str
-    source: Case | Spec
+    source: Case | ScenarioHeader
     case: str
     target: str
     suite: str
     place: Place
     round: int
     full_id: str = ""
-    """Its id in a report, if another test of its suite has the same short one."""
+    """The id in a report, which is longer if another test of the suite has the same one."""
 
     @property
-    def spec(self) -> Spec:
-        return self.source.spec if isinstance(self.source, Case) else self.source
+    def header(self) -> ScenarioHeader:
+        return self.source.full_header if isinstance(self.source, Case) else self.source
 
 
 def target_of(item: pytest.Item) -> str | None:
-    """None for a test that does not use the `schedtest` fixture."""
+    """Returns the name of a test's target, or None if the test does not use the `schedtest` fixture."""
     if "schedtest" not in getattr(item, "fixturenames", ()):
         return None
     target: str | None = getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_target")
     return target
 
 
-def subject_of(item: pytest.Item, target: str, *, repeated: bool) -> Subject:
+def describe_test(item: pytest.Item, target: str, *, repeated: bool) -> ScenarioTest:
     """Raises InputError for a bad marker."""
     number = getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_round", 1)
     if isinstance(item, pytest.Function) and (case := case_of(item)):
         place = Place(Path(item.function.__code__.co_filename), item.function.__code__.co_firstlineno)
-        return Subject(
+        return ScenarioTest(
             case.header.id, case, case.name, target, suite_of(place.path, item.config.rootpath), place, number
         )
     path, line, _ = item.reportinfo()
     place = Place(Path(path), (line or 0) + 1)
     name, _, parameters = item.name.removesuffix("]").partition("[")
-    header = Map(place)
-    header["id"] = re.sub(r"[^-\w.]", "-", name, flags=re.ASCII)[:200]
+    keys = Map(place)
+    keys["id"] = re.sub(r"[^-\w.]", "-", name, flags=re.ASCII)[:200]
     for marker in reversed(list(item.iter_markers("schedtest"))):
         if marker.args:
             raise InputError("pytest.mark.schedtest takes keywords, like requires=['permit']", place)
-        header |= {
+        keys |= {
             key: list(value) if isinstance(value, tuple) else value for key, value in marker.kwargs.items()
         }
     parameters = parameters.rpartition("-")[0] if repeated else parameters
-    spec = validate(Spec, header, place)
-    check_header(header)
+    header = validate(ScenarioHeader, keys, place)
+    check_header(keys)
     case_name = parameters.removesuffix(target).removesuffix("-")
-    return Subject(spec.id, spec, case_name, target, suite_of(item.path, item.config.rootpath), place, number)
+    return ScenarioTest(
+        header.id, header, case_name, target, suite_of(item.path, item.config.rootpath), place, number
+    )
 
 
 def suite_of(file: Path, root: Path) -> str:
-    """A user's tests go by their folder, which can't pass for a built-in suite."""
+    """Returns a file's suite. A user's tests go by their folder, whose name must not look built-in."""
     if file.parent.parent == SUITES:
         return file.parent.name
     name = file.parent.relative_to(root).as_posix() if root in file.parent.parents else "own"
@@ -88,14 +90,14 @@ def rerun_command(item: pytest.Item, target: str, settings: Settings) -> str:
     if item.path.exists():
         file = os.path.relpath(item.path, item.config.invocation_params.dir)
     file = f"./{file}" if file.startswith(("-", "@")) else file
-    words = [*_program(item.config), "-p", "schedtest", *settings.words(target)]
+    words = [*_program(item.config), "-p", "schedtest", *settings.as_options(target)]
     if ini := item.config.getoption("inifilename"):
         words += ["-c", ini]
     return shlex.join([*words, f"{file}::{rest}"])
 
 
 def _program(config: pytest.Config) -> list[str]:
-    """The running pytest, whose virtual environment need not be active."""
+    """Returns the command for the running pytest, whose virtual environment need not be active."""
     script = Path(sysconfig.get_path("scripts")) / "pytest"
     if not script.exists():
         return [sys.executable, "-m", "pytest"]

@@ -34,20 +34,20 @@ def add_options(parser: pytest.Parser) -> None:
         else:
             action = "append" if kind == "linelist" else "store"
             group.addoption(f"--schedtest-{name}", action=action, metavar=metavar, help=text)
-        parser.addini(key_of(name), text, type=kind, default=None)
+        parser.addini(ini_key(name), text, type=kind, default=None)
 
 
-def key_of(name: str) -> str:
+def ini_key(name: str) -> str:
     return f"schedtest_{name.replace('-', '_')}"
 
 
 def value_of(config: pytest.Config, name: str) -> Any:
-    """From the command line, or else the ini file, or else None."""
-    given = config.getoption(key_of(name))
+    """Returns an option's value from the command line, or else from the ini file, or else None."""
+    given = config.getoption(ini_key(name))
     try:
-        return config.getini(key_of(name)) if given is None else given
+        return config.getini(ini_key(name)) if given is None else given
     except (TypeError, ValueError, pytest.UsageError) as error:
-        raise pytest.UsageError(f"{key_of(name)} in {config.inipath or 'the settings'}: {error}") from None
+        raise pytest.UsageError(f"{ini_key(name)} in {config.inipath or 'the settings'}: {error}") from None
 
 
 def is_typed(config: pytest.Config, name: str = "") -> bool:

@@ -1,4 +1,4 @@
-"""Gathers results where pytest's reports arrive, which under xdist is the controller, and writes them up."""
+"""Gathers results where pytest's reports arrive, which under xdist is the controller, and writes them."""
 
 import platform
 import re
@@ -18,10 +18,10 @@ from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.files.shipped import suite_names, suites_digest
 from pytest_schedtest.kube.objects import timestamp
 from pytest_schedtest.kube.redactor import Redactor
+from pytest_schedtest.plugin.collected_tests import built_in_tests
+from pytest_schedtest.plugin.exit_status import uncollected
 from pytest_schedtest.plugin.items import suite_of
-from pytest_schedtest.plugin.plan import built_in_tests
 from pytest_schedtest.plugin.settings import Settings
-from pytest_schedtest.plugin.status import uncollected
 from pytest_schedtest.plugin.terminal import write_summary
 from pytest_schedtest.report.evidence import FINDING
 from pytest_schedtest.report.folder import Folder
@@ -35,8 +35,8 @@ T = TypeVar("T")
 
 
 @dataclass
-class _Test:
-    """One whose phases are still arriving."""
+class _RunningTest:
+    """A test whose set-up, call and teardown reports are still arriving."""
 
     identity: dict[str, Any]
     seconds: float = 0
@@ -44,18 +44,17 @@ class _Test:
 
 
 class Reporter:
-    """`suites` are the built-in ones that were asked for. Evidence is written as it arrives."""
+    """Writes evidence as it arrives, and the report at the end. `suites` are the built-in ones asked for."""
 
     def __init__(self, config: pytest.Config, settings: Settings, suites: Iterable[str]) -> None:
         self._config = config
         self._settings = settings
         self._planned: dict[str, list[str]] = {suite: [] for suite in suites}
         self._started, self._began = timestamp(), time.monotonic()
-        self._open: dict[tuple[str, object], _Test] = {}
+        self._open: dict[tuple[str, object], _RunningTest] = {}
         self._done: list[tuple[Result, str]] = []
-        """Each with its timeline, which takes least room as JSON."""
-        self._crashes: list[str] = []
-        self._hangs: list[str] = []
+        """Each result, with its timeline as JSON, which takes the least memory."""
+        self._late: list[tuple[str, str]] = []
         self._release = ""
         self._interrupted = self._cleared = False
         self._report: Report | None = None
@@ -66,15 +65,13 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if late := vars(report).pop("schedtest_late", None):  # A run's last test need not be a scenario.
-            self._crashes += late["crashes"]
-            self._hangs += late["hangs"]
+        self._late += vars(report).pop("schedtest_late", ())  # A run's last test need not be a scenario.
         identity = getattr(report, "schedtest_test", None)
         if identity is None:
             return
         self._planned |= vars(report).pop("schedtest_plan", {})
         key = (report.nodeid, getattr(report, "node", None))
-        test = self._open.setdefault(key, _Test(identity))
+        test = self._open.setdefault(key, _RunningTest(identity))
         test.seconds += report.duration
         self._clear()
         found = vars(report).pop("schedtest_found", None) or _found_by_pytest(report)
@@ -94,7 +91,7 @@ class Reporter:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
-        """Before the cluster is stopped, which a second Ctrl-C may cut short."""
+        """Writes the report before the cluster is stopped, which a second Ctrl-C may cut short."""
         try:
             while self._open:
                 self._close(self._open.popitem()[1])
@@ -120,7 +117,7 @@ class Reporter:
         self._clear()
         self._save(lambda folder: folder.write(report, list(timelines)))
 
-    def _close(self, test: _Test) -> None:
+    def _close(self, test: _RunningTest) -> None:
         found = test.found
         if not found:
             return  # It was skipped or interrupted, and so counts as not run.
@@ -130,11 +127,11 @@ class Reporter:
         if files is not None and result.failure:
             files = {FINDING: result.failure.finding + "\n", **files}
             result = self._save(lambda folder: folder.add_evidence(result, files)) or result
-        is_spare = not result.failure and (result.round > 1 or len(self._done) > _MOST_PLAIN_TIMELINES)
-        self._done.append((result, "" if is_spare else timeline))
+        drops_timeline = not result.failure and (result.round > 1 or len(self._done) > _MOST_PLAIN_TIMELINES)
+        self._done.append((result, "" if drops_timeline else timeline))
 
     def _clear(self) -> None:
-        """Not at the start, or a mistyped option would cost the last report."""
+        """Removes the last report. That is not done at the start, or a mistyped option would cost it."""
         if self._folder and not self._cleared:
             self._cleared = True
             self._folder.clear()
@@ -175,8 +172,8 @@ class Reporter:
                 )
                 for name, target in settings.targets.items()
             ],
-            late_crashes=sorted(self._crashes),
-            late_hangs=sorted(self._hangs),
+            late_crashes=sorted(text for kind, text in self._late if kind == "crash"),
+            late_hangs=sorted(text for kind, text in self._late if kind == "hang"),
             results=[result for result, _ in self._done],
         )
         return summarise(report, self._not_run())
@@ -216,7 +213,7 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
 
 
 def _interrupt_on_sigterm(config: pytest.Config) -> None:
-    """That is how a CI system ends a job, whose report is still wanted."""
+    """A CI system ends a job with SIGTERM, and the report of that job is still wanted."""
     if (
         threading.current_thread() is threading.main_thread()
         and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL

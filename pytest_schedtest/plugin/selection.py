@@ -1,4 +1,4 @@
-"""Which built-in scenarios a command line asks for."""
+"""Selects the built-in scenarios that a command line asks for."""
 
 import re
 from collections.abc import Generator
@@ -16,12 +16,12 @@ PREFIX = "schedtest/suites"
 """Begins the id of a built-in test, wherever the package is installed."""
 
 BUILT_IN = "schedtest-built-in"
-"""The plugin's name."""
+"""The name under which `BuiltInCollector` is registered."""
 
 _BUILT_IN = re.compile(rf"(?:.*/)?{PREFIX}(?:/([^:]*))?(?:::(.*))?")
 
 
-class BuiltIn:
+class BuiltInCollector:
     """Adds built-in files to the session. No path leads to them, so no folder around them is searched."""
 
     def __init__(self, wanted: dict[Path, list[str]]) -> None:
@@ -49,7 +49,7 @@ class BuiltIn:
 
 
 def select_built_in(config: pytest.Config) -> None:
-    """Take built-in ids out of the arguments, and collect those and any suites that were asked for."""
+    """Takes built-in ids out of the arguments, and collects those and any suites that were asked for."""
     wanted: dict[Path, list[str]] = {}
     has_paths = config.args_source is pytest.Config.ArgsSource.ARGS
     paths = []
@@ -65,11 +65,11 @@ def select_built_in(config: pytest.Config) -> None:
             wanted.update({source: [""] for source in _files(suite)})
     if wanted:
         config.args[:] = paths
-        config.pluginmanager.register(BuiltIn(wanted), BUILT_IN)
+        config.pluginmanager.register(BuiltInCollector(wanted), BUILT_IN)
 
 
 def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:
-    """Beside a path, only suites that were typed: a default would join every command that reruns one test."""
+    """Beside a path only typed suites count, or a default would join every command that reruns one test."""
     if has_paths and not is_typed(config, "suite"):
         return []
     named = value_of(config, "suite") or suite_names()

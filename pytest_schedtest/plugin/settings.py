@@ -1,4 +1,4 @@
-"""The options, checked and resolved."""
+"""Checks the options, and loads the targets that they name."""
 
 import math
 import os
@@ -13,7 +13,7 @@ from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import target_names
 from pytest_schedtest.kube.versions import format_version, parse_version
-from pytest_schedtest.plugin.options import key_of, value_of
+from pytest_schedtest.plugin.options import ini_key, value_of
 from pytest_schedtest.report.folder import Folder
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.target.features import check_feature
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Settings:
-    """`sources` has each target as a command line would name it."""
+    """The checked options. `sources` has each target as a command line would name it."""
 
     targets: dict[str, Target]
     sources: dict[str, str]
@@ -52,11 +52,11 @@ class Settings:
     report: Path | None
 
     def unmet(self, target: str) -> list[str]:
-        """The required features that it lacks."""
+        """Returns the features of `--schedtest-require` that a target lacks."""
         return [feature for feature in self.required if feature not in self.targets[target].offers()]
 
-    def words(self, target: str) -> list[str]:
-        """The options that run one target the same way again."""
+    def as_options(self, target: str) -> list[str]:
+        """Returns the options that run one target the same way again."""
         values = {
             "target": self.sources[target],
             "cluster": self.cluster != "local" and self.cluster,
@@ -68,8 +68,8 @@ class Settings:
             "timeout-scale": self.scale != 1 and f"{self.scale:g}",
             "repeat": self.repeat != 1 and self.repeat,
         }
-        words = [f"--schedtest-{name}={value}" for name, value in values.items() if value]
-        return words + ["--schedtest-strict"] * self.strict + ["--schedtest-fresh"] * self.fresh
+        flags = [f"--schedtest-{name}" for name in ("strict", "fresh") if getattr(self, name)]
+        return [f"--schedtest-{name}={value}" for name, value in values.items() if value] + flags
 
 
 def read_settings(config: pytest.Config) -> Settings:
@@ -120,15 +120,15 @@ def _parse(config: pytest.Config, name: str, parse: Callable[[str], T], default:
 
 
 def _folder(config: pytest.Config, name: str) -> Path:
-    """What an option's path is relative to."""
-    from_ini = config.getoption(key_of(name)) is None and config.inipath
+    """Returns the folder that an option's path is relative to."""
+    from_ini = config.getoption(ini_key(name)) is None and config.inipath
     return from_ini.parent if from_ini else config.invocation_params.dir
 
 
 def _check_cluster(config: pytest.Config, cluster: str) -> None:
     """An ini file may hold settings for a cluster that this run does not use."""
     for name, home in _BELONGS_TO.items():
-        if config.getoption(key_of(name)) and cluster != home:
+        if config.getoption(ini_key(name)) and cluster != home:
             raise InputError(f"--schedtest-{name} means nothing on {cluster}; add --schedtest-cluster={home}")
     if cluster == "existing" and not value_of(config, "kubeconfig"):
         raise InputError(
@@ -150,7 +150,7 @@ def _keep(config: pytest.Config) -> bool:
 
 
 def _report(config: pytest.Config) -> Path | None:
-    if config.getoption(key_of("report")) == "":
+    if config.getoption(ini_key("report")) == "":
         raise InputError("--schedtest-report: it is empty; name a folder")
     if path := _path(config, "report"):
         try:

@@ -1,4 +1,4 @@
-"""The summary by suite and target."""
+"""Prints the summary, with one row for each target and suite."""
 
 import pytest
 

@@ -19,6 +19,11 @@ class Change(NamedTuple):
     new: Obj | None
     version: int
 
+    @property
+    def obj(self) -> Obj:
+        """The object after the change, or its last state if it was deleted."""
+        return self.new or self.old or {}
+
     def concerns(self, subscription: Subscription) -> bool:
         is_same_resource = self.resource_id == subscription.call.resource_id
         return is_same_resource and (subscription.covers(self.old) or subscription.covers(self.new))

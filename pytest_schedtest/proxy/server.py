@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 
 from pytest_schedtest.cluster.base import Route
+from pytest_schedtest.cluster.ownership import OwnershipPolicy
 from pytest_schedtest.cluster.pki import Authority
-from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import dig, parse_object, version_of

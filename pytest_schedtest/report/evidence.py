@@ -7,11 +7,11 @@ from typing import Any
 import orjson
 from ruamel.yaml import YAML
 
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.verdict import Outcome
+from pytest_schedtest.harness.results.snapshot import ScenarioSnapshot
+from pytest_schedtest.harness.results.verdict import ScenarioResult
 from pytest_schedtest.kube.objects import Obj, merge_patch
 from pytest_schedtest.proxy.transport.calls import Call
-from pytest_schedtest.report.trace import trace
+from pytest_schedtest.report.trace import build_timeline
 
 FINDING = "finding.txt"
 HISTORY = "history.json"
@@ -20,9 +20,7 @@ LOGS = "logs"
 
 MOST_OBJECTS = 1000
 MOST_REQUESTS = 20_000
-MOST_LOG_LINES = 5000
 
-_EARLIER_LINES = 50
 _CALL_FIELDS = (
     "by",
     "verb",
@@ -37,32 +35,32 @@ _CALL_FIELDS = (
 )
 
 
-def gather(run: Run, outcome: Outcome) -> dict[str, str]:
-    """Texts by their path, without credentials or the data of Secrets."""
-    redactor = run.site.proxy.redactor
-    objects = redactor.texts([redactor.without_data(obj) for obj in outcome.objects[:MOST_OBJECTS]])
-    timeline = trace(run, outcome.moment, most=MOST_REQUESTS)
+def evidence_files(snapshot: ScenarioSnapshot, result: ScenarioResult) -> dict[str, str]:
+    """Returns the text of each file by its path, without credentials or the data of Secrets."""
+    redactor = snapshot.redactor
+    objects = redactor.texts([redactor.without_data(obj) for obj in result.objects[:MOST_OBJECTS]])
+    timeline = build_timeline(snapshot, result.moment, most=MOST_REQUESTS)
     history = {
-        "namespace": run.namespace,
+        "namespace": snapshot.namespaces.own,
         "failedAt": timeline.failed_at,
-        "requests": [redactor.texts(_request(run, call)) for call in run.history.calls[-MOST_REQUESTS:]],
+        "requests": [redactor.texts(_request(snapshot, call)) for call in snapshot.calls[-MOST_REQUESTS:]],
         "events": [event.model_dump(exclude_defaults=True) for event in timeline.events],
     }
     return {
         HISTORY: orjson.dumps(history, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode(),
-        OBJECTS: _as_yaml(objects, len(outcome.objects)),
-        **_logs(run),
+        OBJECTS: _as_yaml(objects, len(result.objects)),
+        **{f"{LOGS}/{file_name(name)}.log": "\n".join([*lines, ""]) for name, lines in snapshot.logs.items()},
     }
 
 
 def file_name(text: str) -> str:
-    """Fit for any file system, and for a URL."""
+    """Returns a name that is safe on any file system, and in a URL."""
     return re.sub(r"[^-\w.]+", "-", text, flags=re.ASCII)[:120].strip("-.") or "unnamed"
 
 
-def _request(run: Run, call: Call) -> dict[str, Any]:
+def _request(snapshot: ScenarioSnapshot, call: Call) -> dict[str, Any]:
     def since(moment: float | None) -> float | None:
-        return moment and round(moment - run.record.began, 4)
+        return moment and round(moment - snapshot.began, 4)
 
     fields = {
         "at": since(call.began),
@@ -82,14 +80,3 @@ def _as_yaml(objects: list[Obj], total: int) -> str:
     yaml.default_flow_style = False
     yaml.dump_all([merge_patch(obj, {"metadata": {"managedFields": None}}) for obj in objects], text)
     return text.getvalue()
-
-
-def _logs(run: Run) -> dict[str, str]:
-    deployed = {f"pod-{name}": component for name, component in run.deployed.components.items()}
-    logs = {}
-    for name, component in {**run.stage.components, **deployed}.items():
-        own = component.tail(MOST_LOG_LINES, since=run.log_marks.get(name, 0))
-        earlier = component.tail(len(own) + _EARLIER_LINES)[: -len(own) or None]
-        lines = [*earlier, "--- the scenario began here ---", *own] if earlier else own
-        logs[f"{LOGS}/{file_name(name)}.log"] = "".join(f"{line}\n" for line in lines)
-    return logs

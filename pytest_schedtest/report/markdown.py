@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from pytest_schedtest.harness.wording import shorten
+from pytest_schedtest.harness.model.formatting import shorten
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows

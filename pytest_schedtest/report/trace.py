@@ -1,16 +1,15 @@
-"""From a scenario's record to its timeline."""
+"""Builds a scenario's timeline from its snapshot."""
 
-import time
 from collections.abc import Iterator
 
 from pytest_schedtest.files.errors import printable
-from pytest_schedtest.harness.evidence import describe_call, short_name
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.wording import shorten, some
+from pytest_schedtest.harness.model.formatting import first_few, shorten
+from pytest_schedtest.harness.results.finding import describe_call
+from pytest_schedtest.harness.results.snapshot import ScenarioSnapshot
 from pytest_schedtest.kube.objects import Key, Obj, dig, is_terminating, key_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import PODS
-from pytest_schedtest.proxy.delivery import Change, first_deliveries
+from pytest_schedtest.proxy.delivery import Change
 from pytest_schedtest.proxy.transport.calls import Call, refusal_of
 from pytest_schedtest.report.timeline import OTHERS, STEPS, Event, Timeline
 
@@ -20,14 +19,18 @@ _LONGEST_TEXT = 400
 _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 
 
-def trace(run: Run, failed_at: float | None, *, most: int = MOST_EVENTS) -> Timeline:
-    """A long one keeps its start, and what led to the failure or the end."""
-    began, ended, redactor = run.record.began, time.monotonic(), run.site.proxy.redactor
-    events = sorted([*_steps(run, failed_at or ended), *_calls(run), *_changes(run)], key=lambda e: e.at)
+def build_timeline(
+    snapshot: ScenarioSnapshot, failed_at: float | None, *, most: int = MOST_EVENTS
+) -> Timeline:
+    """A timeline that is too long keeps its start, and what led to the failure or to the end."""
+    began, ended, redactor = snapshot.began, snapshot.ended, snapshot.redactor
+    events = sorted(
+        [*_steps(snapshot, failed_at or ended), *_calls(snapshot), *_changes(snapshot)], key=lambda e: e.at
+    )
     kept = events
     if len(events) > most:
-        crux = sum(event.at <= (failed_at or ended) for event in events)
-        end = max(min(crux + most // 10, len(events)), most)
+        before_failure = sum(event.at <= (failed_at or ended) for event in events)
+        end = max(min(before_failure + most // 10, len(events)), most)
         kept = events[: most // 4] + events[end - (most - most // 4) : end]
 
     def since(moment: float | None) -> float | None:
@@ -48,49 +51,44 @@ def trace(run: Run, failed_at: float | None, *, most: int = MOST_EVENTS) -> Time
     )
 
 
-def _steps(run: Run, ended: float) -> Iterator[Event]:
-    steps = run.record.steps
+def _steps(snapshot: ScenarioSnapshot, ended: float) -> Iterator[Event]:
+    steps = snapshot.steps
     for step, until in zip(steps, [*(step.began for step in steps[1:]), ended], strict=False):
         text = f"{step.number}  {step.text}"
         yield Event(kind="step", lane=STEPS, at=step.began, until=max(until, step.began), text=text)
 
 
-def _calls(run: Run) -> Iterator[Event]:
-    for call in run.history.calls:
+def _calls(snapshot: ScenarioSnapshot) -> Iterator[Event]:
+    for call in snapshot.calls:
         refused = (call.status or 500) >= 400
         if call.fault or not call.is_event_or_lease or call.status in (401, 403):
             yield Event(
                 kind="fault" if call.fault else "request",
-                lane=_lane(run, call, call.key),
+                lane=_lane(snapshot, call, call.key),
                 at=call.began,
                 until=call.ended,
-                text=describe_call(run, call),
+                text=describe_call(call, snapshot.namespaces),
                 refused=refused,
             )
-    for fault in run.history.faults:
-        text = f"{fault.action} the watch of {fault.pattern.resource}"
-        until = fault.released_at if fault.action == "pause" else None
-        for moment in fault.fired if fault.on_watch else ():
-            yield Event(kind="fault", lane=OTHERS, at=moment, until=until, text=text)
+    for action, resource, at, until in snapshot.watch_faults:
+        yield Event(kind="fault", lane=OTHERS, at=at, until=until, text=f"{action} the watch of {resource}")
 
 
-def _changes(run: Run) -> Iterator[Event]:
-    record = run.record
-    told: dict[int, tuple[str, str]] = {}
-    deliveries = list(first_deliveries(record.changes, run.history.deliveries))
-    made_by = list(record.changed_at)
+def _changes(snapshot: ScenarioSnapshot) -> Iterator[Event]:
+    described: dict[int, tuple[str, str]] = {}
+    deliveries, made_at = snapshot.deliveries, list(snapshot.changed_at)
     for index, delivery in deliveries:  # A component may hear of a change before the harness does.
-        made_by[index] = min(made_by[index], delivery.at)
-    for index, (change, moment) in enumerate(zip(record.changes, made_by, strict=True)):
-        obj = change.new or change.old or {}
-        if not run.is_foreign(obj["metadata"].get("namespace") or obj["metadata"]["name"]):
+        made_at[index] = min(made_at[index], delivery.at)
+    for index, (change, moment) in enumerate(zip(snapshot.changes, made_at, strict=True)):
+        obj = change.obj
+        if not snapshot.namespaces.is_foreign(obj["metadata"].get("namespace") or obj["metadata"]["name"]):
             kind = str(obj.get("kind") or change.resource_id[1]).lower()
-            text = f"{kind} {short_name(run, key_of(obj))} {_describe(change)}"
-            told[index] = lane, _ = _lane(run, change, key_of(obj)), text
+            text = f"{kind} {snapshot.namespaces.short_name(key_of(obj))} {_describe(change)}"
+            described[index] = lane, _ = _lane(snapshot, change, key_of(obj)), text
             yield Event(kind="change", lane=lane, at=moment, text=text)
     for index, delivery in deliveries:
-        if index in told:
-            lane, text = told[index]
+        if index in described:
+            lane, text = described[index]
             how = "listed" if delivery.subscription.call.verb == "list" else "was sent"
             yield Event(
                 kind="delivery",
@@ -100,8 +98,8 @@ def _changes(run: Run) -> Iterator[Event]:
             )
 
 
-def _lane(run: Run, event: Call | Change, key: Key) -> str:
-    return f"pod {short_name(run, key)}" if event.resource_id == PODS.id and key[1] else OTHERS
+def _lane(snapshot: ScenarioSnapshot, event: Call | Change, key: Key) -> str:
+    return f"pod {snapshot.namespaces.short_name(key)}" if event.resource_id == PODS.id and key[1] else OTHERS
 
 
 def _describe(change: Change) -> str:
@@ -117,11 +115,11 @@ def _describe(change: Change) -> str:
             return "marked PodScheduled=False"
         if (phase := dig(new, "status", "phase")) != dig(old, "status", "phase"):
             return str(phase).lower()
-    return f"changed: {some(_differences(old, new)) or 'nothing'}"
+    return f"changed: {first_few(_differences(old, new)) or 'nothing'}"
 
 
 def _differences(old: Obj, new: Obj) -> Iterator[str]:
-    """Names alone, and no values."""
+    """Yields the names of the fields that differ, without their values."""
     for part in sorted({*old, *new} - {"apiVersion", "kind"}):
         before, after = old.get(part) or {}, new.get(part) or {}
         if isinstance(before, dict) and isinstance(after, dict):

@@ -1,1 +1,1 @@
-"""Scenario files: reading them, checking them without a cluster, and running their steps."""
+"""Reads scenario files, and checks them without a cluster."""

@@ -1,4 +1,4 @@
-"""Finding mistakes in steps without running them."""
+"""Finds mistakes in steps without running them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,29 +9,31 @@ from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, place_of, without
 from pytest_schedtest.files.scalars import listed
 from pytest_schedtest.files.variables import KEEP, Unknown, substitute
-from pytest_schedtest.harness.conditions import parse_conditions, refuse_empty_keys
-from pytest_schedtest.harness.fields import FieldProblem, find_field_problems
-from pytest_schedtest.harness.references import Reference
-from pytest_schedtest.harness.scope import RESERVED, Scope
-from pytest_schedtest.harness.spec import Spec
-from pytest_schedtest.harness.steps import WHOLE_LISTS, Written, read_steps
-from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.harness.steps.expect import facts_of
+from pytest_schedtest.harness.model.conditions import parse_conditions, refuse_empty_keys
+from pytest_schedtest.harness.model.fields import FieldProblem, find_field_problems
+from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.model.references import Reference
+from pytest_schedtest.harness.model.variables import RESERVED, VariableScope
+from pytest_schedtest.harness.steps.facts import Facts, facts_of
+from pytest_schedtest.harness.steps.reading import WrittenStep, read_steps
 from pytest_schedtest.kube.schema import client_schema
 from pytest_schedtest.target.loading import check_launch_variables
 from pytest_schedtest.target.model import Target
 
 _UNKNOWN = Unknown("unknown")
+_CHECK_VERBS = ("expect", "stays")
 
 
-def check_scenario(spec: Spec, steps: Sequence[Written], header: Map, *, hints: Sequence[str] = ()) -> Facts:
-    """What is known of the steps and of `always`. `hints` are further names to suggest."""
-    scope = Scope.unknown()
+def check_scenario(
+    header: ScenarioHeader, steps: Sequence[WrittenStep], document: Map, *, hints: Sequence[str] = ()
+) -> Facts:
+    """Returns what is known of the steps and of `always`. `hints` are further variables to suggest."""
+    scope = VariableScope.unknown()
     scope.values.update(dict.fromkeys(hints, _UNKNOWN))
-    always = check_header(header, hints=hints)
+    always = check_header(document, hints=hints)
     known = _walk(steps, scope)
     known.add(replace(always, needs=[]))
-    if not known.makes_anything and not spec.controllers:
+    if not known.makes_anything and not header.controllers:
         for reference, place in known.references:
             _check_pod(reference, known, place)
     return known
@@ -61,7 +63,7 @@ def check_empty_keys(document: Map) -> None:
         if isinstance(step, list):
             steps += step
         elif isinstance(step, dict):
-            conditions += [one for verb in WHOLE_LISTS for one in listed(step.get(verb))]
+            conditions += [one for verb in _CHECK_VERBS for one in listed(step.get(verb))]
     for condition in conditions:
         if isinstance(condition, dict):
             refuse_empty_keys(condition, condition)
@@ -71,21 +73,23 @@ def check_empty_keys(document: Map) -> None:
 
 
 def check_header(header: Map, *, hints: Sequence[str] = ()) -> Facts:
-    """Check the `params` and `always` of a file or a marker."""
+    """Checks the `params` and `always` of a file or a marker."""
     suggestions = dict.fromkeys(hints, _UNKNOWN)
     check_launch_variables(without(header, set(header) - {"params"}), suggestions)
     if header.get("always") is None:
         return Facts()
     always, place = header["always"], place_of(header, "always")
-    conditions = parse_conditions(Scope.unknown().resolve(always, place, **suggestions), place, verb="always")
+    conditions = parse_conditions(
+        VariableScope.unknown().resolve(always, place, **suggestions), place, verb="always"
+    )
     return facts_of(conditions)
 
 
 def check_target(target: Target) -> None:
-    """Check the steps and templates of a target file."""
+    """Checks the steps and templates of a target file."""
 
-    def new_scope() -> Scope:
-        scope = Scope.unknown()
+    def new_scope() -> VariableScope:
+        scope = VariableScope.unknown()
         scope.values["param"] = dict.fromkeys(target.params, _UNKNOWN)
         return scope
 
@@ -95,7 +99,7 @@ def check_target(target: Target) -> None:
     for steps in target.define.values():
         scope = new_scope()
 
-        def argument(name: str, scope: Scope = scope) -> Any:
+        def argument(name: str, scope: VariableScope = scope) -> Any:
             root = re.split(r"[.+ ]|(?<=^now)-", name)[0]
             if root == "namespaces":  # The scenario that calls it may have made them.
                 scope.values[root].setdefault(name.partition(".")[2], _UNKNOWN)
@@ -107,14 +111,14 @@ def check_target(target: Target) -> None:
         _walk(read_steps(steps, place_of(steps)), scope, whole=False)
 
 
-def _walk(steps: Iterable[Written], scope: Scope, *, whole: bool = True) -> Facts:
-    """All the steps' facts together. Steps that are not the `whole` scenario may rely on others."""
+def _walk(steps: Iterable[WrittenStep], scope: VariableScope, *, whole: bool = True) -> Facts:
+    """Checks steps and adds up their facts. Steps that are not the `whole` scenario may rely on others."""
     known = Facts(makes_anything=not whole)
     for written in steps:
         for part in written.parts(scope):
             if isinstance(part.body, Unknown) or isinstance(_whole_value(part, scope), Unknown):
                 known.makes_anything = True
-                known.checks |= part.verb in WHOLE_LISTS
+                known.checks |= part.verb in _CHECK_VERBS
                 continue
             facts = part.parse(scope).facts()
             _check_order(facts, known, part.place)
@@ -124,7 +128,7 @@ def _walk(steps: Iterable[Written], scope: Scope, *, whole: bool = True) -> Fact
     return known
 
 
-def _whole_value(part: Written, scope: Scope) -> Any:
+def _whole_value(part: WrittenStep, scope: VariableScope) -> Any:
     return scope.resolve(part.body, part.place) if isinstance(part.body, str) else None
 
 

@@ -1,4 +1,4 @@
-"""Limits on what cases and counts multiply a file into."""
+"""Limits on how far cases and counts may multiply a file."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.scalars import listed
-from pytest_schedtest.harness.steps import Written
 from pytest_schedtest.harness.steps.create import MAX_COUNT
+from pytest_schedtest.harness.steps.reading import WrittenStep
 
 MAX_CASES = 1000
 MAX_VALUES = 1_000_000
@@ -24,8 +24,8 @@ def size_of(value: Any) -> int:
     return 1 + (len(value) // _CHARACTERS_PER_VALUE if isinstance(value, str) else 0)
 
 
-class Budget:
-    """One file's. It is spent before any step is checked, since checking is what takes the time."""
+class SizeBudget:
+    """Adds up the size of one file. That happens before any step is checked, since checking is slow."""
 
     def __init__(self) -> None:
         self._values = 0
@@ -37,7 +37,7 @@ class Budget:
             problem = f"cases and counts expand this file past the limit of {MAX_VALUES:,} values; split it"
             raise InputError(problem, place)
 
-    def spend_counts(self, steps: Iterable[Written]) -> None:
+    def spend_counts(self, steps: Iterable[WrittenStep]) -> None:
         for item in (item for step in steps if step.verb == "create" for item in listed(step.body)):
             count = item.get("count") if isinstance(item, dict) else None
             if not isinstance(count, int) or not 0 < count <= MAX_COUNT or item.get("kind") == "Event":

@@ -1,4 +1,4 @@
-"""Reading a scenario file."""
+"""Reads a scenario file."""
 
 import re
 from collections.abc import Iterator
@@ -17,12 +17,12 @@ from pytest_schedtest.files.scalars import Identifier
 from pytest_schedtest.files.shipped import is_shipped
 from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import KEEP, look_up, substitute
-from pytest_schedtest.harness.scope import RESERVED
-from pytest_schedtest.harness.spec import Spec
-from pytest_schedtest.harness.steps import Written, read_steps
-from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.model.variables import RESERVED
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.reading import WrittenStep, read_steps
 from pytest_schedtest.scenario.checks import check_empty_keys, check_fields, check_scenario
-from pytest_schedtest.scenario.limits import MAX_CASES, Budget, size_of
+from pytest_schedtest.scenario.limits import MAX_CASES, SizeBudget, size_of
 
 _OPEN_KEYS = ("id", "steps", "always", "params")
 _PYTESTS_OWN = re.compile(
@@ -36,7 +36,7 @@ class _Cases(Model):
     ) = None
 
 
-class _Document(Spec):
+class _Document(ScenarioHeader):
     api_version: Literal["sched.test/v1"]
     kind: Literal["Scenario"]
     steps: SkipValidation[list[Any]]
@@ -56,25 +56,25 @@ class Case:
         return _fill(self.template, self.variables)
 
     @cached_property
-    def header(self) -> Spec:
-        """As written."""
+    def header(self) -> ScenarioHeader:
+        """The header as it is written."""
         bare = without(self.template, ())
         bare["steps"] = []
         return validate(_Document, _fill(bare, self.variables), bare.place, also=["cases"])
 
     @cached_property
-    def steps(self) -> list[Written]:
+    def steps(self) -> list[WrittenStep]:
         return list(read_steps(self.document["steps"], place_of(self.document, "steps")))
 
     @cached_property
     def facts(self) -> Facts:
-        """What is known of its steps without a cluster. Raises InputError for a mistake in them."""
+        """What is known of the steps without a cluster. Raises InputError for a mistake in them."""
         with _in_case(self.name, self.template.place):
             return check_scenario(self.header, self.steps, self.document, hints=list(self.variables))
 
     @cached_property
-    def spec(self) -> Spec:
-        """The header, with the features that its steps need."""
+    def full_header(self) -> ScenarioHeader:
+        """The header, with the features that the steps need added to `requires`."""
         return self.header.model_copy(update={"requires": sorted({*self.header.requires, *self.facts.needs})})
 
 
@@ -93,7 +93,7 @@ def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
 
     Unless `eager`, a built-in case's steps are read on use: reading them all delays the first verdict.
     """
-    budget = Budget() if eager or not is_shipped(path) else None
+    budget = SizeBudget() if eager or not is_shipped(path) else None
     expanded = [(document, _expand(document, budget)) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
     for document, cases in expanded:
@@ -120,10 +120,12 @@ def _in_case(name: str, place: Place | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(error.problem + f" (in case {name})" * bool(name), error.place or place) from None
+        raise InputError(
+            f"{error.problem} (in case {name})" if name else error.problem, error.place or place
+        ) from None
 
 
-def _expand(document: Map, budget: Budget | None) -> list[Case]:
+def _expand(document: Map, budget: SizeBudget | None) -> list[Case]:
     place = document.place
     if document.get("kind") == "Target":
         raise InputError("this is a target; rename the file, and pass it with --schedtest-target=FILE", place)
@@ -134,12 +136,12 @@ def _expand(document: Map, budget: Budget | None) -> list[Case]:
         size = size_of(common)
         budget.spend_values(size * len(cases), place_of(document, "cases"))
         for case in cases:
-            _admit(case, budget, size, place_of(document, "cases", case.name))
+            _check_size_and_form(case, budget, size, place_of(document, "cases", case.name))
     return cases
 
 
-def _admit(case: Case, budget: Budget, paid: int, place: Place | None) -> None:
-    """Refuse one that is malformed or too large. `paid` is what the budget has been charged for it."""
+def _check_size_and_form(case: Case, budget: SizeBudget, paid: int, place: Place | None) -> None:
+    """Raises InputError for a case that is malformed or too large. `paid` has been counted already."""
     if taken := next((key for key in case.variables if key in RESERVED), None):
         problem = f"${{{taken}}} is built in; give this key another name"
         raise InputError(problem, place_of(case.variables, taken))
@@ -153,7 +155,7 @@ def _admit(case: Case, budget: Budget, paid: int, place: Place | None) -> None:
 
 
 def _fill(document: Map, variables: dict[str, Any]) -> Map:
-    """With a case's values in place. Other variables stay, but only where a run will give them a value."""
+    """Returns the document with a case's values in place. Variables that a run will set stay as they are."""
 
     def lookup(variable: str) -> Any:
         is_own = variable in variables or variable.partition(".")[0] in variables

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from pytest_schedtest.files.shipped import TARGETS
-from pytest_schedtest.harness.errors import NameKind
+from pytest_schedtest.harness.model.errors import NameKind
 from pytest_schedtest.target.gangs import GANG_STEPS
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
@@ -27,7 +27,8 @@ def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: C
     if name in usual:
         return ""
     for choices in (known, usual):
-        if close := difflib.get_close_matches(name.lower(), choices, n=1, cutoff=_SIMILARITY_OF_A_TYPO[kind]):
+        if close := difflib.get_close_matches(name.lower(), choices, cutoff=_SIMILARITY_OF_A_TYPO[kind]):
+            close.sort(key=lambda choice: choice not in name)  # `kube-scheduler` is meant as `scheduler`.
             return f"no target defines the {kind.value} {name!r}; did you mean {close[0]!r}?"
     return ""
 
@@ -44,6 +45,6 @@ def _names(kind: NameKind, target: Target) -> Iterable[str]:
 
 @cache
 def _built_in_names(kind: NameKind) -> frozenset[str]:
-    """The names that the built-in suites use. These two targets define all of them."""
+    """Returns the names that the built-in suites use. These two targets define all of them."""
     targets = (load_target(name, TARGETS) for name in ("bundled", "kube-scheduler"))
     return frozenset(name for target in targets for name in _names(kind, target))

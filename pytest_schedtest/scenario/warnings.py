@@ -10,21 +10,21 @@ from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.scalars import listed
 from pytest_schedtest.files.variables import Unknown, as_text
-from pytest_schedtest.harness.conditions import NO_CHECK
-from pytest_schedtest.harness.errors import NameKind
-from pytest_schedtest.harness.mentions import FieldValue, NodeName, Objects, RequestSubject, Subject
+from pytest_schedtest.harness.model.conditions import NO_CHECK
+from pytest_schedtest.harness.model.errors import NameKind
+from pytest_schedtest.harness.model.mentions import FieldValue, NodeName, Objects, RequestSubject, Subject
 from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.scenario.checks import find_field_mistakes
 from pytest_schedtest.scenario.loading import Case, Scenario
 from pytest_schedtest.scenario.names import misspelling
 from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
 
-Remark = tuple[Place | None, str]
+LintWarning = tuple[Place | None, str]
 
 
-def find_warnings(scenario: Scenario, targets: Sequence[Target]) -> list[Remark]:
-    """Each warning once, however many cases have it. `targets` are those checked with the scenario."""
-    found: list[Remark] = []
+def find_warnings(scenario: Scenario, targets: Sequence[Target]) -> list[LintWarning]:
+    """Returns each warning once, however many cases have it. `targets` are checked with the scenario."""
+    found: list[LintWarning] = []
     for case in scenario.cases:
         if not case.facts.checks and not case.facts.calls:
             found.append((scenario.place, NO_CHECK))
@@ -32,13 +32,13 @@ def find_warnings(scenario: Scenario, targets: Sequence[Target]) -> list[Remark]
             problem = f"k8s: schedtest needs {format_version(OLDEST_RELEASE)} or later, so this never runs"
             found.append((place_of(case.document, "k8s"), f"{problem}; correct it, or remove the scenario"))
         found += [(problem.place, problem.message) for problem in find_field_mistakes(case.facts)]
-        found += [remark for _, pattern in case.facts.matches for remark in _empty_lists(pattern)]
+        found += [warning for _, pattern in case.facts.matches for warning in _empty_lists(pattern)]
         found += _unknown_names(case, targets)
         found += _never_written(case, targets)
     return list(dict.fromkeys(found))
 
 
-def _empty_lists(pattern: Any) -> Iterator[Remark]:
+def _empty_lists(pattern: Any) -> Iterator[LintWarning]:
     if isinstance(pattern, list):
         for item in pattern:
             yield from _empty_lists(item)
@@ -51,7 +51,7 @@ def _empty_lists(pattern: Any) -> Iterator[Remark]:
                 yield from _empty_lists(value)
 
 
-def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
+def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[LintWarning]:
     facts = case.facts
     params = [(name, place_of(case.document, "params", name)) for name in case.header.params]
     used = {
@@ -70,8 +70,8 @@ def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
                 yield place, f"no component has the name or role {name!r}; {suggest(name, components)}"
 
 
-def _never_written(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
-    """Names and labels of pods and nodes that are checked, but that no step creates or patches in."""
+def _never_written(case: Case, targets: Sequence[Target]) -> Iterator[LintWarning]:
+    """Warns of names and labels of pods and nodes that are checked, but that no step sets."""
     if case.facts.calls or not case.facts.mentions:
         return
     words = {"kubernetes.io/hostname", *_words([[one.pod_template, one.node_template] for one in targets])}
@@ -95,7 +95,7 @@ def _never_written(case: Case, targets: Sequence[Target]) -> Iterator[Remark]:
 
 
 def _checked_words(subject: Subject) -> Iterator[tuple[str, str]]:
-    """Each name, label key and label value, with the kind of object that should have it."""
+    """Yields each name, label key and label value, with the kind of object that should have it."""
     match subject:
         case NodeName(name):
             yield "Node", name
@@ -117,7 +117,7 @@ def _manifests(body: Any, place: Place | None) -> Iterator[Any]:
 
 
 def _words(value: Any) -> Iterator[str]:
-    """Every key and text that a value sets, and the last part of each JSON pointer."""
+    """Yields every key and text that a value sets, and the last part of each JSON pointer."""
     if isinstance(value, list):
         for item in value:
             yield from _words(item)

@@ -31,7 +31,7 @@ PARAMS = {
     "operator": ("resourceKind", "readyCondition", "deployedLabels", "deployedName", "configKey"),
     "throttling": ("throttlerName",),
 }
-"""Those that a feature's scenarios read."""
+"""The params that a feature's scenarios read."""
 
 
 def check_feature(name: Any) -> str:

@@ -1,4 +1,4 @@
-"""The target file."""
+"""The model of a target file."""
 
 import re
 from collections.abc import Mapping
@@ -9,20 +9,20 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text, listed
 from pytest_schedtest.files.validation import KeyProblemError, Model
+from pytest_schedtest.files.variables import variables_in
 from pytest_schedtest.kube.versions import Version, format_version
 from pytest_schedtest.target.configuration import is_extended_resource
 from pytest_schedtest.target.features import Feature
 from pytest_schedtest.target.gangs import GANG_STEPS
 
 DEPLOYED = "deployed"
-"""What the processes of pods are called, where requests are named by their sender."""
+"""The name of the processes that stand for pods, where requests are picked out by their sender."""
 
 Role = Literal["scheduler", "operator", "descheduler"]
 ROLES: tuple[str, ...] = get_args(Role)
 
 _PARTS = ("metadata", "spec", "status")
 _RESOURCE_OR_GROUP = re.compile(r"[-a-z0-9.]+/([-\w.]+|\*)")
-_PARAM = re.compile(r"\$\{\s*param(\.[^{}]*?)?\s*\}")
 
 
 class BuildSpec(Model):
@@ -34,19 +34,29 @@ class BuildSpec(Model):
 
 
 class ComponentSpec(Model):
-    """One process. Its texts still hold their variables."""
+    """One process of a target. Its texts still hold their variables."""
 
     role: Role = "scheduler"
     command: list[Text] = Field(default_factory=list)
+    """The program, then its arguments. No shell reads it."""
     image: Text = ""
+    """On kind, the component runs as a pod of this image."""
     args: list[Text] = Field(default_factory=list)
+    """More arguments, after the command or the image's entry point."""
     build: BuildSpec | None = None
+    """How to build the image first."""
     env: dict[str, Text] = Field(default_factory=dict)
+    """Added to the process's environment."""
     files: dict[str, Text] = Field(default_factory=dict)
+    """Texts by file name, written into ${dir} at each start."""
     cwd: Text = "${dir}"
+    """The working folder."""
     one_shot: bool = False
+    """The component is started by a run step, and exits."""
     service_account: Text = ""
+    """NAMESPACE/NAME: run the component under your own RBAC."""
     metrics: Text = ""
+    """The URL that serves scheduler_schedule_attempts_total."""
 
     @model_validator(mode="after")
     def _runnable(self) -> Self:
@@ -86,7 +96,7 @@ class ImageSpec(Model):
 
     @property
     def is_probed(self) -> bool:
-        return "${port.probe}" in self.model_dump_json()
+        return "port.probe" in variables_in(self.model_dump())
 
 
 class PermitSpec(Model):
@@ -100,7 +110,9 @@ class KnownIssue(Model):
 
     reason: Text
     flaky: bool = False
+    """The test may also pass."""
     k8s: Releases | None = None
+    """The releases that have the issue."""
 
 
 def _issues(value: Any) -> Any:
@@ -149,35 +161,53 @@ class Target(Model):
     api_version: Literal["sched.test/v1"]
     kind: Literal["Target"]
     name: Identifier
+    """Names the target in test ids and reports."""
     extends: Text = ""
+    """A built-in target or a file. Mappings merge, null removes, and anything else replaces."""
     scheduler_name: ObjectName = "default-scheduler"
+    """Given to every pod that names no scheduler."""
     other_scheduler_names: OneOrMore[ObjectName] = Field(default_factory=list)
+    """More names that the target serves. A KubeSchedulerConfiguration's profiles are added."""
     ignored_resources: OneOrMore[Annotated[Text, AfterValidator(_ignorable)]] = Field(default_factory=list)
+    """Extended resources that the target does not count, like example.com/gpu or example.com/*."""
     install: OneOrMore[Text] = Field(default_factory=list)
+    """Manifest files and folders, applied in order. CRDs are awaited."""
     components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
+    """The processes, by name."""
     images: dict[str, ImageSpec] = Field(default_factory=dict)
+    """Programs that stand for the images of pods."""
     features: OneOrMore[Feature] = Field(default_factory=list)
+    """What the target offers beyond what is asked of every scheduler."""
     max_backoff: Duration = 10.0
+    """The scheduler's longest wait before it tries a pod again."""
     retry_period: Duration = 0.0
+    """The period of a scheduler that retries, or lists, on a timer."""
     settle: Duration = 2.0
+    """How long catching up takes where no canary can tell."""
     permit: PermitSpec | None = None
+    """How a pod is held after its node is reserved."""
     known_issues: dict[str, Annotated[list[KnownIssue], BeforeValidator(_issues)]] = Field(
         default_factory=dict
     )
+    """Failures that you know of, by id or id[case], in which * and ? are special."""
     pod_template: Template = Field(default_factory=dict)
+    """The metadata, spec and status to lay under every pod."""
     node_template: Template = Field(default_factory=dict)
+    """The metadata, spec and status to lay under every node."""
     params: Params = Field(default_factory=dict)
     define: dict[Identifier, Steps] = Field(default_factory=dict)
+    """Named lists of steps, for do."""
     ready: Steps | None = None
+    """Steps that must pass at the first start. By default, a scheduler must bind one pod."""
     _digest: str = ""
 
     @property
     def digest(self) -> str:
-        """Of its files as written, so it is the same on every machine."""
+        """A hash of the files as they are written, so that it is the same on every machine."""
         return self._digest
 
     def offers(self) -> set[str]:
-        """The features that it lists or implies."""
+        """Returns the features that the target lists or implies."""
         implied = {
             "images": self.images,
             "proxy": self.components,
@@ -189,43 +219,43 @@ class Target(Model):
 
     @property
     def named_steps(self) -> dict[str, list[Any]]:
-        """Those that it defines, and those that come with its features."""
+        """The steps for `do`: those that the target defines, and those that come with its features."""
         return GANG_STEPS | self.define if "gang" in self.offers() else self.define
 
     @property
     def has_scheduler(self) -> bool:
-        """With no components, it is one that the cluster runs."""
+        """A target with no components stands for a scheduler that the cluster runs."""
         return not self.components or self.has_role("scheduler")
 
     def has_role(self, role: str) -> bool:
         return any(component.role == role for component in self.components.values())
 
     def lasting_params(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        """All but those that only one-shot components read, which can change under the other processes."""
+        """Returns the params without those that only one-shot components read, which need no restart."""
         read: dict[bool, set[str]] = {True: set(), False: set()}
         for component in self.components.values():
-            for name in _PARAM.findall(component.model_dump_json()):
-                read[component.one_shot] |= {
-                    key for key in params if f"{name}.".startswith(f".{key}.") or not name
-                }
+            for name in variables_in(component.model_dump()):
+                used = (key for key in params if name == "param" or f"{name}.".startswith(f"param.{key}."))
+                read[component.one_shot].update(used)
         return {key: value for key, value in params.items() if key not in read[True] - read[False]}
 
     def image_for(self, name: str, version: Version) -> ImageSpec | None:
         release = format_version(version)
         return next(
-            (spec for key, spec in self.images.items() if _fits(key.replace("${k8s}", release), name)), None
+            (spec for key, spec in self.images.items() if _matches(key.replace("${k8s}", release), name)),
+            None,
         )
 
     def known_issue(self, test: str, case: str, version: Version) -> KnownIssue | None:
-        """Patterns name `id` or `id[case]`."""
+        """Returns the known issue that covers a test. Its pattern matches `id` or `id[case]`."""
         for pattern, issues in self.known_issues.items():
-            if _fits(pattern, test) or (case and _fits(pattern, f"{test}[{case}]")):
+            if _matches(pattern, test) or (case and _matches(pattern, f"{test}[{case}]")):
                 for issue in issues:
                     if issue.k8s is None or version in issue.k8s:
                         return issue
         return None
 
 
-def _fits(pattern: str, text: str) -> bool:
-    """Only `*` and `?` are special."""
+def _matches(pattern: str, text: str) -> bool:
+    """Whether a text matches a pattern in which only `*` and `?` are special."""
     return bool(re.fullmatch(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), text))

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pytest_schedtest.cluster.kubeconfig import kubeconfig_text
-from pytest_schedtest.cluster.shared.ownership import COMPONENT
+from pytest_schedtest.cluster.ownership import COMPONENT
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.informer import Informer

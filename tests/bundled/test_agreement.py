@@ -13,7 +13,7 @@ import re
 
 from generated_clusters import RandomCluster
 
-from pytest_schedtest.harness.batch import gather
+from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.kube.objects import condition_of, name_of
 from pytest_schedtest.kube.pods import add_to, allocatable_of, node_of, requests_of
 from pytest_schedtest.kube.resources import CLAIMS, NAMESPACES, NODES, PODS, VOLUMES, Resource
@@ -63,7 +63,7 @@ async def populate(client, cluster):
 async def ask_both(live):
     heavy = {"metadata": {"name": "heavy"}, "handler": "heavy", "overhead": {"podFixed": {"cpu": "500m"}}}
     await live.client.create(RUNTIME_CLASSES, heavy)
-    await gather(populate(live.client, RandomCluster(seed)) for seed in range(CLUSTERS))
+    await run_concurrently(populate(live.client, RandomCluster(seed)) for seed in range(CLUSTERS))
     pods, nodes = await live.follow(PODS), await live.follow(NODES)
     for name in ("stock", "bundled"):
         await live.start({"profiles": [{"schedulerName": name, "plugins": ZONE_LAST}]}, stock=name == "stock")

@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from pytest_schedtest.cli.schema import schema_of
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.reader import read_documents
-from pytest_schedtest.harness.steps import VERBS
+from pytest_schedtest.harness.steps.base import VERBS
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.scenario.loading import load_scenarios

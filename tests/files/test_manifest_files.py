@@ -7,7 +7,7 @@ import pytest
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.manifests import read_manifests
-from pytest_schedtest.harness.scope import Scope
+from pytest_schedtest.harness.model.variables import VariableScope
 
 HEAD = "apiVersion: a.test/v1\nkind: Thing\nmetadata: {name: t}\n"
 
@@ -120,7 +120,7 @@ def test_owners_come_first(read):
 
 
 def resolve(value, *, in_file):
-    scope = Scope({"namespace": "here", "schedulerName": "acme", "param": {"size": 1}})
+    scope = VariableScope({"namespace": "here", "schedulerName": "acme", "param": {"size": 1}})
     scope.case = {"zone": "${namespace}-a"}
     return scope.resolve_object(value, None, in_file=in_file)
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pytest_schedtest.harness.deadlines import deadline
+from pytest_schedtest.harness.state.deadlines import Deadlines
 from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.proxy.transport.calls import Call
 
@@ -26,6 +26,5 @@ def test_the_clock_starts_again_after_a_slow_answer(call, restarts_after):
     fields = {"verb": "create", "resource": "pods", **call, "ended": call["ended"] and began + call["ended"]}
     history.calls.append(Call(by="scheduler", path="", began=began, **fields))
     target = SimpleNamespace(install=[], max_backoff=1, retry_period=0)
-    stage, site = SimpleNamespace(components={}), SimpleNamespace(scale=1)
-    run = SimpleNamespace(target=target, stage=stage, site=site, history=history, pods={})
-    assert deadline(run, began) - began == pytest.approx(restarts_after + 6)
+    deadlines = Deadlines(SimpleNamespace(target=target, long_running=list), history, pods={}, scale=1)
+    assert deadlines.due(began) - began == pytest.approx(restarts_after + 6)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.conditions import parse_conditions
-from pytest_schedtest.harness.matching import check_pattern, mismatch
+from pytest_schedtest.harness.model.conditions import parse_conditions
+from pytest_schedtest.harness.model.matching import check_pattern, mismatch
 
 values = st.recursive(
     st.booleans() | st.integers(-9, 9) | st.text("ab1.m", max_size=3),

@@ -13,7 +13,7 @@ from aiohttp import web
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.cluster.pki import Authority
-from pytest_schedtest.harness.loop import LoopThread
+from pytest_schedtest.harness.session.loop_thread import LoopThread
 from pytest_schedtest.kube import client as client_module
 from pytest_schedtest.kube import informer as informer_module
 from pytest_schedtest.kube import kubeconfig, kubeconfig_user

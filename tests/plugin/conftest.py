@@ -9,7 +9,7 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
-import pytest_schedtest.plugin.engine  # noqa: F401 - or each run in this process would import it again
+import pytest_schedtest.plugin.scenario_plugin  # noqa: F401 - or each run in this process would import it again
 from pytest_schedtest.cluster.cache import BinaryCache
 
 CACHE = BinaryCache().root  # Found before pytester moves the home folder.

@@ -110,7 +110,7 @@ def test_marked_xfail(schedtest):
 
 @pytest.mark.xfail
 def test_harness_bug(schedtest, monkeypatch):
-    monkeypatch.setattr("pytest_schedtest.harness.trial.flow", None)
+    monkeypatch.setattr("pytest_schedtest.harness.runner.scenario_runner.one_line", None)
     schedtest.create(node="n1")
 """
 
@@ -156,4 +156,4 @@ def test_public_names():
     assert pytest_schedtest.__all__ == ["Schedtest"]
     assert pytest_schedtest.Schedtest is Schedtest
     with pytest.raises(AttributeError):
-        _ = pytest_schedtest.Trial
+        _ = pytest_schedtest.ScenarioRunner

@@ -40,7 +40,7 @@ def test_suites(found):
         assert path.parent.parent == SUITES
         assert scenario.id.startswith(f"{path.parent.name}-"), path
         assert scenario.title, path
-        assert all(case.spec.reference for case in scenario.cases), path
+        assert all(case.full_header.reference for case in scenario.cases), path
     assert [name for name, uses in Counter(scenario.id for _, scenario in found).items() if uses > 1] == []
 
 
@@ -49,7 +49,7 @@ def test_every_must_cites_documentation(found):
     unfounded = {
         scenario.id
         for _, scenario in found
-        for spec in (case.spec for case in scenario.cases)
+        for spec in (case.full_header for case in scenario.cases)
         if spec.level == "must" and not any(can_state_a_rule(one, spec.requires) for one in spec.reference)
     }
     assert unfounded == set()
@@ -73,7 +73,9 @@ def test_what_states_no_rule_for_every_scheduler(reference):
 
 def test_references_to_our_docs_lead_to_a_heading(found):
     """Renaming a page or a heading must not leave a scenario without its rule."""
-    references = {one for _, scenario in found for case in scenario.cases for one in case.spec.reference}
+    references = {
+        one for _, scenario in found for case in scenario.cases for one in case.full_header.reference
+    }
     for reference in sorted(one for one in references if one.startswith("docs/")):
         page, _, anchor = reference.partition("#")
         headings = re.findall(r"^#+ (.+)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
@@ -96,4 +98,4 @@ def test_reference_targets_define_every_name(found):
     params = {name for target in targets for name in target.params}
     cases = [case for _, scenario in found for case in scenario.cases]
     assert {name for case in cases for name, _ in case.facts.calls} <= steps
-    assert {name for case in cases for name in (*case.spec.params, *dict(case.facts.params))} <= params
+    assert {name for case in cases for name in (*case.full_header.params, *dict(case.facts.params))} <= params

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE
-from pytest_schedtest.harness.spec import INVARIANTS, Spec
-from pytest_schedtest.harness.steps import VERBS
+from pytest_schedtest.harness.model.errors import Invariant
+from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.steps.base import VERBS
 from pytest_schedtest.plugin.options import OPTIONS
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.scenario.loading import load_scenarios
@@ -50,12 +51,12 @@ def test_examples_load(tmp_path, name):
     ("page", "names"),
     [
         ("running", [DEFAULT_RELEASE, *(f"`--schedtest-{name}" for name in OPTIONS)]),
-        ("scenarios", [*keys(Spec), *(f"`{verb}`" for verb in VERBS)]),
+        ("scenarios", [*keys(ScenarioHeader), *(f"`{verb}`" for verb in VERBS)]),
         (
             "targets",
             [*keys(Target), *keys(ComponentSpec), *keys(ImageSpec), *(f"`{name}`" for name in FEATURES)],
         ),
-        ("design", INVARIANTS),
+        ("design", list(Invariant)),
     ],
 )
 def test_nothing_is_left_out(page, names):

@@ -31,8 +31,8 @@ def test_first_release_still_loads():
     (scenario,) = load_scenarios(Path(__file__).parent / "frozen-v1" / "scenario.yaml")
     first, second = scenario.cases
     assert (first.name, len(first.steps), second.name, len(second.steps)) == ("first", 22, "second", 23)
-    assert second.spec.title == "Uses every key, with 503 and a literal ${text}"
-    assert (second.spec.level, second.spec.requires) == (
+    assert second.full_header.title == "Uses every key, with 503 and a literal ${text}"
+    assert (second.full_header.level, second.full_header.requires) == (
         "should",
         ["metrics", "permit", "preemption", "proxy"],
     )

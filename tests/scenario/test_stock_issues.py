@@ -36,6 +36,8 @@ def test_every_entry_applies_somewhere():
     """Each is the first to fit some built-in test on some release, so none is misspelt or shadowed."""
     cases = [case for path in SUITES.glob("*/*.sched.yaml") for s in load_scenarios(path) for case in s.cases]
     used = {
-        id(TARGET.known_issue(case.spec.id, case.name, release)) for case in cases for release in RELEASES
+        id(TARGET.known_issue(case.full_header.id, case.name, release))
+        for case in cases
+        for release in RELEASES
     }
     assert [key for key, issues in TARGET.known_issues.items() if not used >= set(map(id, issues))] == []

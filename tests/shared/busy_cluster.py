@@ -7,9 +7,9 @@ import sys
 from pytest_schedtest.cluster.agent import NodeAgent
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.cluster.shared.rewriter import RUN
-from pytest_schedtest.harness.loop import LoopThread
-from pytest_schedtest.harness.steps.shorthands import NodeForm
+from pytest_schedtest.cluster.rewriter import RUN
+from pytest_schedtest.harness.model.shorthands import NodeForm
+from pytest_schedtest.harness.session.loop_thread import LoopThread
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.discovery import Discovery
 from pytest_schedtest.kube.informer import Informer

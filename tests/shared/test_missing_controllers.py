@@ -6,10 +6,13 @@ from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.controller_checks import CHECKS
 from pytest_schedtest.cluster.existing import ExistingCluster
 from pytest_schedtest.cluster.local import LocalCluster
-from pytest_schedtest.harness.controller_proof import require_controllers, require_still_working
-from pytest_schedtest.harness.errors import HarnessError, UnsupportedError
-from pytest_schedtest.harness.loop import LoopThread
-from pytest_schedtest.harness.site import Site
+from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.environment.controllers import (
+    require_controllers,
+    require_controllers_still_work,
+)
+from pytest_schedtest.harness.model.errors import HarnessError, UnsupportedError
+from pytest_schedtest.harness.session.loop_thread import LoopThread
 
 pytestmark = pytest.mark.xdist_group("missing-controllers")
 
@@ -33,7 +36,7 @@ def control_plane(run):
 def site(run, control_plane):
     options = {"release": None, "bin_dir": None, "scale": 0.1, "say": print}
     cluster = ExistingCluster(control_plane.kubeconfig, control_plane.endpoint, **options)
-    opened = run(Site.open(cluster, 1))
+    opened = run(ClusterContext.open(cluster, 1))
     yield opened
     run(opened.close())
 
@@ -47,7 +50,7 @@ def test_each_check_tells_presence_from_absence(run, control_plane, site, monkey
     run(control_plane.run_controllers([]))
     monkeypatch.setattr(site, "scale", 0.1)
     with pytest.raises(HarnessError, match=f"its controller {', '.join(names)} has stopped working"):
-        run(require_still_working(site, names))
+        run(require_controllers_still_work(site, names))
     with pytest.raises(UnsupportedError, match="replicaset, which this cluster does not run"):
         run(require_controllers(site, ["replicaset"]))
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_schedtest.cluster.shared.rewriter import ObjectRewriter
+from pytest_schedtest.cluster.rewriter import ObjectRewriter
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.profiles import profiles_of

@@ -42,8 +42,8 @@ class Handle:
         self.client = services.client
         self.cache = services.cache
         self.metrics = services.metrics
-        self.pulse = services.informers.notifier
-        """`await pulse.until(condition, timeout)` checks a condition again after every watch event."""
+        self.notifier = services.informers.notifier
+        """`await notifier.until(condition, timeout)` checks a condition again after every watch event."""
         self._services = services
         self._profile = profile
         self._run_filters = run_filters

@@ -1,7 +1,5 @@
 """The schemas of a scenario and of a target."""
-# ruff: noqa: SLF001 - the forms of the steps are what is described
 
-from pytest_schedtest.cli.schema.meanings import MEANINGS
 from pytest_schedtest.cli.schema.shapes import (
     HAS_VARIABLE,
     NULL,
@@ -15,29 +13,30 @@ from pytest_schedtest.cli.schema.shapes import (
     value,
     words,
 )
-from pytest_schedtest.cluster.controllers import CONTROLLERS
-from pytest_schedtest.harness.conditions import Condition
-from pytest_schedtest.harness.spec import INVARIANTS, Spec
-from pytest_schedtest.harness.steps import VERBS, delete, fault, lifecycle, patch, permit, release, shorthands
-from pytest_schedtest.proxy.faults.fault import REQUEST_ACTIONS, WATCH_ACTIONS
+from pytest_schedtest.files.validation import Model
+from pytest_schedtest.harness.model.conditions import Condition
+from pytest_schedtest.harness.model.errors import Invariant
+from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.steps.base import VERBS, Step
+from pytest_schedtest.harness.steps.reading import KEYS_BESIDE_VERB
 from pytest_schedtest.target.model import Target
 
 _OBJECT: Schema = {"type": "object"}
-_BESIDE = ("within", "for", "as")
 
 
 def scenario_schema() -> Schema:
     cases = {"type": "object", "minProperties": 1, "additionalProperties": either(_OBJECT, NULL)}
     schema = model_schema(
-        Spec,
+        ScenarioHeader,
         apiVersion=words(["sched.test/v1"]),
         kind=words(["Scenario"]),
         cases=cases,
-        controllers=one_or_more(words(CONTROLLERS)),
         always=one_or_more(ref("condition"), least=1),
-        waive=mapping(dict.fromkeys(INVARIANTS, TEXT)),
+        waive=mapping(dict.fromkeys(Invariant, TEXT)),
         steps={**ref("steps"), "type": "array", "minItems": 1},
     )
+    schema["properties"]["cases"]["description"] = "One test each: a name, and the variables that it sets."
+    schema["properties"]["steps"]["description"] = "Each step is one verb and what it acts on."
     required = ["apiVersion", "kind", "id", "steps"]
     for key in required:
         schema["properties"][key]["anyOf"] = [
@@ -66,49 +65,32 @@ def target_schema() -> Schema:
 
 
 def _definitions() -> dict[str, Schema]:
-    condition = model_schema(Condition, match=_OBJECT)
-    verbs = _verbs()
-    step = mapping({verb: verbs[verb] for verb in VERBS}, topic="step")
+    condition = model_schema(Condition)
+    bodies = {verb: one_or_more(_body_of(kind), least=1) for verb, kind in VERBS.items()}
+    step = mapping(bodies, descriptions={verb: kind.__doc__ or "" for verb, kind in VERBS.items()})
     for verb in VERBS:
         step["properties"][verb]["anyOf"].remove(NULL)
-    step["properties"] |= {key: condition["properties"][key] for key in _BESIDE}
-    computed = {"not": {"propertyNames": {"not": {"pattern": HAS_VARIABLE}}}}
-    step["oneOf"] = [*({"required": [verb]} for verb in VERBS), computed]
+    step["properties"] |= {key: condition["properties"][key] for key in KEYS_BESIDE_VERB}
+    has_variable_key = {"not": {"propertyNames": {"not": {"pattern": HAS_VARIABLE}}}}
+    step["oneOf"] = [*({"required": [verb]} for verb in VERBS), has_variable_key]
     return {
         "variable": {"type": "string", "pattern": HAS_VARIABLE, "description": "Text with a ${variable}."},
         "steps": {"type": "array", "items": value(ref("step"), ref("steps"))},
         "step": step,
         "condition": condition | {"minProperties": 1},
-        "creation": _creation(),
     }
 
 
-def _verbs() -> dict[str, Schema]:
-    call = {"type": "object", "minProperties": 1, "maxProperties": 1}
-    bodies = {
-        "create": ref("creation"),
-        "patch": model_schema(patch._Form, "patch"),
-        "delete": model_schema(delete._Form, "delete"),
-        "expect": ref("condition"),
-        "stays": ref("condition"),
-        "fault": model_schema(fault._Form, "fault", do=words(REQUEST_ACTIONS + WATCH_ACTIONS)),
-        "release": either(TEXT, model_schema(release._Form, "release")),
-        "permit": model_schema(permit._Form, "permit"),
-        "stop": either(TEXT, model_schema(lifecycle._Form)),
-        "start": either(TEXT, model_schema(lifecycle._StartForm)),
-        "restart": either(TEXT, model_schema(lifecycle._Form)),
-        "run": either(TEXT, model_schema(lifecycle._RunForm, "run")),
-        "do": either({"type": "string"}, call | {"additionalProperties": value(_OBJECT, NULL)}),
-    }
-    return {verb: one_or_more(body, least=1) for verb, body in bodies.items()}
+def _body_of(step: type[Step]) -> Schema:
+    """Returns the schema of what a file may write under a step's verb."""
+    own = model_schema(step)
 
+    def with_own_keys(form: type[Model] | Schema) -> Schema:
+        if isinstance(form, dict) or form is Condition:
+            return form if isinstance(form, dict) else ref("condition")
+        schema = model_schema(form)
+        return schema | {"properties": schema["properties"] | own["properties"]}
 
-def _creation() -> Schema:
-    extras = {"count": {"type": "integer", "minimum": 0}, "as": TEXT}
-    forms = (shorthands.PodForm, shorthands.NodeForm, shorthands.NamespaceForm, shorthands.FileForm)
-    manifest = {
-        "type": "object",
-        "required": ["apiVersion", "kind", "metadata"],
-        "description": MEANINGS["manifest"],
-    }
-    return either(*(model_schema(form, "create", partial=False, **extras) for form in forms), manifest)
+    if step.forms:
+        return either(*map(with_own_keys, step.forms))
+    return either(TEXT, own) if step.text_key else own

@@ -1,16 +1,19 @@
-"""From the loaders' models to JSON Schema, so that the two have the same keys.
+"""Builds JSON Schemas from the loaders' models, so that the two have the same keys.
 
 Pydantic's own schemas know nothing of variables, of null for absent, or of what validators accept.
 """
 
-from collections.abc import Iterable, Mapping
+import ast
+import inspect
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, PlainValidator
+from pydantic import BaseModel, BeforeValidator, PlainValidator, WithJsonSchema
 from pydantic.fields import FieldInfo
 
-from pytest_schedtest.cli.schema.meanings import MEANINGS
+from pytest_schedtest.files.validation import Model, OneOf
 from pytest_schedtest.target.features import FEATURES
 
 Schema = dict[str, Any]
@@ -53,35 +56,55 @@ def words(choices: Iterable[str]) -> Schema:
     return {"enum": sorted(choices)}
 
 
-def mapping(keys: Mapping[str, Schema], required: Iterable[str] = (), *, topic: str = "") -> Schema:
-    """A key with no value counts as absent, and a key too may be a variable."""
-    needed = list(required)
-    properties = {key: value(one) if key in needed else value(one, NULL) for key, one in keys.items()}
-    for key, schema in properties.items():
-        if meaning := MEANINGS.get(f"{topic}.{key}") or MEANINGS.get(key):
-            schema["description"] = meaning
+def mapping(
+    keys: Mapping[str, Schema], required: Collection[str] = (), descriptions: Mapping[str, str] = {}
+) -> Schema:
+    """A key with no value counts as absent, and a key may itself be a variable."""
+    properties = {key: value(one) if key in required else value(one, NULL) for key, one in keys.items()}
+    for key, description in descriptions.items():
+        properties[key]["description"] = description
     closed = {"patternProperties": {HAS_VARIABLE: {}}, "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed} | ({"required": needed} if needed else {})
+    return {"type": "object", "properties": properties, **closed} | (
+        {"required": required} if required else {}
+    )
 
 
-def model_schema(model: type[BaseModel], topic: str = "", *, partial: bool = False, **own: Schema) -> Schema:
-    """`own` has further or better keys. A `partial` one may leave anything to the file that it extends."""
+def model_schema(model: type[BaseModel], *, partial: bool = False, **own: Schema) -> Schema:
+    """`own` adds or replaces keys. With `partial` no key is required, since the file may extend another."""
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     keys = {key: _schema(field.annotation, field.metadata, partial) for key, field in fields.items()}
     required = [key for key, field in fields.items() if field.is_required() and not partial]
-    return mapping(keys | own, required, topic=topic or model.__name__)
+    docstrings = {name: text for base in reversed(model.__mro__) for name, text in _field_docstrings(base)}
+    descriptions = {
+        f.alias or name: docstrings[name] for name, f in model.model_fields.items() if name in docstrings
+    }
+    return mapping(keys | own, required, descriptions)
+
+
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    """Pydantic can read these too, but it would do so on every import, and so slow down every run."""
+    if issubclass(model, Model):
+        (definition,) = ast.parse(inspect.getsource(model)).body
+        for statements in pairwise(ast.iter_child_nodes(definition)):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, text
 
 
 def _schema(kind: Any, notes: Iterable[Any], partial: bool) -> Schema:  # noqa: FBT001
     notes = [one for note in notes for one in (note.metadata if isinstance(note, FieldInfo) else [note])]
     if get_origin(kind) is Annotated:
         return _schema(kind.__origin__, [*kind.__metadata__, *notes], partial)
-    schema = _bare(kind, partial)
+    schema = _type_schema(kind, partial)
     for note in notes:
         if isinstance(note, PlainValidator):
             schema = _ACCEPTED.get(note.func.__name__, {})
+        elif isinstance(note, OneOf):
+            schema = words(note.choices)
+        elif isinstance(note, WithJsonSchema):
+            schema = dict(note.json_schema or {})
         elif isinstance(note, BeforeValidator):
-            schema = _widened(schema, note.func.__name__)
+            schema = _with_other_forms(schema, note.func.__name__)
         else:
             schema = schema | {
                 word: getattr(note, bound) for bound, word in _BOUNDS.items() if hasattr(note, bound)
@@ -89,7 +112,7 @@ def _schema(kind: Any, notes: Iterable[Any], partial: bool) -> Schema:  # noqa: 
     return schema
 
 
-def _bare(kind: Any, partial: bool) -> Schema:  # noqa: FBT001
+def _type_schema(kind: Any, partial: bool) -> Schema:  # noqa: FBT001
     origin, parts = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
         return either(*(_schema(part, (), partial) for part in parts if part is not NoneType))
@@ -105,7 +128,7 @@ def _bare(kind: Any, partial: bool) -> Schema:  # noqa: FBT001
     return {"type": _TYPES[kind]} if kind in _TYPES else {}
 
 
-def _widened(schema: Schema, validator: str) -> Schema:
+def _with_other_forms(schema: Schema, validator: str) -> Schema:
     if validator == "listed":
         return either(schema["items"], schema)
     if validator == "_issues":
@@ -121,7 +144,6 @@ _ACCEPTED: dict[str, Schema] = {
     "_template": mapping(
         dict.fromkeys(["apiVersion", "kind"], TEXT)
         | {key: {"type": "object"} for key in ("metadata", "spec", "status")},
-        topic="Template",
     ),
     "_version_range": {"type": ["string", "number", "array"]},
     "check_feature": words(FEATURES),

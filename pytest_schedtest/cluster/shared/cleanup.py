@@ -4,8 +4,8 @@ import asyncio
 import time
 from contextlib import suppress
 
+from pytest_schedtest.cluster.rewriter import RUN
 from pytest_schedtest.cluster.shared.lock import KEY
-from pytest_schedtest.cluster.shared.rewriter import RUN
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.discovery import Discovery
 from pytest_schedtest.kube.errors import ApiError, ConflictError, NotFoundError

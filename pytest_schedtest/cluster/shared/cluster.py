@@ -8,9 +8,9 @@ from typing import Any
 
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.cluster.matching import fetch_matching
+from pytest_schedtest.cluster.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.rewriter import ObjectRewriter, zero_priority_class
 from pytest_schedtest.cluster.shared.heartbeat import renew_node_leases
-from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
-from pytest_schedtest.cluster.shared.rewriter import ObjectRewriter, zero_priority_class
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.resources import PRIORITY_CLASSES

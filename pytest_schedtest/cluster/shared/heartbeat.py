@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from pytest_schedtest.cluster.shared.ownership import OwnershipPolicy
-from pytest_schedtest.cluster.shared.rewriter import RUN
+from pytest_schedtest.cluster.ownership import OwnershipPolicy
+from pytest_schedtest.cluster.rewriter import RUN
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.limits import back_off

@@ -7,7 +7,7 @@ import time
 from contextlib import aclosing, suppress
 
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.cluster.shared.rewriter import RUN
+from pytest_schedtest.cluster.rewriter import RUN
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
 from pytest_schedtest.kube.limits import back_off

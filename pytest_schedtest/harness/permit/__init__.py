@@ -1,16 +1,15 @@
-"""The permit drivers. A new one needs a file here, a line below, and its name in the target's model."""
+"""Permit drivers: the ways to make a scheduler hold a pod after it has reserved a node for it.
 
-from collections.abc import Callable
+A new driver needs a subclass of `PermitDriver`, an entry below, and its name in `PermitSpec`.
+"""
 
-from pytest_schedtest.harness.holding import Driver
-from pytest_schedtest.harness.pacing import Pacer
 from pytest_schedtest.harness.permit.annotation import AnnotationDriver
+from pytest_schedtest.harness.permit.base import PermitDriver
 from pytest_schedtest.harness.permit.gang import GangDriver
 from pytest_schedtest.harness.permit.volume import VolumeDriver
-from pytest_schedtest.harness.run import Run
 
-DRIVERS: dict[str, Callable[[Run, Pacer], Driver]] = {
-    "annotation": lambda run, _: AnnotationDriver(run.site, run.writer),
+DRIVERS: dict[str, type[PermitDriver]] = {
+    "annotation": AnnotationDriver,
     "gang": GangDriver,
-    "volume": lambda run, _: VolumeDriver(run.site, run.writer),
+    "volume": VolumeDriver,
 }

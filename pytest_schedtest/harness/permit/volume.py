@@ -1,91 +1,77 @@
-"""The `volume` driver: a claim that waits for its consumer, with the harness as its provisioner."""
+"""The `volume` driver: the pod has a claim that waits for its consumer, and the harness provisions it."""
 
-import itertools
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from pytest_schedtest.harness.holding import Driver
-from pytest_schedtest.harness.site import Site
-from pytest_schedtest.harness.writer import Writer
+from pytest_schedtest.harness.environment.writer import Writer
+from pytest_schedtest.harness.model.templates import new_manifest
+from pytest_schedtest.harness.permit.base import PermitDriver
 from pytest_schedtest.kube.objects import Obj, annotations_of, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.pods import node_of
-from pytest_schedtest.kube.resources import CLAIMS
+from pytest_schedtest.kube.resources import CLAIMS, STORAGE_CLASSES, VOLUMES
 
-_NAME = "schedtest-hold"
-_SELECTED_NODE = "volume.kubernetes.io/selected-node"
+SELECTED_NODE = "volume.kubernetes.io/selected-node"
+
+_VOLUME_NAME = "schedtest-hold"
 _SIZE = {"storage": "1Mi"}
-_MODES = ["ReadWriteOnce"]
 
 
-class VolumeDriver(Driver):
-    """The scheduler marks the claim with the node that it has reserved, and waits for a volume."""
+@dataclass(eq=False)
+class VolumeDriver(PermitDriver):
+    """The scheduler marks the claim with the node that it has reserved, and waits for a volume.
 
-    where = "in PreBind, by the volume driver"
+    The claim keeps that mark when the scheduler stops, so the next process takes up the wait.
+    """
 
-    def __init__(self, site: Site, writer: Writer) -> None:
-        self._site = site
-        self._writer = writer.meant_for("persistentvolume-binder")
-        self._class = ""
-        self._numbers = itertools.count(1)
+    location = "in PreBind, by the volume driver"
+    _class_name: str = ""
+    _claims: int = 0
 
     async def prepare(self, pod: Obj) -> Obj:
-        if not self._class:
-            self._class = self._site.new_name()
-            storage_class = {
-                "apiVersion": "storage.k8s.io/v1",
-                "kind": "StorageClass",
-                "metadata": {"name": self._class},
-                "provisioner": "sched.test/hold",
-                "volumeBindingMode": "WaitForFirstConsumer",
-            }
-            await self._writer.create(storage_class, "")
-        name = f"{_NAME}-{next(self._numbers)}"
-        spec = {"storageClassName": self._class, "accessModes": _MODES, "resources": {"requests": _SIZE}}
-        claim = {
-            "apiVersion": "v1",
-            "kind": "PersistentVolumeClaim",
-            "metadata": {"name": name},
-            "spec": spec,
-        }
-        await self._writer.create(claim, pod["metadata"]["namespace"])
-        volume = {"name": _NAME, "persistentVolumeClaim": {"claimName": name}}
+        if not self._class_name:
+            self._class_name = self.cluster.new_name()
+            keys = {"provisioner": "sched.test/hold", "volumeBindingMode": "WaitForFirstConsumer"}
+            await self._writer.create(new_manifest(STORAGE_CLASSES, self._class_name, **keys))
+        self._claims += 1
+        name = f"{_VOLUME_NAME}-{self._claims}"
+        spec = self._storage_spec(resources={"requests": _SIZE})
+        await self._writer.create(new_manifest(CLAIMS, name, spec=spec), pod["metadata"]["namespace"])
+        volume = {"name": _VOLUME_NAME, "persistentVolumeClaim": {"claimName": name}}
         return {**pod, "spec": {**pod["spec"], "volumes": [*pod["spec"].get("volumes", ()), volume]}}
 
     def is_held(self, pod: Obj) -> bool:
         claim = self._claim(pod)
         if claim is None or node_of(pod):
             return False
-        return _SELECTED_NODE in annotations_of(claim) and not claim["spec"].get("volumeName")
+        return SELECTED_NODE in annotations_of(claim) and not claim["spec"].get("volumeName")
 
     async def answer(self, pod: Obj, *, allow: bool) -> None:
         claim = self._claim(pod) or {}
         if not allow:
-            await self._writer.patch(CLAIMS, claim, {"metadata": {"annotations": {_SELECTED_NODE: None}}})
+            await self._writer.patch(CLAIMS, claim, {"metadata": {"annotations": {SELECTED_NODE: None}}})
             return
         namespace, name = key_of(claim)
-        volume = await self._writer.create(
-            {
-                "apiVersion": "v1",
-                "kind": "PersistentVolume",
-                "metadata": {"name": f"{namespace}-{name}"},
-                "spec": {
-                    "storageClassName": self._class,
-                    "accessModes": _MODES,
-                    "capacity": _SIZE,
-                    "csi": {"driver": "hold.sched.test", "volumeHandle": uid_of(claim)},
-                    "claimRef": {"namespace": namespace, "name": name, "uid": uid_of(claim)},
-                },
-            },
-            "",
+        spec = self._storage_spec(
+            capacity=_SIZE,
+            csi={"driver": "hold.sched.test", "volumeHandle": uid_of(claim)},
+            claimRef={"namespace": namespace, "name": name, "uid": uid_of(claim)},
         )
+        volume = await self._writer.create(new_manifest(VOLUMES, f"{namespace}-{name}", spec=spec))
         bound = {
             "metadata": {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}},
             "spec": {"volumeName": name_of(volume)},
         }
         await self._writer.patch(CLAIMS, claim, bound)
 
-    def scheduler_stopped(self) -> None:
-        """The claim keeps its selected node, and the next process takes up the wait."""
+    @cached_property
+    def _writer(self) -> Writer:
+        return self.state.writer.for_controllers("persistentvolume-binder")
+
+    def _storage_spec(self, **more: Any) -> Obj:
+        return {"storageClassName": self._class_name, "accessModes": ["ReadWriteOnce"], **more}
 
     def _claim(self, pod: Obj) -> Obj | None:
-        volume = next((v for v in pod["spec"].get("volumes") or () if v["name"] == _NAME), None)
+        volume = next((v for v in pod["spec"].get("volumes") or () if v["name"] == _VOLUME_NAME), None)
         name = dig(volume, "persistentVolumeClaim", "claimName")
-        return self._site.mirror.objects(CLAIMS).get((key_of(pod)[0], name))
+        return self.cluster.cache.objects(CLAIMS).get((key_of(pod)[0], name))

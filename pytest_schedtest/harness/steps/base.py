@@ -1,66 +1,103 @@
-"""What all steps have in common."""
+"""The base class of every step, and what a step is given to work with."""
 
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, cast
+
+from pydantic import PrivateAttr
 
 from pytest_schedtest.files.errors import Place
-from pytest_schedtest.harness.mentions import Mention
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.references import Reference
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
+from pytest_schedtest.files.validation import Model, validate
+from pytest_schedtest.harness.checks.existence import ExistenceChecker
+from pytest_schedtest.harness.checks.monitor import Monitor
+from pytest_schedtest.harness.components.installed_target import InstalledTarget
+from pytest_schedtest.harness.environment.applier import Applier
+from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.permit.base import PermitDriver
+from pytest_schedtest.harness.state.resolver import Resolver
+from pytest_schedtest.harness.state.scenario_state import ScenarioState
+from pytest_schedtest.harness.state.waiter import Waiter
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.sync.synchronizer import Synchronizer, Write
+from pytest_schedtest.kube.objects import Obj
+
+VERBS: dict[str, type["Step"]] = {}
+"""Every step class, by the key that begins such a step in a file."""
 
 
-@dataclass
-class Facts:
-    """What can be known of a step without running it."""
+@dataclass(frozen=True)
+class StepContext:
+    """The parts of the harness that steps act through."""
 
-    makes_pods: set[tuple[str, str]] = field(default_factory=set)
-    """Each by its namespace as written, and its name."""
-    held_pods: set[str] = field(default_factory=set)
-    makes_anything: bool = False
-    """It may lead to pods whose names can't be foreseen."""
-    references: list[tuple[Reference, Place | None]] = field(default_factory=list)
-    checks: bool = False
-    """It checks what the component did."""
-    mentions: list[Mention] = field(default_factory=list)
-    matches: list[tuple[Reference, Any]] = field(default_factory=list)
-    """Each `match` pattern, with the objects that it is about."""
-    merges: list[tuple[Reference, Any]] = field(default_factory=list)
-    """Each merge patch, with the objects that it changes."""
-    components: list[tuple[str, Place | None]] = field(default_factory=list)
-    """The names or roles of the components that it refers to."""
-    replicas: list[str] = field(default_factory=list)
-    calls: list[tuple[str, Place | None]] = field(default_factory=list)
-    """The names of the target's steps that it performs."""
-    params: list[tuple[str, Place | None]] = field(default_factory=list)
-    aliases: list[str] = field(default_factory=list)
-    saves: list[str] = field(default_factory=list)
-    arms: list[str] = field(default_factory=list)
-    releases: list[str] = field(default_factory=list)
-    answers: list[str] = field(default_factory=list)
-    """The pods that it allows or rejects."""
-    needs: list[str] = field(default_factory=list)
-    """Features."""
+    cluster: ClusterContext
+    installed: InstalledTarget
+    state: ScenarioState
+    waiter: Waiter
+    resolver: Resolver
+    existence: ExistenceChecker
+    monitor: Monitor
+    sync: Synchronizer
+    applier: Applier
+    permit_driver: PermitDriver | None
+    perform_steps: Callable[[list[Any]], Awaitable[None]]
+    """Performs steps that are written as in a file."""
 
-    def add(self, other: "Facts") -> None:
-        for name, value in vars(other).items():
-            own = getattr(self, name)
-            if isinstance(own, list):
-                own.extend(value)
-            else:
-                own |= value
-                setattr(self, name, own)
+    @property
+    def permit(self) -> PermitDriver:
+        """The target's permit driver. Raises UnsupportedError if it has none."""
+        self.state.require_feature("permit")
+        return cast("PermitDriver", self.permit_driver)
+
+    def save(self, name: str | None, value: Any) -> None:
+        """Stores the variable that a step's key `as` names, if it has that key."""
+        if name:
+            self.state.variables.values[name] = value
 
 
-class Step(Protocol):
-    """One action. Making one validates it, and raises InputError."""
+class Step(Model):
+    """One action of a scenario. Its fields are the keys that a file may give it.
 
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None: ...
+    Validation and the JSON Schema both come from the fields. Editors show the docstrings of the class and
+    of its fields. A subclass sets `verb`, and implements `perform`.
+    """
 
-    def facts(self) -> Facts: ...
+    verb: ClassVar[str]
+    text_key: ClassVar[str] = ""
+    """The key that a plain text stands for, as `component` in `stop: scheduler`."""
+    takes_list: ClassVar[bool] = False
+    """A list under this verb is one step. Under other verbs it is one step for each item."""
+    forms: ClassVar[Sequence[type[Model] | Obj]] = ()
+    """For a step with a `parse` of its own: what it accepts beside its fields, as models or JSON Schemas."""
+    write: ClassVar[Write | None] = None
+    """The kind of change that the step makes to the cluster. The harness synchronizes before a change."""
 
-    def write(self, run: Run) -> Write | None:
-        """How it changes the cluster, if it does."""
+    _place: Place | None = PrivateAttr(default=None)
 
-    async def perform(self, run: Run, pacer: Pacer) -> Any: ...
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if "verb" in vars(cls):
+            VERBS[cls.verb] = cls
+
+    @classmethod
+    def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
+        """Replaces the variables in what was written, and validates it. Raises InputError."""
+        body = scope.resolve(body, place)
+        step = validate(
+            cls, {cls.text_key: body} if cls.text_key and not isinstance(body, dict) else body, place
+        )
+        step._place = place
+        return step
+
+    def facts(self) -> Facts:
+        """Returns what is known of the step without a cluster. Scenario files are checked with it."""
+        return Facts()
+
+    def planned_write(self, _: StepContext, /) -> Write | None:
+        """Override this if the kind of change depends on the step's keys or on the cluster."""
+        return self.write
+
+    @abstractmethod
+    async def perform(self, context: StepContext, /) -> Any:
+        """Does the step, and returns what it made or found."""

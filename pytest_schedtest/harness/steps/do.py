@@ -1,41 +1,49 @@
-"""`do`: steps that the target defines."""
+"""The step `do`."""
 
-from typing import Any
+from typing import Any, Self
 
 from pytest_schedtest.files.errors import InputError, Place
-from pytest_schedtest.harness.errors import MissingNameError, NameKind
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.model.errors import MissingNameError, NameKind
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.facts import Facts
 
 
-class Do:
-    """`do: NAME`, or `do: {NAME: {ARGUMENTS}}`. The arguments are variables in the target's steps."""
+class Do(Step):
+    """Performs steps that the target defines. Write NAME, or {NAME: {ARGUMENTS}} to give them variables."""
 
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
+    verb = "do"
+    text_key = "name"
+    forms = (
+        {"type": "string"},
+        {
+            "type": "object",
+            "minProperties": 1,
+            "maxProperties": 1,
+            "additionalProperties": {"type": ["object", "null", "string"], "pattern": r"\$\{"},
+        },
+    )
+
+    _name: str
+    _arguments: dict[str, Any]
+
+    @classmethod
+    def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
         body = scope.resolve(body, place)
         entries = list(body.items()) if isinstance(body, dict) else [(body, None)]
-        if (
-            len(entries) != 1
-            or not isinstance(entries[0][0], str)
-            or not isinstance(entries[0][1], dict | None)
-        ):
+        name, arguments = entries[0] if len(entries) == 1 else (None, None)
+        if not isinstance(name, str) or not isinstance(arguments, dict | None):
             raise InputError("write 'do: NAME', or 'do: {NAME: {argument: value}}'", place)
-        self.name: str = entries[0][0]
-        self.arguments: dict[str, Any] = entries[0][1] or {}
-        self._place = place
+        step = cls()
+        step._name, step._arguments, step._place = name, arguments or {}, place
+        return step
 
     def facts(self) -> Facts:
-        return Facts(makes_anything=True, calls=[(self.name, self._place)])
+        return Facts(makes_anything=True, calls=[(self._name, self._place)])
 
-    def write(self, _: Run, /) -> Write | None:
-        return None
-
-    async def perform(self, run: Run, _: Pacer, /) -> list[Any]:
-        """The steps to perform in its place."""
-        if self.name not in run.target.named_steps:
-            raise MissingNameError(
-                f"the target {run.target.name} does not define {self.name!r}", NameKind.STEP, self.name
-            )
-        return run.target.named_steps[self.name]
+    async def perform(self, context: StepContext, /) -> None:
+        target, name = context.state.target, self._name
+        if name not in target.named_steps:
+            raise MissingNameError(f"the target {target.name} does not define {name!r}", NameKind.STEP, name)
+        with context.state.variables.call(name, self._arguments):
+            await context.perform_steps(target.named_steps[name])

@@ -1,161 +1,162 @@
-"""`expect`: conditions that are all true at one moment before a deadline."""
+"""The steps `expect` and `stays`, which check conditions and change nothing."""
 
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, Self
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.scalars import format_duration
-from pytest_schedtest.harness.conditions import Condition, parse_conditions
-from pytest_schedtest.harness.deadlines import deadline
-from pytest_schedtest.harness.errors import Failure, InapplicableError
-from pytest_schedtest.harness.existence import require_reachable
-from pytest_schedtest.harness.mentions import mentions_of
-from pytest_schedtest.harness.metrics import count_attempts
-from pytest_schedtest.harness.monitor import Monitor, failure_of
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.probes import Probe, make_probes
-from pytest_schedtest.harness.requests import RequestFilter
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.checks.monitor import Evaluators, UnmetConditions
+from pytest_schedtest.harness.components.metrics import count_attempts
+from pytest_schedtest.harness.model.conditions import Condition, parse_conditions
+from pytest_schedtest.harness.model.errors import Failure, InapplicableError
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.facts import Facts, facts_of
+from pytest_schedtest.harness.sync.synchronizer import Progress
 from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.target.model import Target
 
 
-class Observation(ABC):
-    """A step that has conditions, and only looks."""
+class Check(Step):
+    """The base of the steps that take a list of conditions."""
 
-    verb: ClassVar[str]
+    takes_list = True
+    forms = (Condition,)
 
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        self._conditions = parse_conditions(scope.resolve(body, place), place, verb=self.verb)
-        self._facts = facts_of(self._conditions)
+    _conditions: list[Condition]
+
+    @classmethod
+    def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
+        return cls.of(parse_conditions(scope.resolve(body, place), place, verb=cls.verb))
+
+    @classmethod
+    def of(cls, conditions: list[Condition]) -> Self:
+        step = cls()
+        step._conditions = conditions
+        return step
 
     def facts(self) -> Facts:
-        return self._facts
+        return facts_of(self._conditions)
 
-    def write(self, _: Run, /) -> Write | None:
-        return None
-
-    async def perform(self, run: Run, pacer: Pacer) -> Any:
+    async def perform(self, context: StepContext, /) -> Any:
         try:
-            return await self._observe(run, pacer)
+            found = await self.observe(context)
         except Failure:
-            await require_reachable(run, self._conditions)
+            context.existence.require_reachable(self._conditions)
             raise
+        context.sync.note_check_ended()
+        for condition, obj in zip((c for c in self._conditions if not c.attempts), found, strict=True):
+            context.save(condition.as_, obj)
+        return found[0] if len(found) == 1 else found
 
     @abstractmethod
-    async def _observe(self, run: Run, pacer: Pacer) -> Any:
-        """Raises Failure if the conditions do not hold."""
+    async def observe(self, context: StepContext) -> list[Obj | None]:
+        """Returns the first object that satisfied each condition. Raises Failure if one does not hold."""
+
+    async def _confirm_holds(self, context: StepContext) -> None:
+        for condition in self._conditions:
+            if condition.is_ == "held":
+                await context.sync.wait(Progress.CACHED)
+                driver = context.permit
+                await driver.confirm_holds(
+                    (await context.resolver.select(condition)).among(context.state.pods)
+                )
 
 
-class Expect(Observation):
-    """Changes nothing while it waits. Upper bounds are checked again once the component has caught up."""
+class Expect(Check):
+    """Waits for conditions to be true together, up to a deadline."""
 
     verb = "expect"
 
-    async def _observe(self, run: Run, pacer: Pacer) -> Any:
-        found = await await_conditions(run, pacer, self._conditions)
-        pacer.observed()
-        return found
+    async def observe(self, context: StepContext) -> list[Obj | None]:
+        conditions, waiter, sync = self._conditions, context.waiter, context.sync
+        await self._confirm_holds(context)
+        began = time.monotonic()
+        within = max((c.within for c in conditions if c.within is not None), default=None)
+
+        def due() -> float:
+            return waiter.deadlines.due(began) if within is None else began + within * context.cluster.scale
+
+        # Starting a pod is an update, which could wake a scheduler that has missed the real trigger.
+        await sync.wait(Progress.CACHED, start_pods=not all(c.is_about_placement for c in conditions))
+        evaluators = await context.monitor.make_evaluators(conditions, since=sync.window_start)
+        bounded = [one for one in evaluators if one.condition.has_upper_bound]
+        found: list[Obj | None] | None = None
+
+        def on_update() -> None:
+            nonlocal found
+            if found is None and all(one.holds() for one in evaluators):
+                found = [one.found() for one in evaluators]
+            lost = [one for one in (evaluators if found is None else bounded) if one.is_lost()]
+            if lost and not waiter.interruption:
+                waiter.interruption = UnmetConditions(lost)
+
+        with context.monitor.watch(evaluators, on_update):
+            _require_scheduler(context.state.target, evaluators)
+            if not await waiter.until(lambda: found is not None, due):
+                seconds = format_duration(round(due() - began, 1 if within is None else 3))
+                unmet = [one for one in evaluators if not one.holds()]
+                raise UnmetConditions(unmet, f"within {seconds}", timed_out=True)
+            if any(condition.has_upper_bound for condition in conditions):
+                await sync.catch_up()
+                if exceeded := [one for one in bounded if one.exceeds_bound()]:
+                    raise UnmetConditions(exceeded, "once the component had caught up")
+            for condition in conditions:
+                await _check_attempts(context, condition, due)
+            waiter.check()
+        return found or []
 
 
-def facts_of(conditions: list[Condition]) -> Facts:
-    return Facts(
-        checks=True,
-        references=[(c, c.place) for c in conditions if not c.may_not_exist],
-        mentions=[mention for condition in conditions for mention in mentions_of(condition)],
-        matches=[(c, c.match) for c in conditions if c.match is not None],
-        components=[(c.requests.by, c.place) for c in conditions if isinstance(c.requests, RequestFilter)],
-        saves=[condition.as_ for condition in conditions if condition.as_],
-        needs=["metrics"] * any(condition.attempts for condition in conditions)
-        + ["proxy"] * any(condition.requests or condition.is_ == "evicted" for condition in conditions),
-    )
+class Stays(Check):
+    """Checks that conditions are true at every moment until the components have caught up."""
+
+    verb = "stays"
+
+    async def observe(self, context: StepContext) -> list[Obj | None]:
+        waiter, sync = context.waiter, context.sync
+        least = max(condition.for_ or 0 for condition in self._conditions)
+        how = f"for {format_duration(least)}" if least else "until the component had caught up"
+        await sync.wait(Progress.IDLE, start_pods=True)
+        await self._confirm_holds(context)
+        began = time.monotonic()
+        evaluators = await context.monitor.make_evaluators(self._conditions, since=sync.window_start)
+
+        def on_update() -> None:
+            if not waiter.interruption and (broken := [one for one in evaluators if not one.holds()]):
+                waiter.interruption = UnmetConditions(broken, how)
+
+        with context.monitor.watch(evaluators, on_update):
+            waiter.check()
+            await sync.catch_up()
+            await waiter.pass_time(began + least - time.monotonic())
+            await sync.confirm_alive()
+            await sync.wait(Progress.IDLE, start_pods=True)
+            waiter.check()
+        return [one.found() for one in evaluators]
 
 
-def keep_found(run: Run, probes: list[Probe], found: list[list[Obj]]) -> Any:
-    """Save what `as` asks for. The result has, for each condition, the first object that satisfied it."""
-    firsts = [objects[0] if objects else None for objects in found]
-    for probe, first in zip(probes, firsts, strict=True):
-        if probe.condition.as_:
-            run.scope.values[probe.condition.as_] = first
-    return firsts[0] if len(firsts) == 1 else firsts
+def _require_scheduler(target: Target, evaluators: Evaluators) -> None:
+    unmet = (one.condition for one in evaluators if not one.holds())
+    wants_placement = any(condition.is_about_placement and condition.is_ != "unbound" for condition in unmet)
+    if wants_placement and not (target.has_scheduler or target.has_role("operator")):
+        raise InapplicableError(f"the target {target.name} has no scheduler")
 
 
-async def prove_holds(run: Run, pacer: Pacer, conditions: list[Condition]) -> None:
-    for condition in conditions:
-        if condition.is_ == "held":
-            await pacer.look()
-            await run.driver.prove((await run.select(condition)).among(run.pods))
-
-
-async def await_conditions(run: Run, pacer: Pacer, conditions: list[Condition]) -> Any:
-    await prove_holds(run, pacer, conditions)
-    began = time.monotonic()
-    within = max((c.within for c in conditions if c.within is not None), default=None)
-
-    def due() -> float:
-        return deadline(run, began) if within is None else began + within * run.site.scale
-
-    await pacer.look()
-    if not all(condition.is_about_placement for condition in conditions):
-        run.site.agent.resume()
-    probes = await make_probes(run, conditions, since=pacer.window)
-    bounded = [probe for probe in probes if probe.condition.has_upper_bound]
-    found: list[list[list[Obj]]] = []
-
-    def judge() -> None:
-        if not found and all(probe.holds() for probe in probes):
-            found.append([probe.found() for probe in probes])
-        if not run.interruption and (
-            lost := [probe for probe in (bounded if found else probes) if probe.is_lost()]
-        ):
-            run.interruption = failure_of(lost, "")
-
-    with Monitor(run, probes, judge):
-        if not found:
-            _require_scheduler(run, probes)
-        if not await run.wait(lambda: found, due):
-            unmet = [probe for probe in probes if not probe.holds()]
-            raise failure_of(
-                unmet,
-                f"within {format_duration(round(due() - began, 1 if within is None else 3))}",
-                awaiting=True,
-            )
-        if any(condition.has_upper_bound for condition in conditions):
-            await _check_again(pacer, bounded)
-        for condition in conditions:
-            await _check_attempts(run, pacer, condition, due)
-        run.check()
-    return keep_found(run, probes, found[0])
-
-
-async def _check_again(pacer: Pacer, bounded: list[Probe]) -> None:
-    await pacer.catch_up()
-    if over := [probe for probe in bounded if probe.is_over()]:
-        raise failure_of(over, "once the component had caught up")
-
-
-def _require_scheduler(run: Run, probes: list[Probe]) -> None:
-    wants = any(
-        p.condition.is_about_placement and p.condition.is_ != "unbound" and not p.holds() for p in probes
-    )
-    if wants and not (run.target.has_scheduler or run.target.has_role("operator")):
-        raise InapplicableError(f"the target {run.target.name} has no scheduler")
-
-
-async def _check_attempts(run: Run, pacer: Pacer, condition: Condition, due: Callable[[], float]) -> None:
+async def _check_attempts(context: StepContext, condition: Condition, due: Callable[[], float]) -> None:
     if condition.attempts is None:
         return
-    run.need("metrics")
-    if "metrics" not in run.spec.requires:
+    context.state.require_feature("metrics")
+    if "metrics" not in context.state.header.requires:
         raise InputError("attempts are counted only in a scenario that requires 'metrics'; add that")
-    while (made := await count_attempts(run.stage) - pacer.attempts_before) not in condition.attempts:
+    sync, scale = context.sync, context.cluster.scale
+    while (
+        made := await count_attempts(context.installed, scale) - sync.attempts_before
+    ) not in condition.attempts:
         if condition.attempts.exceeded_by(made) or time.monotonic() > due():
             expected = f"{condition.describe()} since the last change"
-            raise Failure(
-                f"expected {expected}", expected=expected, happened=f"the scheduler's metrics show {made}"
-            )
-        pacer.changed()
-        await pacer.catch_up()
+            happened = f"the scheduler's metrics show {made}"
+            raise Failure(f"expected {expected}", expected=expected, happened=happened)
+        sync.note_change()
+        await sync.catch_up()

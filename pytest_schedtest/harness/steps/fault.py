@@ -1,47 +1,62 @@
-"""`fault`: arms the proxy."""
+"""The steps `fault` and `release`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from pytest_schedtest.files.errors import Place
+from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.scalars import Identifier, ObjectName, Text
-from pytest_schedtest.files.validation import KeyProblemError, Model, one_of, validate
-from pytest_schedtest.harness.mentions import Mention, RequestSubject
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.references import Reference
-from pytest_schedtest.harness.requests import RequestFilter, Requests, ResourceName
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.proxy.faults.fault import REQUEST_ACTIONS, WATCH_ACTIONS, Fault
+from pytest_schedtest.files.validation import KeyProblemError, OneOf
+from pytest_schedtest.files.variables import Unknown
+from pytest_schedtest.harness.model.mentions import Mention, RequestSubject
+from pytest_schedtest.harness.model.references import Reference
+from pytest_schedtest.harness.model.requests import RequestFilter, Requests, ResourceName
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.sync.synchronizer import Progress, Write
+from pytest_schedtest.proxy.faults.fault import DEFAULT_STATUS, REQUEST_ACTIONS, WATCH_ACTIONS, Fault
 
 ErrorStatus = Annotated[int, Field(ge=400, le=599)]
 
 
-class _Form(Model):
+class ArmFault(Step):
+    """Makes the proxy fail, hold or lose requests, or disturb a watch."""
+
+    verb = "fault"
+
     request: Requests | None = None
+    """The requests to act on: bind, evict, or a mapping that picks them out."""
     watch: ResourceName | None = None
+    """The resource whose watches are disturbed, like pods."""
     pod: ObjectName | None = None
+    """Act only on requests for this pod."""
     namespace: Text | None = None
     by: Text = ""
-    do: Annotated[Text, AfterValidator(lambda word: one_of(word, REQUEST_ACTIONS + WATCH_ACTIONS, "fault"))]
+    """Act only on the component with this name or role."""
+    do: Annotated[Text, OneOf(REQUEST_ACTIONS + WATCH_ACTIONS, "fault")]
+    """For a request: fail, hold, hold-reply, lose-reply or rewrite. For a watch: pause, cut or expire."""
     status: ErrorStatus | None = None
+    """The HTTP status of the error."""
     times: Annotated[int, Field(ge=1)] | None = None
+    """How often it acts. By default a cut or an expiry acts once, and others act until they are released."""
     after: Annotated[int, Field(ge=0)] | None = None
+    """How many matching requests go by first."""
     merge: dict[str, Any] | None = None
+    """For rewrite: a merge patch over the reply."""
     optional: bool = False
+    """The fault need not fire."""
     may_not_exist: bool = False
+    """The pod or node that the fault names need not exist at any time in the scenario."""
     as_: Identifier | None = None
+    """A name for the fault, which `release` takes."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (self.request is None) == (self.watch is None):
             raise ValueError("give either 'request: ...' or 'watch: RESOURCE'")
-        fitting, unfitting = (WATCH_ACTIONS, REQUEST_ACTIONS)[:: 1 if self.watch else -1]
-        if self.do in unfitting:
-            what = "watch" if self.watch else "request"
-            raise KeyProblemError("do", f"a {what} can't {self.do}; choose from {', '.join(fitting)}")
+        what, actions = ("watch", WATCH_ACTIONS) if self.watch else ("request", REQUEST_ACTIONS)
+        if self.do not in actions and not isinstance(self.do, Unknown):
+            raise KeyProblemError("do", f"a {what} can't {self.do}; choose from {', '.join(actions)}")
         refused = {
             "status": self.do in ("hold", "hold-reply", "rewrite", *WATCH_ACTIONS),
             "times": self.do == "pause",
@@ -53,56 +68,88 @@ class _Form(Model):
         if self.do == "rewrite" and not self.merge:
             raise KeyProblemError("do", "a rewrite needs the change to make; add 'merge: {...}'")
         if isinstance(self.request, RequestFilter) and self.request.status:
-            raise KeyProblemError(
-                "request", "a request has no status when it arrives; put 'status' beside 'do'"
-            )
+            problem = "a request has no status when it arrives; put 'status' beside 'do'"
+            raise KeyProblemError("request", problem)
         if self.as_ == "all":
             raise KeyProblemError("as", "'all' stands for every fault; choose another name")
         return self
 
-
-class ArmFault:
-    """A request fault acts until it is released or has acted `times` times; a cut or an expiry, once."""
-
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        self._form = validate(_Form, scope.resolve(body, place), place)
-        self._place = place
-        request = self._form.request
-        self._by = self._form.by or (request.by if isinstance(request, RequestFilter) else "")
-
     def facts(self) -> Facts:
-        form = self._form
-        pods = [Reference.model_construct(pod=form.pod, namespace=form.namespace)] if form.pod else []
+        pod = Reference.model_construct(pod=self.pod, namespace=self.namespace)
         return Facts(
-            references=[(pod, self._place) for pod in pods if not form.may_not_exist],
-            components=[(self._by, self._place)],
-            arms=[form.as_] if form.as_ else [],
+            references=[(pod, self._place)] if self.pod and not self.may_not_exist else [],
+            components=[(self._sender(), self._place)],
+            arms=[self.as_] if self.as_ else [],
             needs=["proxy"],
         )
 
-    def write(self, _: Run, /) -> Write | None:
-        return Write.OTHER if self._form.watch else None
+    def planned_write(self, _: StepContext, /) -> Write | None:
+        return Write.OTHER if self.watch else None
 
-    async def perform(self, run: Run, _: Pacer, /) -> str:
-        form = self._form
-        requests = form.request or RequestFilter.model_construct(resource=form.watch or "")
-        requests = requests.model_copy(update={"by": self._by})
-        pattern = run.pattern(requests, pod=form.pod, namespace=form.namespace)
-        await run.site.require_resource(pattern.resource, pattern.subresource)
-        times = form.times or (1 if form.do in ("cut", "expire") else None)
+    async def perform(self, context: StepContext, /) -> str:
+        state = context.state
+        requests = self.request or RequestFilter.model_construct(resource=self.watch or "")
+        requests = requests.model_copy(update={"by": self._sender()})
+        pattern = context.resolver.pattern(requests, pod=self.pod, namespace=self.namespace)
+        await context.cluster.require_resource(pattern.resource, pattern.subresource)
+        times = self.times or (1 if self.do in ("cut", "expire") else None)
         fault = Fault(
-            action=form.do,
+            action=self.do,
             pattern=pattern,
-            status=form.status,
+            status=self.status,
             times=times,
-            after=form.after,
-            merge=form.merge or {},
+            after=self.after,
+            merge=self.merge or {},
         )
-        name = form.as_ or f"fault-{len(run.history.faults) + 1}"
-        run.faults[name] = fault
-        if not form.optional:
-            run.owed_faults[fault] = run.record.steps[-1]
-        elif pattern.name and pattern.resource in ("pods", "nodes") and not form.may_not_exist:
-            run.mentions.append(Mention(RequestSubject(requests, form.pod, form.namespace), self._place))
-        run.site.proxy.arm(fault)
+        name = self.as_ or f"fault-{len(state.history.faults) + 1}"
+        state.faults.by_name[name] = fault
+        if not self.optional:
+            state.faults.required[fault] = state.log.steps[-1]
+        elif pattern.name and pattern.resource in ("pods", "nodes") and not self.may_not_exist:
+            subject = RequestSubject(requests, self.pod, self.namespace)
+            context.existence.mentions.append(Mention(subject, self._place))
+        context.cluster.proxy.arm(fault)
         return name
+
+    def _sender(self) -> str:
+        return self.by or (self.request.by if isinstance(self.request, RequestFilter) else "")
+
+
+class Release(Step):
+    """Ends a fault, so that held requests and paused watches go on. It first waits for the fault to fire."""
+
+    verb = "release"
+    text_key = "fault"
+    write = Write.OTHER
+
+    fault: Identifier
+    """The name of a fault, or all."""
+    do: Literal["fail"] | None = None
+    """Held requests get an error instead."""
+    status: ErrorStatus | None = None
+    """The HTTP status of that error."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.status and not self.do:
+            raise ValueError("'status' goes with 'do: fail'; add that")
+        return self
+
+    def facts(self) -> Facts:
+        return Facts(releases=[] if self.fault == "all" else [self.fault])
+
+    async def perform(self, context: StepContext, /) -> None:
+        armed, history, name = context.state.faults, context.state.history, self.fault
+        if name != "all" and name not in armed.by_name:
+            raise InputError(f"no fault is named {name!r}; {suggest(name, [*armed.by_name, 'all'])}")
+        faults = list(history.faults) if name == "all" else [armed.by_name[name]]
+        required = [fault for fault in faults if fault in armed.required]
+        await context.waiter.until(lambda: all(fault.fired for fault in required))
+        armed.require_fired(required)
+        await context.sync.wait(Progress.IDLE)  # A reply that is to be held has then arrived.
+        held = [call for call in history.held() if call.held_by in faults]
+        for fault in faults:
+            fault.release((self.status or DEFAULT_STATUS) if self.do else None)
+        context.cluster.notifier.notify()
+        await context.cluster.wait(lambda: all(call.ended for call in held), "held requests")
+        context.sync.note_faults_released()

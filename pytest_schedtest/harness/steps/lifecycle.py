@@ -1,150 +1,148 @@
-"""`stop`, `start`, `restart` and `run`: a component, by name or role."""
+"""The steps `stop`, `start`, `restart` and `run`, which act on a component's process."""
 
-import time
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 from pydantic import Field
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.scalars import Identifier
-from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import Unknown
-from pytest_schedtest.harness.deadlines import patience
-from pytest_schedtest.harness.errors import (
+from pytest_schedtest.harness.components.installed_target import STARTUP_SECONDS
+from pytest_schedtest.harness.model.errors import (
     Failure,
     InapplicableError,
+    Invariant,
     MissingNameError,
     NameKind,
     Violation,
 )
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.stage import STARTUP
-from pytest_schedtest.harness.steps.base import Facts
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.sync.synchronizer import Progress, Write
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.target.component import Component
 
 
-class _Form(Model):
+class ComponentStep(Step):
+    """The base of the steps that name a component."""
+
+    text_key = "component"
+
     component: Identifier
+    """The component's name or role."""
 
-
-class _StartForm(_Form):
-    replica: Identifier | None = None
-
-
-class _RunForm(_Form):
-    params: dict[str, Any] = Field(default_factory=dict)
-    fails: bool = False
-
-
-class _Lifecycle:
-    _model: type[_Form] = _Form
-
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        body = scope.resolve(body, place)
+    @classmethod
+    def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
         if body is None:
             raise InputError("no component is named; give its name or role, like 'scheduler'", place)
-        self._form = validate(self._model, body if isinstance(body, dict) else {"component": body}, place)
-        self._name = self._form.component
-        self._place = place
+        return super().parse(body, scope, place)
 
     def facts(self) -> Facts:
-        form = self._form
-        facts = Facts(needs=["proxy"], components=[(self._name, self._place)])
-        if isinstance(form, _StartForm) and form.replica:
-            facts.replicas = [form.replica]
-        if isinstance(form, _RunForm):
-            facts.checks = bool(form.fails)
-            if not isinstance(form.params, Unknown):
-                facts.params = [(name, self._place) for name in form.params]
-        return facts
+        return Facts(needs=["proxy"], components=[(self.component, self._place)])
 
-    def write(self, _: Run, /) -> Write | None:
-        return None
-
-    def _components(self, run: Run, *, one_shot: bool = False) -> list[Component]:
-        run.need("proxy")
-        if found := [c for c in run.stage.named(self._name) if c.spec.one_shot == one_shot]:
+    def _find(self, context: StepContext, *, one_shot: bool = False) -> list[Component]:
+        context.state.require_feature("proxy")
+        if found := [one for one in context.installed.named(self.component) if one.spec.one_shot == one_shot]:
             return found
-        raise InapplicableError(f"the target's {self._name} is {'not ' * one_shot}a one-shot component")
+        kind = "not a one-shot component" if one_shot else "a one-shot component"
+        raise InapplicableError(f"the target's {self.component} is {kind}")
 
 
-class Stop(_Lifecycle):
-    """Kills it, with no chance to tidy up."""
+class Stop(ComponentStep):
+    """Kills a component, which gets no chance to clean up."""
 
-    async def perform(self, run: Run, pacer: Pacer) -> None:
-        components = self._components(run)
-        await pacer.rest()
-        for component in components:
-            await component.stop()
-        if run.target.permit and not any(component.running for component in run.stage.schedulers()):
-            await pacer.rest()
-            run.driver.scheduler_stopped()
-        run.check()
+    verb = "stop"
+
+    async def perform(self, context: StepContext, /) -> None:
+        await _stop(context, self._find(context))
 
 
-class Start(_Lifecycle):
-    """Does not wait for it, since a fault may be delaying it. Later deadlines allow for its start.
+class Start(ComponentStep):
+    """Starts a component. It does not wait for it to come up, but later deadlines allow for that."""
 
-    `{component: NAME, replica: OTHER}` starts a second process of it, under another name.
-    """
+    verb = "start"
 
-    _model: type[_Form] = _StartForm
+    replica: Identifier | None = None
+    """Start a second process of the component, under this name."""
 
-    async def perform(self, run: Run, pacer: Pacer) -> None:
-        components = self._components(run)
-        if isinstance(self._form, _StartForm) and self._form.replica:
-            components = [run.stage.add_replica(components[0], self._form.replica)]
-        await pacer.rest()
-        pacer.restarted()
-        for component in components:
-            if not component.running:
-                await run.stage.start(component)
+    def facts(self) -> Facts:
+        return replace(super().facts(), replicas=[self.replica] if self.replica else [])
 
-
-class Restart(Stop, Start):
-    """Both."""
-
-    _model: type[_Form] = _Form
-
-    async def perform(self, run: Run, pacer: Pacer) -> None:
-        await Stop.perform(self, run, pacer)
-        await Start.perform(self, run, pacer)
+    async def perform(self, context: StepContext, /) -> None:
+        components = self._find(context)
+        if self.replica:
+            components = [context.installed.add_replica(components[0], self.replica)]
+        await _start(context, components)
 
 
-class RunOnce(_Lifecycle):
-    """One pass of a one-shot component, to its end. `params` hold for this pass alone."""
+class Restart(ComponentStep):
+    """Kills a component and starts it again."""
 
-    _model: type[_Form] = _RunForm
-    _form: _RunForm
+    verb = "restart"
 
-    def write(self, _: Run, /) -> Write | None:
-        return Write.OTHER
+    async def perform(self, context: StepContext, /) -> None:
+        await _stop(context, self._find(context))
+        await _start(context, self._find(context))
 
-    async def perform(self, run: Run, _: Pacer, /) -> None:
-        if missing := sorted(set(self._form.params) - set(run.target.params)):
-            problem = f"the target {run.target.name} has no param {', '.join(missing)}"
+
+class RunOnce(ComponentStep):
+    """Runs a one-shot component, and waits for it to exit."""
+
+    verb = "run"
+    write = Write.OTHER
+
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Values for ${param.NAME}, for this run alone."""
+    fails: bool = False
+    """The component must exit with an error status."""
+
+    def facts(self) -> Facts:
+        params = [] if isinstance(self.params, Unknown) else [(name, self._place) for name in self.params]
+        return replace(super().facts(), checks=bool(self.fails), params=params)
+
+    async def perform(self, context: StepContext, /) -> None:
+        target = context.state.target
+        if missing := sorted(set(self.params) - set(target.params)):
+            problem = f"the target {target.name} has no param {', '.join(missing)}"
             raise MissingNameError(problem, NameKind.PARAM, missing[0])
-        run.has_checked |= self._form.fails
-        run.site.agent.resume()
-        for component in self._components(run, one_shot=True):
-            await self._run_once(run, component)
+        context.existence.has_checked |= self.fails
+        context.cluster.agent.resume()
+        for component in self._find(context, one_shot=True):
+            await self._run(context, component)
 
-    async def _run_once(self, run: Run, component: Component) -> None:
-        await run.stage.start(component, self._form.params)
-        seconds = STARTUP * run.site.scale + patience(run)
-        end = time.monotonic() + seconds
-        ending = "exit with an error status" if self._form.fails else "finish its pass and exit with status 0"
+    async def _run(self, context: StepContext, component: Component) -> None:
+        await context.installed.start(component, self.params)
+        seconds = STARTUP_SECONDS * context.cluster.scale + context.waiter.deadlines.answer_seconds()
+        ending = "exit with an error status" if self.fails else "finish its pass and exit with status 0"
         expected = f"{component.name} to {ending}"
-        if not await run.wait(lambda: not component.running, lambda: end):
+        if not await context.waiter.within(seconds, lambda: not component.running):
             happened = f"{component.name} was still running after {seconds:g}s"
             raise Failure(happened, expected=expected, happened=happened)
         status = component.status or 0
         happened = f"{component.name} {describe_exit(status)}"
-        if self._form.fails and status == 0:
+        if self.fails and status == 0:
             raise Failure(f"expected {expected}", expected=expected, happened=happened)
-        is_crash = status < 0 if self._form.fails else status != 0  # A signal is no way to report an error.
-        if is_crash and "no-crash" not in run.spec.waive:
-            raise Violation(f"{component.name} crashed", expected=expected, happened=happened)
+        is_crash = status < 0 if self.fails else status != 0  # A signal is no way to report an error.
+        if is_crash and Invariant.NO_CRASH not in context.state.header.waive:
+            headline = f"{component.name} crashed"
+            raise Violation(headline, expected=expected, happened=happened, invariant=Invariant.NO_CRASH)
+
+
+async def _stop(context: StepContext, components: list[Component]) -> None:
+    await context.sync.wait(Progress.IDLE, start_pods=True)
+    for component in components:
+        await component.stop()
+    if context.permit_driver and not any(one.running for one in context.installed.schedulers()):
+        await context.sync.wait(Progress.IDLE, start_pods=True)
+        context.permit_driver.note_scheduler_stopped()
+    context.waiter.check()
+
+
+async def _start(context: StepContext, components: list[Component]) -> None:
+    await context.sync.wait(Progress.IDLE, start_pods=True)
+    context.sync.note_restart()
+    for component in components:
+        if not component.running:
+            await context.installed.start(component)

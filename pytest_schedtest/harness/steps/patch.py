@@ -1,22 +1,22 @@
-"""`patch`: a merge patch or a JSON patch."""
+"""The step `patch`."""
 
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, model_validator
 
 from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.manifests import check_quantities
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Text, listed
-from pytest_schedtest.files.validation import Model, validate
-from pytest_schedtest.harness.fields import pattern_at, require_known_fields
-from pytest_schedtest.harness.mentions import Mention, removed_labels
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.references import Reference
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.harness.steps.existing import find_existing
+from pytest_schedtest.files.validation import Model
+from pytest_schedtest.harness.environment.writer import Writer
+from pytest_schedtest.harness.model.fields import pattern_at, require_known_fields
+from pytest_schedtest.harness.model.mentions import Mention, removed_labels
+from pytest_schedtest.harness.model.references import Reference
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.sync.synchronizer import Write
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.resources import Resource
@@ -29,92 +29,101 @@ class _Operation(Model):
     from_: Text = ""
 
 
-class _Form(Reference):
+class Patch(Step, Reference):
+    """Changes objects with a merge patch or a JSON patch. Changes to status go to that subresource."""
+
+    verb = "patch"
+
     merge: dict[str, Any] | None = None
+    """A merge patch, in which null removes a key."""
     json_: OneOrMore[_Operation] | None = None
+    """A JSON patch."""
     subresource: Text = ""
+    """Send the whole patch to this subresource."""
     may_not_exist: bool = False
+    """A label or annotation that the patch removes need not have existed."""
     as_: Identifier | None = None
+    """Save the patched object as a variable of this name."""
 
-    @model_validator(mode="after")
-    def _one_patch(self) -> Self:
-        if (self.merge is None) == (self.json_ is None):
+    _patch: Any
+    """The patch as it was written. The validated copy has lost its line numbers."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _one_patch(cls, body: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        step = handler(body)
+        if (step.merge is None) == (step.json_ is None):
             raise ValueError("give either 'merge: {...}' or 'json: [...]'")
-        return self
+        step._patch = body["merge"] if step.merge is not None else listed(body["json"])
+        return step
 
-
-class Patch:
-    """What it says about `status` goes to that subresource, or the API server would ignore it."""
-
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        body = scope.resolve(body, place)
-        self._form = validate(_Form, body, place)
-        self._place = place
-        self._patch = body["merge"] if self._form.merge is not None else listed(body["json"])
-        if self._form.kind_name in ("Pod", "Node"):
-            check_quantities(body.get("merge"))
+    @classmethod
+    def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
+        step = super().parse(body, scope, place)
+        if step.kind_name in ("Pod", "Node") and step.merge is not None:
+            check_quantities(step._patch)
+        return step
 
     def facts(self) -> Facts:
-        form = self._form
         return Facts(
-            references=[(form, self._place)],
+            references=[(self, self._place)],
             mentions=self._mentions(),
-            merges=[(form, self._patch)] if form.merge is not None and self._is_whole_object() else [],
-            saves=[form.as_] if form.as_ else [],
+            merges=[(self, self._patch)] if self.merge is not None and self._is_whole_object() else [],
+            saves=[self.as_] if self.as_ else [],
         )
 
-    def write(self, run: Run) -> Write | None:
-        pod = run.pods.get((run.real_namespace(self._form.namespace), self._form.object_name or ""))
-        is_waiting = self._form.kind_name == "Pod" and not (pod and pod["spec"].get("nodeName"))
-        return Write.POD if is_waiting else Write.OTHER
+    def planned_write(self, context: StepContext, /) -> Write | None:
+        key = context.state.namespaces.real_name(self.namespace), self.object_name or ""
+        return (
+            Write.WAITING_POD if self.kind_name == "Pod" and not context.state.has_node(key) else Write.OTHER
+        )
 
-    async def perform(self, run: Run, pacer: Pacer) -> Any:
-        resource, objects = await find_existing(run, self._form)
-        run.mentions += self._mentions()
+    async def perform(self, context: StepContext, /) -> Any:
+        resource, objects = await context.resolver.find_existing(self)
+        context.existence.mentions += self._mentions()
         # The API server refuses to set an unknown field, but it accepts a patch that removes one.
         if any(_removes_absent_field(self._patch, obj) for obj in objects):
-            await self._check_fields(run, resource)
-        pacer.changed()
+            await self._check_fields(context, resource)
+        context.sync.note_change()
         try:
-            patched = [await self._apply(run, resource, obj) for obj in objects]
+            patched = [await self._apply(context.state.writer, resource, obj) for obj in objects]
         except ApiError as error:
-            await self._check_fields(run, resource)
+            await self._check_fields(context, resource)
             raise _without_object(error) from None
-        result = patched if self._form.object_name is None else patched[0]
-        if self._form.as_:
-            run.scope.values[self._form.as_] = result
+        result = patched if self.object_name is None else patched[0]
+        context.save(self.as_, result)
         return result
 
     def _mentions(self) -> list[Mention]:
-        if self._form.merge is None or self._form.may_not_exist:
-            return []
-        return removed_labels(self._form, self._patch, self._place)
+        return (
+            [] if self.merge is None or self.may_not_exist else removed_labels(self, self._patch, self._place)
+        )
 
     def _is_whole_object(self) -> bool:
         """Whether the patch is applied to the object. A subresource such as `scale` has another kind."""
-        return self._form.subresource in ("", "status", "resize", "ephemeralcontainers")
+        return self.subresource in ("", "status", "resize", "ephemeralcontainers")
 
-    async def _check_fields(self, run: Run, resource: Resource) -> None:
+    async def _check_fields(self, context: StepContext, resource: Resource) -> None:
         if not self._is_whole_object():
             return
-        schema = await run.site.schemas.of(resource)
-        step = f"step {run.record.steps[-1].number}, patch of {self._form.subject()}"
-        if isinstance(self._patch, dict):
-            require_known_fields(self._patch, schema, resource, step)
-            return
-        for operation in self._patch:
-            pattern = pattern_at(operation["path"], operation.get("value"), schema)
+        schema, patch = await context.cluster.schemas.of(resource), self._patch
+        step = f"step {context.state.log.steps[-1].number}, patch of {self.subject()}"
+        is_merge = isinstance(patch, dict)
+        for pattern in (
+            [patch] if is_merge else (pattern_at(op["path"], op.get("value"), schema) for op in patch)
+        ):
             require_known_fields(pattern, schema, resource, step)
 
-    async def _apply(self, run: Run, resource: Resource, obj: Obj) -> Obj:
-        if self._form.subresource or "status" not in resource.subresources:
-            return await run.writer.patch(resource, obj, self._patch, subresource=self._form.subresource)
+    async def _apply(self, writer: Writer, resource: Resource, obj: Obj) -> Obj:
+        if self.subresource or "status" not in resource.subresources:
+            return await writer.patch(resource, obj, self._patch, subresource=self.subresource)
         for subresource in ("", "status"):
             if part := self._part(status=bool(subresource)):
-                obj = await run.writer.patch(resource, obj, part, subresource=subresource)
+                obj = await writer.patch(resource, obj, part, subresource=subresource)
         return obj
 
     def _part(self, *, status: bool) -> Any:
+        """Returns the part of the patch that is about the status, or all the rest."""
         if isinstance(self._patch, dict):
             return {key: value for key, value in self._patch.items() if (key == "status") == status}
         return [op for op in self._patch if f"{op['path']}/".startswith("/status/") == status]

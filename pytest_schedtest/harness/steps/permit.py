@@ -1,41 +1,36 @@
-"""`permit`: answers for a held pod."""
+"""The step `permit`."""
 
 import time
-from typing import Any, Literal
+from typing import Literal
 
-from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.scalars import ObjectName, Text
-from pytest_schedtest.files.validation import Model, validate
-from pytest_schedtest.harness.conditions import Condition
-from pytest_schedtest.harness.pacing import Pacer, Write
-from pytest_schedtest.harness.run import Run
-from pytest_schedtest.harness.scope import Scope
-from pytest_schedtest.harness.steps.base import Facts
-from pytest_schedtest.harness.steps.expect import await_conditions
+from pytest_schedtest.harness.model.conditions import Condition
+from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.expect import Expect
+from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.sync.synchronizer import Write
 
 
-class _Form(Model):
+class Permit(Step):
+    """Allows or rejects a pod that was created with hold: true. It first waits until the pod is held."""
+
+    verb = "permit"
+    write = Write.OTHER
+
     pod: ObjectName
+    """The name of the held pod."""
     namespace: Text | None = None
+    """The pod's namespace. The default is the scenario's own."""
     do: Literal["allow", "reject"]
 
-
-class Permit:
-    """Waits until the pod is held, since an answer that came sooner would answer nothing."""
-
-    def __init__(self, body: Any, scope: Scope, place: Place | None) -> None:
-        self._form = validate(_Form, scope.resolve(body, place), place)
-        self._held = Condition.model_construct(pod=self._form.pod, namespace=self._form.namespace, is_="held")
-        self._place = place
-
     def facts(self) -> Facts:
-        return Facts(references=[(self._held, self._place)], answers=[self._form.pod], needs=["permit"])
+        return Facts(references=[(self._held(), self._place)], answers=[self.pod], needs=["permit"])
 
-    def write(self, _: Run, /) -> Write | None:
-        return Write.OTHER
+    async def perform(self, context: StepContext, /) -> None:
+        (pod,) = await Expect.of([self._held()]).observe(context)
+        await context.permit.answer(pod or {}, allow=self.do == "allow")
+        if self.do == "reject":
+            context.state.rejected_at = time.monotonic()
 
-    async def perform(self, run: Run, pacer: Pacer) -> None:
-        pod = await await_conditions(run, pacer, [self._held])
-        await run.driver.answer(pod, allow=self._form.do == "allow")
-        if self._form.do == "reject":
-            run.rejected_at = time.monotonic()
+    def _held(self) -> Condition:
+        return Condition.model_construct(pod=self.pod, namespace=self.namespace, is_="held")

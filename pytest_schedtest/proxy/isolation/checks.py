@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from pytest_schedtest.cluster.shared.ownership import ISOLATED_KINDS, OwnershipPolicy
+from pytest_schedtest.cluster.ownership import ISOLATED_KINDS, OwnershipPolicy
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.proxy.transport.calls import Call

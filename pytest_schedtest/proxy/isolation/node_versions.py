@@ -4,7 +4,7 @@ The cluster's controllers change a scenario's nodes in ways that the proxy hides
 resource version with the same visible content.
 """
 
-from pytest_schedtest.cluster.shared.rewriter import content_fingerprint
+from pytest_schedtest.cluster.rewriter import content_fingerprint
 from pytest_schedtest.kube.objects import Obj, uid_of, version_of
 
 _MAX_NODES = 20_000

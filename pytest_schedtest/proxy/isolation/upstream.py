@@ -9,8 +9,8 @@ import orjson
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from pytest_schedtest.cluster.shared.ownership import ISOLATED_KINDS, OwnershipPolicy
-from pytest_schedtest.cluster.shared.rewriter import RUN, is_rewritten, to_visible
+from pytest_schedtest.cluster.ownership import ISOLATED_KINDS, OwnershipPolicy
+from pytest_schedtest.cluster.rewriter import RUN, is_rewritten, to_visible
 from pytest_schedtest.kube.client import APPLY, JSON_PATCH, MERGE
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError, KubeError

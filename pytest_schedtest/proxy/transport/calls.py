@@ -86,6 +86,11 @@ class Call:
         return self.resource in ("events", "leases")
 
     @property
+    def is_real_write(self) -> bool:
+        """Whether it is a write that shows the caller at work, unlike an Event or a Lease renewal."""
+        return self.is_write and not self.is_event_or_lease
+
+    @property
     def is_denied(self) -> bool:
         """True if RBAC refused the request. Quotas, admission and terminating namespaces answer 403 too."""
         return self.outcome == 403 and (self.is_escalation or bool(_DENIAL.search(self.remark)))

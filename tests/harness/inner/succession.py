@@ -144,13 +144,13 @@ def test_one_shot_params(schedtest):
 def test_killed(schedtest, daemon):
     """The cluster dies while a bind is awaited."""
     schedtest.create(pod="p")
-    os.kill(schedtest._trial.run.site.cluster._daemons[daemon].child.pid, signal.SIGKILL)  # noqa: SLF001
+    os.kill(schedtest._runner.cluster.backend._daemons[daemon].child.pid, signal.SIGKILL)  # noqa: SLF001
     schedtest.expect(pod="p", is_="bound")
 
 
 def test_blinded(schedtest):
     """A bug of the harness's own stops its view of the cluster."""
-    schedtest._trial.run.site.mirror.listeners.append(lambda *_: 1 / 0)  # noqa: SLF001
+    schedtest._runner.cluster.cache.listeners.append(lambda *_: 1 / 0)  # noqa: SLF001
     schedtest.create(node="n1")
 
 

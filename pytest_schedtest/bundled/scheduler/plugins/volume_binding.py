@@ -100,7 +100,7 @@ class VolumeBinding(VolumePlugin):
             def all_bound() -> bool:
                 return all([self._is_done(*pair) for pair in zip(choices, written, strict=True)])  # noqa: C419
 
-            if not await self.handle.pulse.until(all_bound, self.args.bind_timeout_seconds):
+            if not await self.handle.notifier.until(all_bound, self.args.bind_timeout_seconds):
                 raise SchedulingError(f"its claims were not bound within {self.args.bind_timeout_seconds}s")
             del self._reserved[pod.uid]
 

@@ -1,0 +1,1 @@
+"""The target under test: installing it, and starting and stopping its processes."""

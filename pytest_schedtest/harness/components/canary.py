@@ -1,0 +1,84 @@
+"""A pod that fits on no node. A scheduler's answer to it shows that it has dealt with what came before."""
+
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.environment.writer import Writer
+from pytest_schedtest.harness.model.templates import IMAGE, Templates, new_manifest, plain_pod
+from pytest_schedtest.kube.objects import Obj, key_of
+from pytest_schedtest.kube.pods import node_of
+from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, PODS, PRIORITY_CLASSES
+from pytest_schedtest.proxy.transport.calls import refusal_of
+
+Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
+"""Waits until its argument is true, and returns False if it gives up."""
+
+_LOWEST_PRIORITY = -(2**31)
+_UNAVAILABLE = {"sched.test/canary": "1"}
+_DELETE_EVENTS_EVERY = 500
+
+
+class Canary:
+    """Sends canary pods. Two rules keep each off every node, so a scheduler with one defect refuses it."""
+
+    def __init__(self, cluster: ClusterContext) -> None:
+        self.namespace = f"{cluster.new_name()}-canary"  # The last target's may still be terminating.
+        self.sent = 0
+        self.responders: set[str] = set()
+        """The names of the components that have answered a canary or a trial bind."""
+        self.last_answer = 0.0
+        self._cluster = cluster
+        self._round_trips = deque([0.0], maxlen=2)
+
+    @property
+    def round_trip(self) -> float:
+        """The seconds that the slower of the last two canaries waited for its answer."""
+        return max(self._round_trips)
+
+    async def install(self, writer: Writer) -> None:
+        await writer.create(new_manifest(NAMESPACES, self.namespace))
+        await writer.create(
+            new_manifest(PRIORITY_CLASSES, self.namespace, value=_LOWEST_PRIORITY, preemptionPolicy="Never")
+        )
+
+    def pod(self, name: str, spec: Obj) -> Obj:
+        """Returns the manifest of a pod with the lowest priority, which preempts nothing."""
+        return plain_pod(name, {"priorityClassName": self.namespace, **spec})
+
+    async def note_answer(self) -> None:
+        """Records when a pod in the canary's namespace was answered, and by which component."""
+        self.last_answer, proxy = time.monotonic(), self._cluster.proxy
+
+        def writers() -> set[str]:
+            return {caller.name for caller in proxy.callers() if self.namespace in caller.decided_in}
+
+        if proxy.callers() and not self.responders:  # The cache can show a write before the proxy's reply.
+            await self._cluster.notifier.until(writers, self._cluster.scale)
+        self.responders |= writers()
+
+    async def ask(self, templates: Templates, wait: Wait) -> bool:
+        """Sends a canary, and returns whether the scheduler answered before `wait` gave up."""
+        self.sent += 1
+        resources = {"requests": _UNAVAILABLE, "limits": _UNAVAILABLE}
+        spec = {
+            "containers": [{"name": "main", "image": IMAGE, "resources": resources}],
+            "nodeSelector": _UNAVAILABLE,
+            "tolerations": [{"operator": "Exists"}],
+        }
+        writer, began = Writer(self._cluster), time.monotonic()
+        pod = await writer.create(templates.apply(self.pod(f"canary-{self.sent}", spec)), self.namespace)
+        pods, key = self._cluster.pods, key_of(pod)
+        try:
+            answered = await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
+            if answered:
+                await self.note_answer()
+            return answered
+        finally:
+            self._round_trips.append(time.monotonic() - began)
+            if not self._cluster.backend.fault():
+                await writer.delete(PODS, pod, grace=0)
+                if self.sent % _DELETE_EVENTS_EVERY == 0:
+                    await self._cluster.client.call("DELETE", EVENTS.path(self.namespace))
+                await writer.wait_until_cached()

@@ -1,0 +1,200 @@
+"""A target that is installed on a cluster, with the processes of its components."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.cluster.binaries import require_programs
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.files.located import place_of
+from pytest_schedtest.files.manifests import read_manifests
+from pytest_schedtest.files.variables import variables_in
+from pytest_schedtest.harness.components.canary import Canary
+from pytest_schedtest.harness.components.pod_hosting import PodHosting
+from pytest_schedtest.harness.environment.applier import Applier
+from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.environment.repelling_pod import create_repelling_pod
+from pytest_schedtest.harness.environment.writer import Writer
+from pytest_schedtest.harness.model.errors import (
+    ComponentStartError,
+    HarnessError,
+    MissingNameError,
+    NameKind,
+    UnsupportedError,
+)
+from pytest_schedtest.kube.errors import ApiError, NotFoundError
+from pytest_schedtest.kube.objects import Key
+from pytest_schedtest.kube.resources import ACCOUNTS, LEASES
+from pytest_schedtest.kube.versions import format_version
+from pytest_schedtest.process.child import SpawnError
+from pytest_schedtest.target.component import Component, Variables
+from pytest_schedtest.target.model import ComponentSpec, Target
+from pytest_schedtest.target.profiles import profiles_of
+
+STARTUP_SECONDS = 30.0
+"""How long a new process may take to read the cluster and win its election."""
+
+_TOKEN_SECONDS = 24 * 3600
+
+
+class InstalledTarget:
+    """Starts and stops the target's processes. `ProcessSupervisor` decides when they are restarted."""
+
+    def __init__(self, cluster: ClusterContext, target: Target) -> None:
+        self.target = target
+        self.writer = Writer(cluster, is_installing=True)
+        """Writes the objects that last as long as the target is installed."""
+        self.canary = Canary(cluster)
+        self.components: dict[str, Component] = {}
+        self.pod_processes: dict[str, Component] = {}
+        """The processes that stand for the current scenario's pods, by the name of the pod."""
+        self.params: Mapping[str, Any] = {}
+        self.passed_readiness = False
+        self.answers_canaries = False
+        self.passed_trial_bind = False
+        """A trial bind is tried only where a canary is not proof enough."""
+        self.last_scenario = ""
+        """The id of the last scenario that the current processes have served."""
+        self.silent: set[str] = set()
+        """The components that list and watch nothing, so that the proxy can't see when they are up."""
+        self._cluster = cluster
+        self._variables: list[Variables] = []
+        self._hosting = PodHosting(cluster, self.writer)
+
+    @property
+    def needs_trial_bind(self) -> bool:
+        """Whether the scheduler answers no canaries, or a helper such as an extender makes no requests."""
+        return bool(self.silent) or (self.target.has_scheduler and not self.answers_canaries)
+
+    def schedulers(self) -> list[Component]:
+        return [component for component in self.components.values() if component.spec.role == "scheduler"]
+
+    def long_running(self) -> list[Component]:
+        return [component for component in self.components.values() if not component.spec.one_shot]
+
+    def all_processes(self) -> list[Component]:
+        return [*self.components.values(), *self.pod_processes.values()]
+
+    def responders(self) -> list[Component]:
+        """Returns the running schedulers that answer canaries or trial binds, with their replicas."""
+        specs = [one.spec for name, one in self.components.items() if name in self.canary.responders]
+        return [one for one in self.schedulers() if one.running and any(one.spec is spec for spec in specs)]
+
+    def named(self, name: str) -> list[Component]:
+        """Returns the component with this name, or else those with this role."""
+        if name in self.components:
+            return [self.components[name]]
+        if found := [component for component in self.components.values() if component.spec.role == name]:
+            return found
+        problem = f"the target has no component with the name or role {name!r}"
+        raise MissingNameError(f"{problem}; it has {', '.join(self.components)}", NameKind.COMPONENT, name)
+
+    async def install(self) -> None:
+        """Creates the canary's namespace and applies the target's manifests."""
+        self.writer.cleanup.searches_namespaces = True
+        await self.canary.install(self.writer)
+        if ownership := self._cluster.ownership:
+            names = () if self.target.components else profiles_of(self.target, {}).names
+            ownership.rewriter = replace(ownership.rewriter, installed=frozenset(names))
+            if names:
+                await create_repelling_pod(
+                    self._cluster, ownership, self.writer.cleanup, self.canary.namespace
+                )
+        applier = Applier(self._cluster, self.writer)
+        for path in self.target.install:
+            for manifest in read_manifests(Path(path), None):
+                await self._hosting.load_images_of(manifest)
+                try:
+                    await applier.apply(manifest, "default")
+                except (ApiError, InputError) as error:
+                    if not isinstance(error, ApiError) or error.body.get("reason") != "AlreadyExists":
+                        raise HarnessError(f"{place_of(manifest)}: can't install this: {error}") from None
+
+    async def launch(self) -> None:
+        """Creates every component, and starts those that are not one-shot."""
+        for spec in self.target.components.values():
+            await self.provide_binaries(spec)
+        variables = self.new_variables()
+        for name, spec in self.target.components.items():
+            environment = await self._hosting.environment() if spec.image else None
+            if not spec.command and not environment:
+                raise UnsupportedError(
+                    f"the component {name} has only an image, which takes --schedtest-cluster=kind"
+                )
+            self.components[name] = Component(name, spec, variables, self._cluster.proxy, environment)
+        # Images are built first, because one component may use the image that another builds.
+        for component in sorted(self.components.values(), key=lambda one: one.spec.build is None):
+            component.params = self.params
+            await self._hosting.provide_image(component)
+        for component in self.long_running():
+            await self.start(component)
+
+    async def provide_binaries(self, spec: ComponentSpec) -> None:
+        """Fetches Kubernetes' programs if the component uses them. Only the local cluster comes with them."""
+        if "bin" in variables_in([spec.model_dump(), self.params]):
+            await self._cluster.backend.provide_binaries()
+            require_programs(spec.command, self._cluster.backend.bin_dir)
+
+    def new_variables(self) -> Variables:
+        backend, name = self._cluster.backend, self.target.scheduler_name
+        release = format_version(backend.version)
+        self._variables.append(Variables(bin_dir=backend.bin_dir, scheduler_name=name, release=release))
+        return self._variables[-1]
+
+    def add_replica(self, original: Component, name: str) -> Component:
+        """Adds a second process like the first, with ports of its own. It lasts for one scenario."""
+        if name in self.components:
+            raise InputError(f"there is a component {name!r} already; choose another name")
+        self.components[name] = Component(
+            name, original.spec, self.new_variables(), self._cluster.proxy, original.pod_environment
+        )
+        return self.components[name]
+
+    async def start(self, component: Component, overrides: Mapping[str, Any] | None = None) -> None:
+        if component.spec.service_account and not component.identity:
+            component.identity = await self._request_token(component.spec.service_account)
+        try:
+            await component.start({**self.params, **(overrides or {})})
+        except (SpawnError, InputError) as error:
+            raise ComponentStartError(f"the component {component.name} can't be started: {error}") from None
+
+    async def start_again(self, components: list[Component]) -> bool:
+        """Starts components that were stopped. Returns whether they came up, or exited, in time."""
+        for component in components:
+            await self._delete_leases(component.leases)
+            await self.start(component)
+        awaited = [component for component in components if component.name not in self.silent]
+        return await self._cluster.notifier.until(
+            lambda: all(one.caller.up_since or not one.running for one in awaited),
+            STARTUP_SECONDS * self._cluster.scale,
+        )
+
+    async def stop_all(self, *, delete_leases: bool = True) -> None:
+        """Kills every component, and discards its files and its log."""
+        self.last_scenario = ""
+        leases = {key for component in self.components.values() for key in component.leases}
+        while self.components:
+            await self.components.popitem()[1].discard()
+        while self._variables:
+            self._variables.pop().release()
+        if delete_leases and not self._cluster.backend.fault():
+            await self._delete_leases(leases)
+
+    async def _delete_leases(self, leases: Iterable[Key]) -> None:
+        """Deletes a dead leader's Leases, so that the next process need not wait for them to expire."""
+        for key in leases:
+            with suppress(NotFoundError):
+                await self._cluster.client.delete(LEASES, key)
+
+    async def _request_token(self, account: str) -> str:
+        namespace, _, name = account.partition("/")
+        request = {"spec": {"expirationSeconds": _TOKEN_SECONDS}}
+        try:
+            reply = await self._cluster.client.call("POST", ACCOUNTS.path(namespace, name, "token"), request)
+        except NotFoundError:
+            raise HarnessError(
+                f"there is no ServiceAccount {account}; add it to the target's 'install'"
+            ) from None
+        return str(reply["status"]["token"])

@@ -1,0 +1,1 @@
+"""The running cluster: reading it, writing to it, and undoing the writes."""

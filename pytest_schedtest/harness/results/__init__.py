@@ -1,0 +1,1 @@
+"""Examining a scenario that has ended, and deciding its verdict."""

@@ -1,0 +1,113 @@
+"""Gathers everything that a verdict depends on, when a scenario has ended."""
+
+import time
+from dataclasses import dataclass
+
+from pytest_schedtest.harness.checks.monitor import UnmetConditions
+from pytest_schedtest.harness.environment.controllers import require_controllers_still_work
+from pytest_schedtest.harness.model.errors import (
+    CANNOT_JUDGE,
+    SCENARIO_EXCEPTIONS,
+    Failure,
+    Invariant,
+    PythonAssertion,
+    Violation,
+)
+from pytest_schedtest.harness.results.blocked_writes import require_writes_allowed
+from pytest_schedtest.harness.results.cluster_faults import ClusterFaultFinder
+from pytest_schedtest.harness.results.diagnosis import diagnose
+from pytest_schedtest.harness.results.final_check import FinalCheck
+from pytest_schedtest.harness.results.finding import MOST_FAILURES, Finding, log_tails, request_timeline
+from pytest_schedtest.harness.results.verdict import (
+    Observations,
+    Verdict,
+    VerdictRules,
+    is_serious,
+    verdict_of,
+)
+from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.sync.synchronizer import Progress
+
+
+@dataclass(eq=False)
+class Examiner:
+    """Unlike `judge`, this acts on the cluster: it sends a last canary, and may restart the scheduler."""
+
+    runner: ScenarioRunner
+    rules: VerdictRules
+    may_restart: bool = True
+    _is_disturbed: bool = False
+
+    async def examine(self, error: Exception | None) -> Observations:
+        """`error` is the exception that cut the steps short, if one did."""
+        log = self.runner.state.log
+        try:
+            if error is None:
+                try:
+                    await self.runner.finish()
+                except SCENARIO_EXCEPTIONS as late:
+                    error = late
+            ended = time.monotonic()
+            if error:
+                await self.runner.cluster.check_responds()
+            failures = await find_failures(self.runner, error)
+            if failures or error is None:
+                return await self._examine_failures(failures, ended)
+        except CANNOT_JUDGE as found:
+            error = found
+        return Observations(error, None, log.last_step, time.monotonic(), log.objects(), self._is_disturbed)
+
+    async def _examine_failures(self, failures: list[Failure], ended: float) -> Observations:
+        cluster, installed, state = self.runner.cluster, self.runner.installed, self.runner.state
+        if not any(map(is_serious, failures)):  # Those are the component's fault, whatever the cluster did.
+            if failures or cluster.ownership:
+                await require_controllers_still_work(cluster, state.header.controllers)
+            if len(failures) == 1 and isinstance(failures[0], UnmetConditions):
+                await ClusterFaultFinder(cluster, installed, state, self.runner.resolver).check(failures[0])
+        objects = state.log.objects() if failures else []
+        final = FinalCheck(installed, state, self.runner.waiter, self.runner.liveness)
+        failures = await final.run(failures, has_failed=verdict_of(failures, self.rules) is Verdict.FAILED)
+        self._is_disturbed = final.has_removed_obstacles or bool(failures)
+        if not failures:
+            return Observations(are_processes_disturbed=self._is_disturbed)
+        is_excused = verdict_of(failures, self.rules) is Verdict.KNOWN
+        if not (serious := any(map(is_serious, failures))):
+            state.faults.require_fired(fault for fault in state.faults.required if fault.on_watch)
+            require_writes_allowed(cluster, state)
+        objects = objects or state.log.objects()
+        finding = self._write_finding(failures)
+        can_diagnose = self.may_restart and not (final.has_moved_pods or is_excused or serious)
+        if failures[0].awaited and can_diagnose and not installed.pod_processes:
+            awaited = failures[0].awaited
+            finding.notes["restart"] = await diagnose(cluster, installed, state, self.runner.waiter, awaited)
+        await cluster.check_responds()
+        return Observations(finding=finding, ended=ended, objects=objects, are_processes_disturbed=True)
+
+    def _write_finding(self, failures: list[Failure]) -> Finding:
+        state, first = self.runner.state, failures[0]
+        step = state.log.step_at(first.moment) if first.moment else state.log.last_step
+        return Finding(
+            failures,
+            None if isinstance(first, PythonAssertion) else step,
+            request_timeline(state, {key for failure in failures[:MOST_FAILURES] for key in failure.about}),
+            log_tails(self.runner.installed, state),
+            {f"pod {name}": note for name, note in self.runner.local_pods.notes.items()},
+        )
+
+
+async def find_failures(runner: ScenarioRunner, error: Exception | None) -> list[Failure]:
+    """Returns the failure of the last step, if it is `error`, and every crash and broken invariant."""
+    cluster, history = runner.cluster, runner.state.history
+    # A bind may still be under inspection, or not yet be in the informer cache.
+    await cluster.notifier.until(lambda: not history.is_writing(), cluster.scale)
+    await runner.sync.wait(Progress.CACHED)
+    for component in runner.installed.components.values():
+        component.poll_exit()
+    found = [*runner.waiter.failures, *runner.waiter.crashes(), *await runner.invariants.find_violations()]
+    if isinstance(error, AssertionError):
+        own = error if isinstance(error, Failure) else PythonAssertion(error)
+        if not any(failure.headline == own.headline for failure in found):
+            found.insert(0, own)
+    # A missing permission comes first, since whatever else went wrong may follow from it.
+    found.sort(key=lambda one: not (isinstance(one, Violation) and one.invariant is Invariant.NO_FORBIDDEN))
+    return list({failure.headline: failure for failure in found}.values())

@@ -1,0 +1,96 @@
+"""Asks the scheduler for proof of life at the end of a scenario.
+
+This makes sure that a hang or a slow crash is charged to the scenario in which it began.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pytest_schedtest.harness.components.installed_target import InstalledTarget
+from pytest_schedtest.harness.model.errors import Failure, Hang
+from pytest_schedtest.harness.state.scenario_state import ScenarioState
+from pytest_schedtest.harness.state.waiter import Waiter
+from pytest_schedtest.harness.sync.liveness import LivenessChecker
+from pytest_schedtest.kube.errors import ApiError
+from pytest_schedtest.kube.resources import PODS
+
+
+@dataclass(eq=False)
+class FinalCheck:
+    """Runs after the scenario's last step, and before anything is cleaned up."""
+
+    installed: InstalledTarget
+    state: ScenarioState
+    waiter: Waiter
+    liveness: LivenessChecker
+    has_removed_obstacles: bool = False
+    """The check has deleted the scenario's waiting pods, or released its faults."""
+    has_moved_pods: bool = False
+    """The pods that a failed step was waiting for are no longer as that step left them."""
+
+    def __post_init__(self) -> None:
+        history = self.state.history
+        is_paused = any(fault.armed and fault.action == "pause" for fault in history.faults)
+        self._has_blocking_fault = history.may_block_scheduler() or is_paused
+
+    async def run(self, failures: list[Failure], *, has_failed: bool) -> list[Failure]:
+        """Returns the failures, with any hang or crash before them. They may have followed from it.
+
+        `has_failed` says that the verdict is `failed` whatever this finds, so that no fault is released.
+        """
+        if self.waiter.crashes() or any(isinstance(failure, Hang) for failure in failures):
+            return failures
+        awaited = [key for failure in failures for key in failure.awaited]
+        before = list(map(self.state.has_node, awaited))
+        try:
+            await self.liveness.require_unfrozen()
+            if not (has_failed and self._has_blocking_fault):
+                await self._require_answer(remove_trial_bind=bool(failures))
+        except Hang as hang:
+            return [hang, *failures]
+        # A canary changes nothing, so a bind that came during one is simply late, as the diagnosis will say.
+        is_changed = not self.installed.answers_canaries and before != list(map(self.state.has_node, awaited))
+        self.has_moved_pods = self.has_removed_obstacles or is_changed
+        # A process may exit because a fault was released, for example if it has lost its Lease meanwhile.
+        has_released = self.has_removed_obstacles and self._has_blocking_fault
+        return failures if has_released else [*self.waiter.crashes(), *failures]
+
+    async def _require_answer(self, *, remove_trial_bind: bool) -> None:
+        installed, responders = self.installed, self.installed.responders()
+        # A process that is waiting to be elected owes no answer.
+        is_active = any(one.caller.up_since or not one.caller.has_begun for one in responders)
+        can_answer = installed.answers_canaries or installed.passed_trial_bind
+        if not can_answer or (installed.components and not is_active):
+            return
+        try:
+            if installed.answers_canaries:
+                answered = await installed.canary.ask(self.state.templates, self._wait)
+            else:
+                answered = await self.liveness.try_bind(
+                    self._wait, remove=remove_trial_bind, refusal_counts=True
+                )
+        except ApiError:  # The scenario's own admission rules can refuse the pod.
+            return
+        # A process that has exited is not hung. One that RBAC refuses is for no-forbidden to judge.
+        if not answered and not any(one.caller.denied or not one.running for one in responders):
+            raise self.liveness.no_answer(to_canary=installed.answers_canaries)
+
+    async def _wait(self, answered: Callable[[], bool]) -> bool:
+        """A correct scheduler may be blocked by a fault, or serve pods strictly in order of arrival.
+
+        So it is hung only if it stays silent when the faults and the scenario's waiting pods are gone.
+        """
+        state, responders = self.state, self.installed.responders()
+        seconds = state.target.settle * self.waiter.deadlines.scale if self._has_blocking_fault else None
+        if await self.liveness.wait_for_answer(answered, seconds):
+            return True
+        waiting = list(filter(state.is_waiting, state.pods.values()))
+        if not (waiting or self._has_blocking_fault) or not all(one.running for one in responders):
+            return False
+        self.has_removed_obstacles = True
+        for pod in waiting:
+            await state.writer.delete(PODS, pod, grace=0)
+        for fault in state.history.faults:
+            fault.release()
+        self.liveness.cluster.notifier.notify()
+        return await self.liveness.wait_for_answer(answered)

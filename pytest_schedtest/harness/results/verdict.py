@@ -1,0 +1,127 @@
+"""Decides a verdict from what was observed. Everything here is a pure function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from pytest_schedtest.files.errors import Place
+from pytest_schedtest.harness.model.errors import Failure, Hang, UnsupportedError, Violation
+from pytest_schedtest.harness.results.finding import Finding
+from pytest_schedtest.harness.state.event_log import StepRecord
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.target.model import KnownIssue
+
+
+class Verdict(StrEnum):
+    """docs/running.md says what each verdict means to pytest."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    ADVISORY = "advisory"
+    KNOWN = "known"
+    UNSUPPORTED = "unsupported"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class VerdictRules:
+    """What the scenario, the target and the options say about a failure."""
+
+    level: Literal["must", "should"] = "must"
+    known_issue: KnownIssue | None = None
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Observations:
+    """What `Examiner` found when a scenario had ended. With neither an error nor a finding, it passed."""
+
+    error: Exception | None = None
+    """What kept the scenario from being judged."""
+    finding: Finding | None = None
+    last_step: StepRecord | None = None
+    ended: float | None = None
+    objects: Sequence[Obj] = ()
+    """The scenario's objects, before anything was done to find the cause."""
+    are_processes_disturbed: bool = False
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    """A verdict, with one line that gives its reason, and the whole text behind that."""
+
+    verdict: Verdict
+    reason: str = ""
+    text: str = ""
+    step: str = ""
+    place: Place | None = None
+    known: str = ""
+    """The reason of the known issue that covers the failure."""
+    moment: float | None = None
+    """When the scenario went wrong."""
+    objects: Sequence[Obj] = ()
+    error: Exception | None = None
+    """Why the verdict is `unsupported` or `error`."""
+    unexpected_pass: bool = False
+    reuse_processes: bool = False
+    """The components' processes are fit to serve the next scenario."""
+
+    @property
+    def has_evidence(self) -> bool:
+        return self.verdict not in (Verdict.PASSED, Verdict.UNSUPPORTED)
+
+
+def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
+    reuse, known = not observed.are_processes_disturbed, rules.known_issue
+    if isinstance(error := observed.error, UnsupportedError):
+        return ScenarioResult(Verdict.UNSUPPORTED, str(error), error=error, reuse_processes=reuse)
+    if error:
+        step = observed.last_step
+        return ScenarioResult(
+            Verdict.ERROR,
+            str(error).partition("\n")[0],
+            str(error),
+            step.text if step else "",
+            getattr(error, "place", None) or (step.place if step else None),
+            moment=observed.ended,
+            objects=observed.objects,
+            error=error,
+        )
+    if finding := observed.finding:
+        verdict = verdict_of(finding.failures, rules)
+        excuse = known.reason if known and verdict is Verdict.KNOWN else ""
+        return ScenarioResult(
+            verdict,
+            f"{excuse}: {finding.headline}" if excuse else finding.headline,
+            finding.render(),
+            finding.step.text if finding.step else "",
+            finding.place,
+            known=excuse,
+            moment=finding.failures[0].moment or observed.ended,
+            objects=observed.objects,
+        )
+    if known and not known.flaky:
+        reason = f"it passed, but the target lists it as a known issue ({known.reason})"
+        text = f"{reason}\nRemove it from knownIssues, or mark it 'flaky: true'."
+        return ScenarioResult(Verdict.FAILED, reason, text, unexpected_pass=True, reuse_processes=reuse)
+    return ScenarioResult(Verdict.PASSED, reuse_processes=reuse)
+
+
+def judge_error(error: Exception) -> ScenarioResult:
+    """Returns the result of a scenario that could not begin."""
+    return judge(Observations(error), VerdictRules())
+
+
+def verdict_of(failures: Sequence[Failure], rules: VerdictRules) -> Verdict:
+    if not failures:
+        return Verdict.PASSED
+    if rules.known_issue and not any(isinstance(failure, Hang) for failure in failures):
+        return Verdict.KNOWN
+    is_advisory = rules.level == "should" and not rules.strict and not any(map(is_serious, failures))
+    return Verdict.ADVISORY if is_advisory else Verdict.FAILED
+
+
+def is_serious(failure: Failure) -> bool:
+    """Whether it is a crash, a hang or a broken invariant, which is never merely advisory."""
+    return isinstance(failure, Violation | Hang)

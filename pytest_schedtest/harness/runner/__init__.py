@@ -1,0 +1,1 @@
+"""Performing the steps of one scenario, and cleaning up after it."""

@@ -1,0 +1,1 @@
+"""The cluster and the processes that serve one scenario after another."""

@@ -1,0 +1,1 @@
+"""What one scenario has done so far, and waiting for what it expects next."""

@@ -1,0 +1,73 @@
+"""The data of one scenario while it runs."""
+
+from collections.abc import Callable
+
+from pytest_schedtest.harness.components.installed_target import InstalledTarget
+from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.environment.writer import Writer
+from pytest_schedtest.harness.model.errors import InapplicableError
+from pytest_schedtest.harness.model.header import ScenarioHeader, lack_of_features
+from pytest_schedtest.harness.model.templates import Templates
+from pytest_schedtest.harness.model.variables import VariableScope
+from pytest_schedtest.harness.state.armed_faults import ArmedFaults
+from pytest_schedtest.harness.state.event_log import EventLog
+from pytest_schedtest.harness.state.namespaces import Namespaces
+from pytest_schedtest.kube.objects import Key, Obj, key_of
+from pytest_schedtest.kube.pods import gates_of, node_of
+from pytest_schedtest.proxy.faults.patterns import Pattern
+from pytest_schedtest.target.component import Component
+from pytest_schedtest.target.profiles import profiles_of
+
+
+class ScenarioState:
+    """Holds the scenario's namespaces, variables, faults and events. A new one is made for each scenario."""
+
+    def __init__(self, cluster: ClusterContext, installed: InstalledTarget, header: ScenarioHeader) -> None:
+        self.header = header
+        self.target = target = installed.target
+        self.namespaces = Namespaces(cluster.prefix, cluster.new_name())
+        self.variables = VariableScope(
+            {
+                "namespace": self.namespaces.own,
+                "namespaces": self.namespaces.aliases,
+                "schedulerName": target.scheduler_name,
+                "param": installed.params,
+            }
+        )
+        self.profiles = profiles_of(target, installed.params)
+        self.templates = Templates(
+            self.profiles.names, *self.variables.resolve([target.pod_template, target.node_template])
+        )
+        self.writer = Writer(cluster, controllers=header.controllers)
+        self.log = EventLog(self.namespaces.is_foreign)
+        self.history = self.log.history
+        self.pods = cluster.pods
+        self.faults = ArmedFaults()
+        self.request_patterns: list[Pattern] = []
+        """The requests that conditions have asked about. A finding shows them."""
+        self.is_held: Callable[[Obj], bool] = lambda _: False
+        """Whether the target's permit driver holds a pod."""
+        self.hold_location = ""
+        self.rejected_at = 0.0
+        """When a held pod was last rejected."""
+        self.log_offsets = {name: component.log.size() for name, component in installed.components.items()}
+        """The size of each component's log when the scenario began."""
+
+    def require_feature(self, feature: str) -> None:
+        if feature not in self.target.offers():
+            raise lack_of_features(self.target, [feature], InapplicableError)
+
+    def is_ours(self, pod: Obj) -> bool:
+        """Whether the pod belongs to this scenario, and names one of the target's schedulers."""
+        return self.profiles.serves(pod) and not self.namespaces.is_foreign(key_of(pod)[0])
+
+    def is_waiting(self, pod: Obj) -> bool:
+        """Whether the target should be trying to place the pod."""
+        return not (node_of(pod) or gates_of(pod)) and self.is_ours(pod)
+
+    def has_node(self, key: Key) -> bool:
+        return key in self.pods and bool(node_of(self.pods[key]))
+
+    def log_tail(self, component: Component, lines: int) -> list[str]:
+        """Returns the last lines that a component has logged during this scenario."""
+        return component.tail(lines, since=self.log_offsets.get(component.name, 0))

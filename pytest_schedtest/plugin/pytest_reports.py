@@ -1,0 +1,80 @@
+"""Turns a verdict into a pytest report."""
+
+import pytest
+
+from pytest_schedtest.harness.model.errors import Failure, NeedsProxyError, NotStartedError
+from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict
+from pytest_schedtest.kube.redactor import Redactor
+from pytest_schedtest.plugin.exit_status import mark_repeat
+from pytest_schedtest.plugin.items import ScenarioTest
+from pytest_schedtest.report.model import printable_data
+
+_ATTACHED = ("schedtest", "schedtest_test", "schedtest_plan", "schedtest_late", "schedtest_found")
+
+
+def show_verdict(
+    report: pytest.TestReport,
+    test: ScenarioTest,
+    result: ScenarioResult,
+    raised: Exception | None,
+    redactor: Redactor,
+) -> None:
+    """Makes pytest's report show a verdict. `report.schedtest` is plain data, which xdist can send."""
+    not_started = raised if isinstance(raised, NotStartedError) else None
+    vars(report)["schedtest"] = {
+        "id": test.header.id,
+        "case": test.case,
+        "target": test.target,
+        "level": test.header.level,
+        "verdict": result.verdict.value,
+        "notStarted": not_started.subject if not_started else "",
+        "needsProxy": isinstance(result.error, NeedsProxyError),
+    }
+    text = result.text
+    if (
+        isinstance(raised, AssertionError)
+        and not isinstance(raised, Failure)
+        and result.verdict is not Verdict.ERROR
+    ):
+        text = f"{redactor.text(report.longreprtext)}\n\n{text}"  # A plain `assert`, which pytest explains.
+    match result.verdict:
+        case Verdict.FAILED:
+            report.outcome, report.longrepr, report.when = "failed", text, "call"
+        case Verdict.ERROR:
+            # pytest calls a failure outside the call phase an error.
+            report.outcome, report.longrepr = "failed", text
+            report.when = "setup" if report.when == "call" else report.when
+        case Verdict.ADVISORY | Verdict.KNOWN:
+            report.outcome, report.longrepr = "skipped", text
+            report.wasxfail = f"{result.verdict}: {result.reason}"
+        case Verdict.UNSUPPORTED:
+            path, line, _ = report.location
+            report.outcome = "skipped"
+            report.longrepr = (path, (line or 0) + 1, f"unsupported: {result.reason}")
+    if not_started and not_started.is_repeat:
+        mark_repeat(report)
+
+
+def escape_texts(report: pytest.TestReport) -> None:
+    """Escapes all that schedtest put in the report, except the evidence files in `schedtest_records`.
+
+    Control characters must not reach the terminal or JUnit, and xdist can't send lone surrogates.
+    """
+    fields = vars(report)
+    names = (*_ATTACHED, "longrepr", "wasxfail") if "schedtest" in fields else _ATTACHED
+    fields.update({name: printable_data(fields[name]) for name in names if name in fields})
+
+
+def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:
+    """Hides secrets in what pytest itself adds: the test's output, and its own tracebacks."""
+    report.sections = [(title, redactor.text(text)) for title, text in report.sections]
+    is_traceback = report.longrepr and not isinstance(report.longrepr, str | tuple)
+    if is_traceback and (redacted := redactor.text(report.longreprtext)) != report.longreprtext:
+        report.longrepr = redacted
+
+
+def uncover_error(report: pytest.TestReport) -> None:
+    """Undoes what an xfail marker does to an error, or a target that never started would make a green run."""
+    if getattr(report, "schedtest", {}).get("verdict") == Verdict.ERROR and hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        del report.wasxfail

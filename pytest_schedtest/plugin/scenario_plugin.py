@@ -1,0 +1,318 @@
+"""The part of the pytest plugin that exists only in a run with scenarios."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
+import pytest
+
+from pytest_schedtest.cluster.base import Cluster, ClusterError
+from pytest_schedtest.cluster.choice import Choice, prepare_cluster
+from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.harness.api import Schedtest
+from pytest_schedtest.harness.model.errors import (
+    CANNOT_JUDGE,
+    RUN_ERRORS,
+    SCENARIO_EXCEPTIONS,
+    MissingNameError,
+    NameKind,
+    NotStartedError,
+)
+from pytest_schedtest.harness.results.examiner import Examiner
+from pytest_schedtest.harness.results.snapshot import take_snapshot
+from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict, VerdictRules, judge, judge_error
+from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.session.harness_session import HarnessSession
+from pytest_schedtest.harness.session.loop_thread import LoopThread
+from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.process_state import take_copy
+from pytest_schedtest.kube.redactor import Redactor
+from pytest_schedtest.kube.versions import format_version
+from pytest_schedtest.plugin.collected_tests import CollectedTests, home_of
+from pytest_schedtest.plugin.early_cluster import take_early_cluster
+from pytest_schedtest.plugin.exceptions import wrap_harness_bug
+from pytest_schedtest.plugin.exit_status import note_unmet, refuse
+from pytest_schedtest.plugin.items import ScenarioTest, describe_test, rerun_command, target_of
+from pytest_schedtest.plugin.options import is_only_looking
+from pytest_schedtest.plugin.pause import pause
+from pytest_schedtest.plugin.pytest_reports import escape_texts, hide_secrets, show_verdict, uncover_error
+from pytest_schedtest.plugin.report_data import evidence_data, identity_of, result_data
+from pytest_schedtest.plugin.reporting import Reporter
+from pytest_schedtest.plugin.selection import BUILT_IN
+from pytest_schedtest.plugin.settings import Settings, read_settings
+from pytest_schedtest.scenario.names import misspelling
+
+
+@dataclass
+class _Progress:
+    """What one test has been through. pytest's hooks for the test share it."""
+
+    test: ScenarioTest
+    runner: ScenarioRunner | None = None
+    redactor: Redactor | None = None
+    result: ScenarioResult | None = None
+    """It is None until the test is judged, and stays so if the test is skipped or its own code breaks."""
+    update_report: Callable[[pytest.TestReport], None] | None = None
+    """Puts the result into the next report that pytest makes for the test."""
+
+
+_PROGRESS = pytest.StashKey[_Progress]()
+
+
+class ScenarioPlugin:
+    """Each pytest process has one, so each xdist worker has a control plane of its own."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.refusal = ""
+        """Why the options can't be used."""
+        self.reporter: Reporter | None = None
+        self._config = config
+        self._collected: CollectedTests | None = None
+        self._cluster_factory: Callable[[], Cluster] | ClusterError | InputError | None = None
+        self._loop: LoopThread | None = None
+        self._settings: Settings
+        try:
+            self._settings = settings = read_settings(config)
+        except (InputError, pytest.UsageError) as error:
+            self.refusal = str(error)
+        else:
+            self._session = HarnessSession(self._make_cluster, scale=settings.scale, fresh=settings.fresh)
+            self._start_reporting()
+
+    def parametrize(self, metafunc: pytest.Metafunc) -> None:
+        if self.refusal:
+            return
+        metafunc.parametrize("schedtest_target", list(self._settings.targets), indirect=True)
+        if self._settings.repeat > 1:
+            metafunc.fixturenames.append("schedtest_round")
+            metafunc.parametrize("schedtest_round", range(1, self._settings.repeat + 1))
+
+    def serve(self, item: pytest.Item, target: str) -> Iterator[Schedtest]:
+        """Sets up and tears down the `schedtest` fixture."""
+        loop = self._loop = self._loop or LoopThread()
+        progress, session, targets = item.stash[_PROGRESS], self._session, self._settings.targets
+        for name in progress.test.header.params:
+            if problem := misspelling(NameKind.PARAM, name, targets.values()):
+                raise InputError(problem, progress.test.place)
+        self._prepare_cluster([progress.test])
+        runner = progress.runner = loop.run(session.begin(progress.test.header, targets[target]))
+        progress.redactor = session.redactor
+        api = Schedtest(runner, loop)
+        yield api
+        api._close()  # noqa: SLF001
+        result, progress.runner, progress.result = progress.result, None, None
+        if self._loop is None:
+            return  # The run was interrupted, and the cluster is gone.
+        is_paused = self._settings.keep and result and result.verdict is Verdict.FAILED and result.moment
+        if result and is_paused:
+            pause(self._config, runner, result.text)
+        loop.run(session.end(runner, reuse_processes=bool(result and result.reuse_processes)))
+        if is_paused:
+            loop.run(session.close())  # The user may have changed anything in the cluster.
+
+    def pytest_collectstart(self) -> None:
+        if not self.refusal and (taken := take_early_cluster(self._config)):
+            self._loop, cluster = taken
+            self._loop.call(partial(self._session.open_early, cluster))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
+        config = self._config
+        if self._collected:
+            self._collected.add(items)  # The first file was collected before this plugin was registered.
+        yield
+        config.add_cleanup(take_copy())  # The environment now has what conftest.py files set on import.
+        if self.refusal:
+            refuse(config, items, self.refusal, pytest.ExitCode.USAGE_ERROR)
+            return
+        try:
+            tests = self._describe_and_sort(items)
+        except InputError as error:
+            refuse(config, items, str(error), pytest.ExitCode.INTERRUPTED)
+            return
+        unmet = ((name, feature) for name in self._settings.targets for feature in self._settings.unmet(name))
+        note_unmet(config, [f"the target {name} lacks the required feature {one}" for name, one in unmet])
+        if tests and self._will_run(items[0].session):
+            self._prepare_cluster(tests)  # Output is not captured here, so a download can show its progress.
+        if isinstance(self._cluster_factory, InputError):
+            refuse(config, items, str(self._cluster_factory), pytest.ExitCode.USAGE_ERROR)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except Exception as error:
+            # A fixture's own `assert` says nothing about the component.
+            if isinstance(raised := wrap_harness_bug(error), SCENARIO_EXCEPTIONS):
+                self._conclude(item, raised)
+            raise
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except pytest.xfail.Exception:
+            raise
+        except pytest.fail.Exception as error:
+            self._conclude(item, AssertionError(error.msg or "").with_traceback(error.__traceback__))
+            raise
+        except Exception as error:
+            self._conclude(item, wrap_harness_bug(error))
+            raise
+        result = self._conclude(item, None)
+        if result and result.verdict is not Verdict.PASSED:
+            pytest.fail(result.reason, pytrace=False)  # An xfail marker sees only a test that fails.
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None, None, None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(raised := wrap_harness_bug(error), RUN_ERRORS):
+                self._conclude(item, raised)
+            raise
+        if nextitem is None and self._loop:  # No scenario will follow and check the processes.
+            self._loop.run(self._session.check_processes())
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if self._loop and (late := self._session.take_late_problems()):
+            vars(report)["schedtest_late"] = list(map(tuple, late))
+        if progress := item.stash.get(_PROGRESS, None):
+            vars(report)["schedtest_test"] = identity_of(progress.test)
+            if self._collected:
+                vars(report)["schedtest_plan"], self._collected = self._collected.names(), None
+            if progress.update_report:
+                progress.update_report(report)
+                progress.update_report = None
+        escape_texts(report)
+        if progress and progress.redactor:
+            hide_secrets(report, progress.redactor)
+        return report
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
+    def pytest_runtest_makereport_after_xfail(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        uncover_error(report)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        """Stops the cluster before an interrupted test's teardown, which then has nothing to wait for."""
+        if self._loop:
+            loop, self._loop = self._loop, None
+            try:
+                loop.run(self._session.close())
+            finally:
+                loop.close()
+
+    def _start_reporting(self) -> None:
+        config, plugins = self._config, self._config.pluginmanager
+        if is_only_looking(config):
+            return
+        self._collected = CollectedTests(repeated=self._settings.repeat > 1)
+        plugins.register(self._collected, "schedtest-collected")
+        if not hasattr(config, "workerinput"):
+            suites = getattr(plugins.get_plugin(BUILT_IN), "suites", ())
+            self.reporter = Reporter(config, self._settings, suites)
+            plugins.register(self.reporter, "schedtest-reporter")
+
+    def _describe_and_sort(self, items: list[pytest.Item]) -> list[ScenarioTest]:
+        """Changing targets means uninstalling one, so this puts each target's tests together."""
+        ours = {index: target for index, item in enumerate(items) if (target := target_of(item))}
+        for index, target in ours.items():
+            item, collected = items[index], self._collected
+            test = describe_test(item, target, repeated=self._settings.repeat > 1)
+            full_id = collected.full_id(test.suite, test.id, home_of(item)) if collected else ""
+            item.stash[_PROGRESS] = _Progress(replace(test, full_id=full_id))
+        ordered = [items[index] for name in self._settings.targets for index in ours if ours[index] == name]
+        for index, item in zip(ours, ordered, strict=True):
+            items[index] = item
+        return [item.stash[_PROGRESS].test for item in ordered]
+
+    def _will_run(self, session: pytest.Session) -> bool:
+        can_go_on = not session.testsfailed or self._config.getoption("continue_on_collection_errors")
+        return bool(can_go_on) and not is_only_looking(self._config)
+
+    def _prepare_cluster(self, tests: list[ScenarioTest]) -> None:
+        """Finds or downloads what the cluster needs, once, unless none of these tests would use it."""
+        config, settings = self._config, self._settings
+        if self._cluster_factory or all(
+            one.header.lack_in_target(settings.targets[one.target]) for one in tests
+        ):
+            return
+        choice = Choice(**{field.name: getattr(settings, field.name) for field in fields(Choice)})
+        is_first_worker = getattr(config, "workerinput", {}).get("workerid", "gw0") == "gw0"
+        try:
+            self._cluster_factory = prepare_cluster(
+                choice, config.invocation_params.dir, quiet=not is_first_worker
+            )
+        except (ClusterError, InputError) as error:
+            self._cluster_factory = error
+
+    def _make_cluster(self) -> Cluster:
+        if not callable(self._cluster_factory):
+            raise self._cluster_factory or ClusterError("no cluster was prepared")
+        return self._cluster_factory()
+
+    def _conclude(self, item: pytest.Item, raised: Exception | None) -> ScenarioResult | None:
+        """Judges a test. Returns None if it is no scenario, or if its own code broke."""
+        progress = item.stash.get(_PROGRESS, None)
+        if progress is None:
+            return None
+        try:
+            result = self._judge(progress, raised)
+        except Exception as error:  # noqa: BLE001 - it is reported with its traceback
+            result = judge_error(wrap_harness_bug(error))
+        if result is None or (raised and result.error is raised and not isinstance(raised, CANNOT_JUDGE)):
+            return None
+        test, redactor = progress.test, self._session.redactor
+        texts = [redactor.text(result.text)]
+        if result.verdict in (Verdict.FAILED, Verdict.ERROR) and (note := self._session.note_failure()):
+            texts.append(note)
+        if any(texts) and not isinstance(raised, NotStartedError):
+            texts.append(f"to run it again:\n  {rerun_command(item, test.target, self._settings)}")
+        reason, step = redactor.text(result.reason), redactor.text(result.step)
+        progress.result = final = replace(result, reason=reason, text="\n\n".join(texts), step=step)
+        data = self._report_data(test, final, progress.runner)
+
+        def update_report(report: pytest.TestReport) -> None:
+            vars(report).update(data)
+            show_verdict(report, test, final, raised, redactor)
+
+        progress.update_report = update_report
+        return final
+
+    def _judge(self, progress: _Progress, raised: Exception | None) -> ScenarioResult | None:
+        test, runner, settings = progress.test, progress.runner, self._settings
+        if isinstance(raised, MissingNameError):
+            # A misspelt name is the scenario's error. Otherwise the test would be skipped on every target.
+            step, replicas = (
+                (runner.state.log.last_step, runner.installed.components) if runner else (None, {})
+            )
+            if problem := misspelling(raised.kind, raised.name, settings.targets.values(), also=replicas):
+                raised = InputError(problem, step.place if step else test.place)
+        if runner is None or self._loop is None:
+            return judge_error(raised) if isinstance(raised, CANNOT_JUDGE) else None
+        known_issue = runner.state.target.known_issue(
+            test.header.id, test.case, runner.cluster.backend.version
+        )
+        rules = VerdictRules(test.header.level, known_issue, settings.strict)
+        return judge(self._loop.run(Examiner(runner, rules, not settings.keep).examine(raised)), rules)
+
+    def _report_data(self, test: ScenarioTest, result: ScenarioResult, runner: ScenarioRunner | None) -> Obj:
+        found = result_data(test, result, self._settings.targets[test.target], self._config.rootpath)
+        snapshot = None
+        if runner:
+            found["release"] = format_version(runner.cluster.backend.version)
+            if "permit" in test.header.requires and runner.state.hold_location:
+                found["note"] = f"pods are held {runner.state.hold_location}"
+            if self._loop and self._settings.report:
+                snapshot = self._loop.call(partial(take_snapshot, runner, with_logs=result.has_evidence))
+        evidence = evidence_data(result, snapshot) if self._settings.report else {}
+        return {"schedtest_found": found, "schedtest_records": evidence}
