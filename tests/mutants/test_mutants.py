@@ -122,7 +122,7 @@ def surprises(judge, built_in, tmp_path):
         for _, name, outcome in wanted:
             result = report[name]
             # A mutant that crashes or falls silent fails any scenario, whatever that is about.
-            is_broken = re.search(r"crashed|stopped answering", result.text)
+            is_broken = re.search(r"crashed| hung;", result.text)
             if result.outcome != outcome or is_broken:
                 found.append(f"{name} {result.outcome}: {result.text}")
         return "\n\n".join(found)

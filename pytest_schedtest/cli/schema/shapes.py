@@ -121,7 +121,7 @@ def _type_schema(kind: Any, partial: bool) -> Schema:  # noqa: FBT001
     if origin is list:
         return {"type": "array", "items": value(_schema(parts[0], (), partial))}
     if origin is dict:
-        member = value(_schema(parts[1], (), partial), *[NULL] * partial)
+        member = value(_schema(parts[1], (), partial), *([NULL] if partial else []))
         return {"type": "object", "additionalProperties": member}
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return model_schema(kind, partial=partial)
