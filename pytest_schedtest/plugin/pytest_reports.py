@@ -73,7 +73,7 @@ def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:
         report.longrepr = redacted
 
 
-def uncover_error(report: pytest.TestReport) -> None:
+def undo_xfail_of_error(report: pytest.TestReport) -> None:
     """Undoes what an xfail marker does to an error, or a target that never started would make a green run."""
     if getattr(report, "schedtest", {}).get("verdict") == Verdict.ERROR and hasattr(report, "wasxfail"):
         report.outcome = "failed"

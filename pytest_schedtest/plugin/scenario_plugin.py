@@ -35,7 +35,12 @@ from pytest_schedtest.plugin.exit_status import note_unmet, refuse
 from pytest_schedtest.plugin.items import ScenarioTest, describe_test, rerun_command, target_of
 from pytest_schedtest.plugin.options import is_only_looking
 from pytest_schedtest.plugin.pause import pause
-from pytest_schedtest.plugin.pytest_reports import escape_texts, hide_secrets, show_verdict, uncover_error
+from pytest_schedtest.plugin.pytest_reports import (
+    escape_texts,
+    hide_secrets,
+    show_verdict,
+    undo_xfail_of_error,
+)
 from pytest_schedtest.plugin.report_data import evidence_data, identity_of, result_data
 from pytest_schedtest.plugin.reporting import Reporter
 from pytest_schedtest.plugin.selection import BUILT_IN
@@ -198,7 +203,7 @@ class ScenarioPlugin:
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
     def pytest_runtest_makereport_after_xfail(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        uncover_error(report)
+        undo_xfail_of_error(report)
         return report
 
     @pytest.hookimpl(tryfirst=True)

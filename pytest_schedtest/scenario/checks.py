@@ -14,7 +14,7 @@ from pytest_schedtest.harness.model.fields import FieldProblem, find_field_probl
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.model.variables import RESERVED, VariableScope
-from pytest_schedtest.harness.steps.facts import Facts, facts_of
+from pytest_schedtest.harness.steps.facts import StepFacts, facts_of
 from pytest_schedtest.harness.steps.reading import WrittenStep, read_steps
 from pytest_schedtest.kube.schema import client_schema
 from pytest_schedtest.target.loading import check_launch_variables
@@ -26,7 +26,7 @@ _CHECK_VERBS = ("expect", "stays")
 
 def check_scenario(
     header: ScenarioHeader, steps: Sequence[WrittenStep], document: Map, *, hints: Sequence[str] = ()
-) -> Facts:
+) -> StepFacts:
     """Returns what is known of the steps and of `always`. `hints` are further variables to suggest."""
     scope = VariableScope.unknown()
     scope.values.update(dict.fromkeys(hints, _UNKNOWN))
@@ -39,7 +39,7 @@ def check_scenario(
     return known
 
 
-def find_field_mistakes(facts: Facts) -> Iterator[FieldProblem]:
+def find_field_mistakes(facts: StepFacts) -> Iterator[FieldProblem]:
     """Checks the fields of built-in kinds. Those of custom resources can only be checked in a cluster."""
     for key, patterns in (("match", facts.matches), ("patch", facts.merges)):
         for reference, pattern in patterns:
@@ -48,7 +48,7 @@ def find_field_mistakes(facts: Facts) -> Iterator[FieldProblem]:
                 yield replace(problem, message=f"{key}: {problem.message}")
 
 
-def check_fields(facts: Facts) -> None:
+def check_fields(facts: StepFacts) -> None:
     for problem in find_field_mistakes(facts):
         if problem.is_certain:
             raise InputError(problem.message, problem.place)
@@ -72,12 +72,12 @@ def check_empty_keys(document: Map) -> None:
                     refuse_empty_keys(part, part)
 
 
-def check_header(header: Map, *, hints: Sequence[str] = ()) -> Facts:
+def check_header(header: Map, *, hints: Sequence[str] = ()) -> StepFacts:
     """Checks the `params` and `always` of a file or a marker."""
     suggestions = dict.fromkeys(hints, _UNKNOWN)
     check_launch_variables(without(header, set(header) - {"params"}), suggestions)
     if header.get("always") is None:
-        return Facts()
+        return StepFacts()
     always, place = header["always"], place_of(header, "always")
     conditions = parse_conditions(
         VariableScope.unknown().resolve(always, place, **suggestions), place, verb="always"
@@ -111,9 +111,9 @@ def check_target(target: Target) -> None:
         _walk(read_steps(steps, place_of(steps)), scope, whole=False)
 
 
-def _walk(steps: Iterable[WrittenStep], scope: VariableScope, *, whole: bool = True) -> Facts:
+def _walk(steps: Iterable[WrittenStep], scope: VariableScope, *, whole: bool = True) -> StepFacts:
     """Checks steps and adds up their facts. Steps that are not the `whole` scenario may rely on others."""
-    known = Facts(makes_anything=not whole)
+    known = StepFacts(makes_anything=not whole)
     for written in steps:
         for part in written.parts(scope):
             if isinstance(part.body, Unknown) or isinstance(_whole_value(part, scope), Unknown):
@@ -132,7 +132,7 @@ def _whole_value(part: WrittenStep, scope: VariableScope) -> Any:
     return scope.resolve(part.body, part.place) if isinstance(part.body, str) else None
 
 
-def _check_order(facts: Facts, before: Facts, place: Place | None) -> None:
+def _check_order(facts: StepFacts, before: StepFacts, place: Place | None) -> None:
     if taken := next((name for name in facts.saves if name in RESERVED), None):
         raise InputError(f"${{{taken}}} is built in; save the object under another name", place)
     if before.makes_anything:
@@ -147,7 +147,7 @@ def _check_order(facts: Facts, before: Facts, place: Place | None) -> None:
             raise InputError(f"pod {name} is never held; create it with 'hold: true'", place)
 
 
-def _check_pod(reference: Reference, known: Facts, place: Place | None) -> None:
+def _check_pod(reference: Reference, known: StepFacts, place: Place | None) -> None:
     name, namespace = reference.object_name, reference.namespace or ""
     if reference.kind_name != "Pod" or name is None or isinstance(name, Unknown):
         return

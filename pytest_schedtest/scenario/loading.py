@@ -19,7 +19,7 @@ from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import KEEP, look_up, substitute
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.model.variables import RESERVED
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.steps.reading import WrittenStep, read_steps
 from pytest_schedtest.scenario.checks import check_empty_keys, check_fields, check_scenario
 from pytest_schedtest.scenario.limits import MAX_CASES, SizeBudget, size_of
@@ -67,7 +67,7 @@ class Case:
         return list(read_steps(self.document["steps"], place_of(self.document, "steps")))
 
     @cached_property
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         """What is known of the steps without a cluster. Raises InputError for a mistake in them."""
         with _in_case(self.name, self.template.place):
             return check_scenario(self.header, self.steps, self.document, hints=list(self.variables))

@@ -50,12 +50,12 @@ class InvariantChecker:
 
     async def find_violations(self) -> list[Failure]:
         """Returns the violations that show only when the scenario has ended. `Waiter` finds crashes."""
-        state, found = self.state, list[Failure]()
-        if Invariant.NO_FORBIDDEN not in state.header.waive:
-            found += await find_denials(self.cluster.client, self.installed.all_processes(), state)
-        if Invariant.NO_OVERFILL not in state.header.waive:
-            found += find_overfill(state.log, self.cluster.nodes.values(), state.profiles)
-        return found
+        state = self.state
+        found = [
+            *await find_denials(self.cluster.client, self.installed.all_processes(), state),
+            *find_overfill(state.log, self.cluster.nodes.values(), state.profiles),
+        ]
+        return [violation for violation in found if violation.invariant not in state.header.waive]
 
     def _bind_violations(self, call: Call, pod: Obj) -> Iterator[Violation]:
         attempt = f"{call.by} tried to bind pod {call.name} to {call.node or 'a node'}"

@@ -13,9 +13,9 @@ from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.variables import variables_in
 from pytest_schedtest.harness.components.canary import Canary
 from pytest_schedtest.harness.components.pod_hosting import PodHosting
+from pytest_schedtest.harness.environment.anti_affinity_pod import create_anti_affinity_pod
 from pytest_schedtest.harness.environment.applier import Applier
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
-from pytest_schedtest.harness.environment.repelling_pod import create_repelling_pod
 from pytest_schedtest.harness.environment.writer import Writer
 from pytest_schedtest.harness.model.errors import (
     ComponentStartError,
@@ -99,7 +99,7 @@ class InstalledTarget:
             names = () if self.target.components else profiles_of(self.target, {}).names
             ownership.rewriter = replace(ownership.rewriter, installed=frozenset(names))
             if names:
-                await create_repelling_pod(
+                await create_anti_affinity_pod(
                     self._cluster, ownership, self.writer.cleanup, self.canary.namespace
                 )
         applier = Applier(self._cluster, self.writer)

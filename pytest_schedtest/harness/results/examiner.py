@@ -14,10 +14,10 @@ from pytest_schedtest.harness.model.errors import (
     Violation,
 )
 from pytest_schedtest.harness.results.blocked_writes import require_writes_allowed
-from pytest_schedtest.harness.results.cluster_faults import ClusterFaultFinder
 from pytest_schedtest.harness.results.diagnosis import diagnose
 from pytest_schedtest.harness.results.final_check import FinalCheck
 from pytest_schedtest.harness.results.finding import MOST_FAILURES, Finding, log_tails, request_timeline
+from pytest_schedtest.harness.results.setup_problems import SetupProblemFinder
 from pytest_schedtest.harness.results.verdict import (
     Observations,
     Verdict,
@@ -63,7 +63,7 @@ class Examiner:
             if failures or cluster.ownership:
                 await require_controllers_still_work(cluster, state.header.controllers)
             if len(failures) == 1 and isinstance(failures[0], UnmetConditions):
-                await ClusterFaultFinder(cluster, installed, state, self.runner.resolver).check(failures[0])
+                await SetupProblemFinder(cluster, installed, state, self.runner.resolver).check(failures[0])
         objects = state.log.objects() if failures else []
         final = FinalCheck(installed, state, self.runner.waiter, self.runner.liveness)
         failures = await final.run(failures, has_failed=verdict_of(failures, self.rules) is Verdict.FAILED)

@@ -8,7 +8,7 @@ from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.shared_cluster_writer import CONTROLLER_OF_KIND
 from pytest_schedtest.harness.model.conditions import Condition
 from pytest_schedtest.harness.model.references import Selection
-from pytest_schedtest.harness.state.involvement import may_do_more_than_schedule
+from pytest_schedtest.harness.state.component_activity import may_do_more_than_schedule
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.kube.objects import (
     Obj,
@@ -55,7 +55,7 @@ async def explain_missing_pods(
     if workloads := await _workloads_of(cluster, selection):
         reasons = (
             _explain_workload(state, condition, family, ever.values(), is_short=len(made) < needed)
-            for family in _families(workloads)
+            for family in _group_by_owner(workloads)
         )
         return next(filter(None, reasons), "")
     creates = (call.on_pod and call.verb == "create" and not call.subresource for call in state.history.calls)
@@ -109,7 +109,7 @@ async def _workloads_of(cluster: ClusterContext, selection: Selection) -> Worklo
     return [entry for entry in found if makes_selected_pods(*entry)]
 
 
-def _families(workloads: Workloads) -> list[Workloads]:
+def _group_by_owner(workloads: Workloads) -> list[Workloads]:
     """Returns each workload that no other one owns, followed by those that it owns."""
     uids = {uid_of(workload) for _, workload in workloads}
     return [

@@ -14,7 +14,7 @@ from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.results.finding import LOG_LINES
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.readiness import check_readiness, explain_start_failure
-from pytest_schedtest.harness.state.involvement import was_given_work
+from pytest_schedtest.harness.state.component_activity import was_given_work
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.recording.callers import Caller
 from pytest_schedtest.target.component import Component
@@ -50,14 +50,14 @@ class ProcessSupervisor:
         installed.params = params
         are_running = all(component.running for component in installed.long_running())
         self._must_restart |= fresh or have_params_changed or not are_running
-        await self._replace_unproven()
+        await self._restart_busy_helpers()
         while self._must_restart:
             is_first = not installed.passed_readiness
             runner = await self._restart()
             if is_first and runner.state.log.steps:  # Its steps and clean-up are followed up as a scenario's.
                 self._remember(runner)
                 await self.check_processes()
-                await self._replace_unproven()
+                await self._restart_busy_helpers()
 
     async def clean_up_after(self, runner: ScenarioRunner, *, reuse: bool) -> None:
         """Removes a scenario's objects. Without `reuse`, the next scenario gets new processes."""
@@ -139,7 +139,7 @@ class ProcessSupervisor:
         self._must_restart = True
         await self.installed.stop_all()
 
-    async def _replace_unproven(self) -> None:
+    async def _restart_busy_helpers(self) -> None:
         """Replaces each process that has had work to do, and that can't be asked for proof of life."""
         installed, runner, self._last = self.installed, self._last, None
         if runner is None:

@@ -19,7 +19,7 @@ from pytest_schedtest.harness.permit.base import PermitDriver
 from pytest_schedtest.harness.state.resolver import Resolver
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.state.waiter import Waiter
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.sync.synchronizer import Synchronizer, Write
 from pytest_schedtest.kube.objects import Obj
 
@@ -70,8 +70,8 @@ class Step(Model):
     """A list under this verb is one step. Under other verbs it is one step for each item."""
     forms: ClassVar[Sequence[type[Model] | Obj]] = ()
     """For a step with a `parse` of its own: what it accepts beside its fields, as models or JSON Schemas."""
-    write: ClassVar[Write | None] = None
-    """The kind of change that the step makes to the cluster. The harness synchronizes before a change."""
+    write: ClassVar[Write | None] = Write.OTHER
+    """The kind of change that the step makes, or None. The harness synchronizes before every change."""
 
     _place: Place | None = PrivateAttr(default=None)
 
@@ -90,9 +90,9 @@ class Step(Model):
         step._place = place
         return step
 
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         """Returns what is known of the step without a cluster. Scenario files are checked with it."""
-        return Facts()
+        return StepFacts()
 
     def planned_write(self, _: StepContext, /) -> Write | None:
         """Override this if the kind of change depends on the step's keys or on the cluster."""

@@ -18,7 +18,7 @@ from pytest_schedtest.harness.model.errors import InapplicableError
 from pytest_schedtest.harness.model.shorthands import FileForm, NamespaceForm, NodeForm, PodForm
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.steps.manifests import Manifest, NewObject, build_manifest, is_unbound_pod
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
 from pytest_schedtest.kube.objects import Obj, dig, key_of
@@ -82,8 +82,8 @@ class Create(Step):
             raise InputError(problem, place_of(body, "count") or place)
         return step
 
-    def facts(self) -> Facts:
-        facts = Facts(saves=[self.as_] if self.as_ else [])
+    def facts(self) -> StepFacts:
+        facts = StepFacts(saves=[self.as_] if self.as_ else [])
         facts.makes_anything = isinstance(self.count, Unknown) or not self._samples
         first = self._samples[0] if self._samples else None
         if isinstance(first, PodForm):
@@ -112,7 +112,7 @@ class Create(Step):
         manifests = [await build_manifest(item, context) for item in items]
         if self._place and is_shipped(self._place.path):
             for manifest in manifests:
-                _require_usual_treatment(manifest, state.profiles)
+                _require_suite_applies(manifest, state.profiles)
         made: list[Obj] = [{}] * len(manifests)
 
         async def create(index: int) -> None:
@@ -176,7 +176,7 @@ class Create(Step):
         ]
 
 
-def _add_facts(item: NewObject, facts: Facts) -> None:
+def _add_facts(item: NewObject, facts: StepFacts) -> None:
     name = item.name
     if not isinstance(item, Manifest) or item.body["kind"] == "Namespace":
         facts.aliases += [name] if name else []
@@ -187,7 +187,7 @@ def _add_facts(item: NewObject, facts: Facts) -> None:
         facts.makes_anything |= is_custom_group(group) or item.body["kind"] == "Pod"
 
 
-def _require_usual_treatment(manifest: Obj, profiles: Profiles) -> None:
+def _require_suite_applies(manifest: Obj, profiles: Profiles) -> None:
     """Built-in scenarios expect a target to count every resource, and to leave other names' pods alone."""
     if not is_unbound_pod(manifest) or not profiles.serves(manifest):
         return

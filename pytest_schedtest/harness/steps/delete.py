@@ -9,8 +9,7 @@ from pytest_schedtest.files.scalars import parse_duration
 from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
-from pytest_schedtest.harness.sync.synchronizer import Write
+from pytest_schedtest.harness.steps.facts import StepFacts
 
 
 def _seconds(value: Any) -> Any:
@@ -21,13 +20,12 @@ class Delete(Step, Reference):
     """Deletes objects. It does not wait for them to go."""
 
     verb = "delete"
-    write = Write.OTHER
 
     grace: Annotated[int, Field(ge=0), BeforeValidator(_seconds)] | None = None
     """The grace period, in seconds or as a duration."""
 
-    def facts(self) -> Facts:
-        return Facts(references=[(self, self._place)])
+    def facts(self) -> StepFacts:
+        return StepFacts(references=[(self, self._place)])
 
     async def perform(self, context: StepContext, /) -> None:
         resource, objects = await context.resolver.find_existing(self)

@@ -6,7 +6,7 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.harness.model.errors import MissingNameError, NameKind
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 
 
 class Do(Step):
@@ -14,6 +14,7 @@ class Do(Step):
 
     verb = "do"
     text_key = "name"
+    write = None
     forms = (
         {"type": "string"},
         {
@@ -38,8 +39,8 @@ class Do(Step):
         step._name, step._arguments, step._place = name, arguments or {}, place
         return step
 
-    def facts(self) -> Facts:
-        return Facts(makes_anything=True, calls=[(self._name, self._place)])
+    def facts(self) -> StepFacts:
+        return StepFacts(makes_anything=True, calls=[(self._name, self._place)])
 
     async def perform(self, context: StepContext, /) -> None:
         target, name = context.state.target, self._name

@@ -13,7 +13,7 @@ from pytest_schedtest.harness.model.conditions import Condition, parse_condition
 from pytest_schedtest.harness.model.errors import Failure, InapplicableError
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts, facts_of
+from pytest_schedtest.harness.steps.facts import StepFacts, facts_of
 from pytest_schedtest.harness.sync.synchronizer import Progress
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.target.model import Target
@@ -23,6 +23,7 @@ class Check(Step):
     """The base of the steps that take a list of conditions."""
 
     takes_list = True
+    write = None
     forms = (Condition,)
 
     _conditions: list[Condition]
@@ -37,7 +38,7 @@ class Check(Step):
         step._conditions = conditions
         return step
 
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         return facts_of(self._conditions)
 
     async def perform(self, context: StepContext, /) -> Any:

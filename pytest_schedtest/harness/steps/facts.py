@@ -11,7 +11,7 @@ from pytest_schedtest.harness.model.requests import RequestFilter
 
 
 @dataclass
-class Facts:
+class StepFacts:
     """Lists what one or more steps create, name and need."""
 
     makes_pods: set[tuple[str, str]] = field(default_factory=set)
@@ -43,7 +43,7 @@ class Facts:
     needs: list[str] = field(default_factory=list)
     """The features that the target must offer."""
 
-    def add(self, other: "Facts") -> None:
+    def add(self, other: "StepFacts") -> None:
         for name, value in vars(other).items():
             own = getattr(self, name)
             if isinstance(own, list):
@@ -53,8 +53,8 @@ class Facts:
                 setattr(self, name, own)
 
 
-def facts_of(conditions: list[Condition]) -> Facts:
-    facts = Facts(
+def facts_of(conditions: list[Condition]) -> StepFacts:
+    facts = StepFacts(
         checks=True,
         references=[(c, c.place) for c in conditions if not c.may_not_exist],
         mentions=[mention for condition in conditions for mention in mentions_of(condition)],

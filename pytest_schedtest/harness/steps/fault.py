@@ -12,7 +12,7 @@ from pytest_schedtest.harness.model.mentions import Mention, RequestSubject
 from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.model.requests import RequestFilter, Requests, ResourceName
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
 from pytest_schedtest.proxy.faults.fault import DEFAULT_STATUS, REQUEST_ACTIONS, WATCH_ACTIONS, Fault
 
@@ -74,9 +74,9 @@ class ArmFault(Step):
             raise KeyProblemError("as", "'all' stands for every fault; choose another name")
         return self
 
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         pod = Reference.model_construct(pod=self.pod, namespace=self.namespace)
-        return Facts(
+        return StepFacts(
             references=[(pod, self._place)] if self.pod and not self.may_not_exist else [],
             components=[(self._sender(), self._place)],
             arms=[self.as_] if self.as_ else [],
@@ -120,7 +120,6 @@ class Release(Step):
 
     verb = "release"
     text_key = "fault"
-    write = Write.OTHER
 
     fault: Identifier
     """The name of a fault, or all."""
@@ -135,8 +134,8 @@ class Release(Step):
             raise ValueError("'status' goes with 'do: fail'; add that")
         return self
 
-    def facts(self) -> Facts:
-        return Facts(releases=[] if self.fault == "all" else [self.fault])
+    def facts(self) -> StepFacts:
+        return StepFacts(releases=[] if self.fault == "all" else [self.fault])
 
     async def perform(self, context: StepContext, /) -> None:
         armed, history, name = context.state.faults, context.state.history, self.fault

@@ -1,7 +1,7 @@
 """The steps `stop`, `start`, `restart` and `run`, which act on a component's process."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
@@ -19,7 +19,7 @@ from pytest_schedtest.harness.model.errors import (
 )
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.target.component import Component
@@ -29,6 +29,7 @@ class ComponentStep(Step):
     """The base of the steps that name a component."""
 
     text_key = "component"
+    write: ClassVar[Write | None] = None
 
     component: Identifier
     """The component's name or role."""
@@ -39,8 +40,8 @@ class ComponentStep(Step):
             raise InputError("no component is named; give its name or role, like 'scheduler'", place)
         return super().parse(body, scope, place)
 
-    def facts(self) -> Facts:
-        return Facts(needs=["proxy"], components=[(self.component, self._place)])
+    def facts(self) -> StepFacts:
+        return StepFacts(needs=["proxy"], components=[(self.component, self._place)])
 
     def _find(self, context: StepContext, *, one_shot: bool = False) -> list[Component]:
         context.state.require_feature("proxy")
@@ -67,7 +68,7 @@ class Start(ComponentStep):
     replica: Identifier | None = None
     """Start a second process of the component, under this name."""
 
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         return replace(super().facts(), replicas=[self.replica] if self.replica else [])
 
     async def perform(self, context: StepContext, /) -> None:
@@ -98,7 +99,7 @@ class RunOnce(ComponentStep):
     fails: bool = False
     """The component must exit with an error status."""
 
-    def facts(self) -> Facts:
+    def facts(self) -> StepFacts:
         params = [] if isinstance(self.params, Unknown) else [(name, self._place) for name in self.params]
         return replace(super().facts(), checks=bool(self.fails), params=params)
 

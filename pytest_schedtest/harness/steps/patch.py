@@ -15,7 +15,7 @@ from pytest_schedtest.harness.model.mentions import Mention, removed_labels
 from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.facts import Facts
+from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.sync.synchronizer import Write
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj
@@ -64,8 +64,8 @@ class Patch(Step, Reference):
             check_quantities(step._patch)
         return step
 
-    def facts(self) -> Facts:
-        return Facts(
+    def facts(self) -> StepFacts:
+        return StepFacts(
             references=[(self, self._place)],
             mentions=self._mentions(),
             merges=[(self, self._patch)] if self.merge is not None and self._is_whole_object() else [],

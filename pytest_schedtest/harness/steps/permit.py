@@ -7,15 +7,13 @@ from pytest_schedtest.files.scalars import ObjectName, Text
 from pytest_schedtest.harness.model.conditions import Condition
 from pytest_schedtest.harness.steps.base import Step, StepContext
 from pytest_schedtest.harness.steps.expect import Expect
-from pytest_schedtest.harness.steps.facts import Facts
-from pytest_schedtest.harness.sync.synchronizer import Write
+from pytest_schedtest.harness.steps.facts import StepFacts
 
 
 class Permit(Step):
     """Allows or rejects a pod that was created with hold: true. It first waits until the pod is held."""
 
     verb = "permit"
-    write = Write.OTHER
 
     pod: ObjectName
     """The name of the held pod."""
@@ -23,8 +21,8 @@ class Permit(Step):
     """The pod's namespace. The default is the scenario's own."""
     do: Literal["allow", "reject"]
 
-    def facts(self) -> Facts:
-        return Facts(references=[(self._held(), self._place)], answers=[self.pod], needs=["permit"])
+    def facts(self) -> StepFacts:
+        return StepFacts(references=[(self._held(), self._place)], answers=[self.pod], needs=["permit"])
 
     async def perform(self, context: StepContext, /) -> None:
         (pod,) = await Expect.of([self._held()]).observe(context)

@@ -12,7 +12,7 @@ from functools import partial
 from pytest_schedtest.harness.components.installed_target import STARTUP_SECONDS, InstalledTarget
 from pytest_schedtest.harness.components.metrics import count_attempts
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
-from pytest_schedtest.harness.state.involvement import was_given_work
+from pytest_schedtest.harness.state.component_activity import was_given_work
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.state.waiter import Waiter
 from pytest_schedtest.harness.sync.liveness import LivenessChecker
@@ -150,7 +150,7 @@ class Synchronizer:
                 return
             if components and not self.state.header.controllers and not any(c.running for c in components):
                 return
-            await self._drain()
+            await self._wait_for_reactions()
             if log.actionable_changes == self._drained_changes:
                 return
 
@@ -169,7 +169,7 @@ class Synchronizer:
             self.note_change(needs_canary=False)
             await self.catch_up()
 
-    async def _drain(self) -> None:
+    async def _wait_for_reactions(self) -> None:
         """Gives the components time to act on all that they have been sent."""
         target = self.state.target
         await self._wait_until_started()

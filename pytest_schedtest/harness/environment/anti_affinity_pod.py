@@ -9,7 +9,7 @@ from pytest_schedtest.kube.objects import key_of, timestamp, uid_of
 from pytest_schedtest.kube.resources import NODES, PODS
 
 
-async def create_repelling_pod(
+async def create_anti_affinity_pod(
     cluster: ClusterContext, ownership: OwnershipPolicy, cleanup: CleanupTracker, namespace: str
 ) -> None:
     """A taint does not stop a pod that tolerates everything, but another pod's anti-affinity does.

@@ -17,8 +17,8 @@ from pytest_schedtest.harness.model.errors import HarnessError
 from pytest_schedtest.harness.model.matching import mismatch
 from pytest_schedtest.harness.permit.volume import SELECTED_NODE
 from pytest_schedtest.harness.results.missing_pods import explain_missing_pods
+from pytest_schedtest.harness.state.component_activity import may_do_more_than_schedule
 from pytest_schedtest.harness.state.deadlines import WORK_SECONDS
-from pytest_schedtest.harness.state.involvement import may_do_more_than_schedule
 from pytest_schedtest.harness.state.resolver import Resolver
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.kube.objects import (
@@ -46,7 +46,7 @@ _FINALIZER_OWNERS = {
 
 
 @dataclass(eq=False)
-class ClusterFaultFinder:
+class SetupProblemFinder:
     """Each `_explain` method says why the cluster or the set-up is at fault, or returns nothing."""
 
     cluster: ClusterContext
@@ -131,7 +131,7 @@ class ClusterFaultFinder:
             deleted = {uid_of(one) for objects in self.state.log.deleted.values() for one in objects.values()}
             is_garbage = kind != "Pod" and bool(owners := owner_uids(obj)) and owners <= deleted
             return (
-                self._if_unnamed("garbagecollector", f"removes {what}, whose owner is gone")
+                self._needs_controller("garbagecollector", f"removes {what}, whose owner is gone")
                 if is_garbage
                 else ""
             )
@@ -139,11 +139,12 @@ class ClusterFaultFinder:
             if not all(name in _FINALIZER_OWNERS for name in finalizers):
                 return ""
             reasons = (
-                self._if_unnamed(_FINALIZER_OWNERS[one], f"takes {one} off {what}") for one in finalizers
+                self._needs_controller(_FINALIZER_OWNERS[one], f"takes {one} off {what}")
+                for one in finalizers
             )
             return next(filter(None, reasons), "")
         if kind == "Namespace":
-            return self._if_unnamed("namespace", f"removes {what}")
+            return self._needs_controller("namespace", f"removes {what}")
         return (
             self._blame_agent("remove", obj)
             if kind == "Pod" and not self.cluster.agent.is_run_elsewhere(obj)
@@ -166,7 +167,9 @@ class ClusterFaultFinder:
         )
         # The API server lowers a budget that a step has filled in, and a helper may provision volumes.
         has_other_writer = dig(obj, "status", "observedGeneration") or (is_storage and self._has_other_duties)
-        if not has_other_writer and (reason := self._if_unnamed(_STATUS_WRITERS[kind], f"acts on {what}")):
+        if not has_other_writer and (
+            reason := self._needs_controller(_STATUS_WRITERS[kind], f"acts on {what}")
+        ):
             return reason
         # Where a pod is bound has a bearing on its volumes, but not on the status of a workload or a budget.
         writes = [call for call in state.history.calls if call.is_real_write]
@@ -196,7 +199,7 @@ class ClusterFaultFinder:
             what = f"the claim {name_of(claim)} of pod {name_of(pod)}"
             if claim["spec"].get("storageClassName") not in late:
                 return (
-                    self._if_unnamed(_BINDER, f"binds {what}")
+                    self._needs_controller(_BINDER, f"binds {what}")
                     or f"the cluster has found no volume for {what}"
                 )
             node = annotations_of(claim).get(SELECTED_NODE)
@@ -204,7 +207,7 @@ class ClusterFaultFinder:
                 return f"the scheduler chose {node} for {what}, but nothing provisions a volume there"
             has_volume = any(dig(volume, "spec", "claimRef", "uid") == uid_of(claim) for volume in volumes)
             if not node and has_volume and CLAIMS.id not in self.state.writer.altered:
-                return self._if_unnamed(_BINDER, f"binds {what}")
+                return self._needs_controller(_BINDER, f"binds {what}")
         return ""
 
     def _blame_agent(self, verb: str, pod: Obj) -> str:
@@ -215,7 +218,7 @@ class ClusterFaultFinder:
         )
         return f"the node agent did not {verb} pod {name_of(pod)}; {hint}"
 
-    def _if_unnamed(self, controller: str, duty: str) -> str:
+    def _needs_controller(self, controller: str, duty: str) -> str:
         """Returns nothing if the scenario names the controller."""
         if loop_name(controller) in map(loop_name, self.state.header.controllers):
             return ""
