@@ -274,7 +274,7 @@ class ScenarioPlugin:
             result = self._judge(progress, raised)
         except Exception as error:  # noqa: BLE001 - it is reported with its traceback
             result = judge_error(wrap_harness_bug(error))
-        if result is None or (raised and result.error is raised and not isinstance(raised, CANNOT_JUDGE)):
+        if result is None or (result.error is not None and not isinstance(result.error, CANNOT_JUDGE)):
             return None
         test, redactor = progress.test, self._session.redactor
         texts = [redactor.text(result.text)]
@@ -283,7 +283,8 @@ class ScenarioPlugin:
         if any(texts) and not isinstance(raised, NotStartedError):
             texts.append(f"to run it again:\n  {rerun_command(item, test.target, self._settings)}")
         reason, step = redactor.text(result.reason), redactor.text(result.step)
-        progress.result = final = replace(result, reason=reason, text="\n\n".join(texts), step=step)
+        final = replace(result, reason=reason, text="\n\n".join(texts), step=step)
+        progress.result = final if progress.runner else None
         data = self._report_data(test, final, progress.runner)
 
         def update_report(report: pytest.TestReport) -> None:

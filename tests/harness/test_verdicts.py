@@ -32,6 +32,17 @@ def test_invariant(result, invariant, pod):
     assert f"(invariant {invariant})" in result.text
 
 
+@scenario("""
+    steps:
+      - create: [{node: n1}, {pod: p, gates: [g], labels: {toy: bind-when-asked}}]
+      - expect: {pod: p}
+""")
+def test_invariant_after_the_last_step(result):
+    """The scheduler binds a gated pod just before it answers the canary that ends the scenario."""
+    assert result.outcome == "failed", result.text
+    assert "(invariant no-gated-bind)" in result.text
+
+
 @pytest.mark.parametrize(("invariant", "pod"), BREACHES.items())
 @scenario("    waive: {<invariant>: it is the point}" + BREACH)
 def test_waived(result, invariant, pod):

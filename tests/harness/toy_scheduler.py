@@ -9,6 +9,7 @@ the toy never writes PodScheduled=False. With `label` it is a helper, which chan
 """
 
 import base64
+import contextlib
 import http.client
 import json
 import os
@@ -213,6 +214,12 @@ def schedule(mode):
         label_nodes(nodes)
         return True
     errors = []
+    is_asked = any(pod["spec"]["priority"] == -(2**31) for pod in pods)
+    for pod in pods:
+        quirk = pod["metadata"].get("labels", {}).get("toy")
+        if quirk == "bind-when-asked" and is_asked and first_time(pod, quirk):
+            with contextlib.suppress(FailedCallError):
+                bind(pod, nodes[0])
     for pod in pods:
         try:
             serve(pod, nodes, pods)

@@ -48,7 +48,7 @@ class Examiner:
                 except SCENARIO_EXCEPTIONS as late:
                     error = late
             ended = time.monotonic()
-            if error:
+            if error is not None:
                 await self.runner.cluster.check_responds()
             failures = await find_failures(self.runner, error)
             if failures or error is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
-from pytest_schedtest.harness.model.errors import Failure, Hang
+from pytest_schedtest.harness.model.errors import Failure, Hang, Violation
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.state.waiter import Waiter
 from pytest_schedtest.harness.sync.liveness import LivenessChecker
@@ -39,7 +39,7 @@ class FinalCheck:
         `has_failed` says that the verdict is `failed` whatever this finds, so that no fault is released.
         """
         if self.waiter.crashes() or any(isinstance(failure, Hang) for failure in failures):
-            return failures
+            return self._with_late(failures, self.waiter.crashes())
         awaited = [key for failure in failures for key in failure.awaited]
         before = list(map(self.state.has_node, awaited))
         try:
@@ -47,13 +47,20 @@ class FinalCheck:
             if not (has_failed and self._has_blocking_fault):
                 await self._require_answer(remove_trial_bind=bool(failures))
         except Hang as hang:
-            return [hang, *failures]
+            return self._with_late(failures, [hang])
         # A canary changes nothing, so a bind that came during one is simply late, as the diagnosis will say.
         is_changed = not self.installed.answers_canaries and before != list(map(self.state.has_node, awaited))
         self.has_moved_pods = self.has_removed_obstacles or is_changed
         # A process may exit because a fault was released, for example if it has lost its Lease meanwhile.
         has_released = self.has_removed_obstacles and self._has_blocking_fault
-        return failures if has_released else [*self.waiter.crashes(), *failures]
+        return self._with_late(failures, [] if has_released else self.waiter.crashes())
+
+    def _with_late(self, failures: list[Failure], found: list[Failure]) -> list[Failure]:
+        """Adds to the failures what this check has found, and the invariants that broke meanwhile."""
+        # An `always` condition does not count here, because a trial bind can break it.
+        late = [*found, *(one for one in self.waiter.failures if isinstance(one, Violation))]
+        known = {failure.headline for failure in failures}
+        return [*(one for one in late if one.headline not in known), *failures]
 
     async def _require_answer(self, *, remove_trial_bind: bool) -> None:
         installed, responders = self.installed, self.installed.responders()

@@ -76,7 +76,7 @@ def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
     reuse, known = not observed.are_processes_disturbed, rules.known_issue
     if isinstance(error := observed.error, UnsupportedError):
         return ScenarioResult(Verdict.UNSUPPORTED, str(error), error=error, reuse_processes=reuse)
-    if error:
+    if error is not None:
         step = observed.last_step
         return ScenarioResult(
             Verdict.ERROR,

@@ -5,12 +5,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from pytest_schedtest.cluster.base import Cluster, ClusterError
+from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.controllers import require_controllers
-from pytest_schedtest.harness.model.errors import RUN_ERRORS, HarnessError, NotStartedError, StartProblem
+from pytest_schedtest.harness.model.errors import (
+    CANNOT_JUDGE,
+    RUN_ERRORS,
+    NotStartedError,
+    StartProblem,
+)
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.supervisor import LateProblem, ProcessSupervisor
@@ -138,7 +143,7 @@ class HarnessSession:
             self._supervisor = ProcessSupervisor(cluster, installed, self._late_problems.append)
             try:
                 await installed.install()
-            except (HarnessError, ClusterError) as error:
+            except CANNOT_JUDGE as error:  # No scenario may run on a target that is half installed.
                 await cluster.check_responds()
                 failure = NotStartedError(f"the target {target.name}", StartProblem.OTHER, str(error))
                 self._start_failures[target.name] = failure

@@ -9,7 +9,14 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.environment.cleanup_tracker import CleanupTracker
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
-from pytest_schedtest.harness.model.errors import Failure, Hang, HarnessError, Invariant
+from pytest_schedtest.harness.model.errors import (
+    Failure,
+    Hang,
+    HarnessError,
+    Invariant,
+    NotStartedError,
+    StartProblem,
+)
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.results.finding import LOG_LINES
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
@@ -19,6 +26,7 @@ from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.recording.callers import Caller
 from pytest_schedtest.target.component import Component
 
+_MOST_STARTS = 3
 _READINESS = "the readiness check"
 
 
@@ -51,13 +59,18 @@ class ProcessSupervisor:
         are_running = all(component.running for component in installed.long_running())
         self._must_restart |= fresh or have_params_changed or not are_running
         await self._restart_busy_helpers()
-        while self._must_restart:
+        for _ in range(_MOST_STARTS):
+            if not self._must_restart:
+                return
             is_first = not installed.passed_readiness
             runner = await self._restart()
             if is_first and runner.state.log.steps:  # Its steps and clean-up are followed up as a scenario's.
                 self._remember(runner)
                 await self.check_processes()
                 await self._restart_busy_helpers()
+        if self._must_restart:
+            reason = "its processes keep exiting, or keep putting back what the clean-up removes"
+            raise NotStartedError(f"the target {target.name}", StartProblem.OTHER, reason)
 
     async def clean_up_after(self, runner: ScenarioRunner, *, reuse: bool) -> None:
         """Removes a scenario's objects. Without `reuse`, the next scenario gets new processes."""
