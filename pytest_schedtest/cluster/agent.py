@@ -28,17 +28,17 @@ _log = logging.getLogger(__name__)
 
 
 class NodeAgent:
-    """Makes bound pods Running and Ready, and finishes the deletion of terminating pods.
+    """Stands in for the kubelet: makes bound pods Running and Ready, and removes terminating pods.
 
-    It reports a pod's resources once, when it starts the pod, and does not carry out a resize. Starting a pod
-    is an event that may wake a scheduler, so starts can be put off.
+    The agent reports a pod's resources once, at its start, and does not carry out a resize. Starting a pod is
+    an event that may wake a scheduler, so starts can be postponed.
     """
 
     def __init__(
         self, client: Client, pods: Mapping[Key, Obj], nodes: Mapping[Key, Obj], notifier: ChangeNotifier
     ) -> None:
         self.is_run_elsewhere: Callable[[Obj], bool] = lambda _: False
-        """Selects the pods that something else really runs, and whose status it writes."""
+        """Returns true for a pod that other code really runs. The agent leaves such a pod alone."""
         self._client = client
         self._pods = pods
         self._nodes = nodes
@@ -60,12 +60,12 @@ class NodeAgent:
         self.review()
 
     def review(self) -> None:
-        """Checks the postponed pods again. Call it when a node has changed."""
+        """Retries the pods whose start or removal was postponed. Call this when a node has changed."""
         for key in list(self._postponed):
             self.notice(key)
 
     def notice(self, key: Key) -> None:
-        """Starts or removes the pod if that is due. Call it when a pod has changed."""
+        """Starts a bound Pending pod, or removes a terminating pod. Call this when a pod has changed."""
         self._postponed.discard(key)
         pod = self._pods.get(key)
         if pod is None or key in self._tasks or not node_of(pod) or is_off(pod) or self.is_run_elsewhere(pod):
@@ -126,7 +126,7 @@ def is_off(obj: Obj) -> bool:
 
 
 def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
-    """Returns the status of a started pod. Before 1.33, the API server drops its resources by default."""
+    """Returns the status of a started pod. Before 1.33, the API server drops `resources` by default."""
     now, status = timestamp(), pod.get("status") or {}
     earlier = container_statuses(pod)
 
@@ -165,10 +165,8 @@ def running_status(pod: Obj, *, ready: bool = True, restarts: int = 0) -> Obj:
 
 
 def _sizes(spec: Obj, earlier_status: Obj) -> Obj:
-    """Returns the status fields for the allocated and the actual resources of a container or a pod.
-
-    Values that are already in the status are kept, so that a scenario can hold a resize half way.
-    """
+    """Returns the `resources` and `allocatedResources` status fields of a container or a pod."""
+    # Values that are already in the status are kept, so that a scenario can hold a resize half way.
     resources, allocated = earlier_status.get("resources"), earlier_status.get("allocatedResources")
     if resources is None:
         resources = (spec.get("resources") or {}) | ({"requests": allocated} if allocated else {})

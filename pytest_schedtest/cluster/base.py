@@ -11,7 +11,7 @@ from pytest_schedtest.kube.versions import Version
 
 
 class ClusterError(Exception):
-    """The cluster failed, and the component under test is not to blame. The message has the log's end."""
+    """The cluster failed, through no fault of the component. The message includes the end of the log."""
 
 
 class DownloadError(ClusterError):
@@ -19,7 +19,7 @@ class DownloadError(ClusterError):
 
 
 class MissingProgramError(ClusterError):
-    """One of Kubernetes' programs is not among the binaries, and was not fetched."""
+    """A Kubernetes program, such as kube-scheduler, is not among the binaries and was not downloaded."""
 
 
 class Route(NamedTuple):
@@ -55,7 +55,7 @@ class Cluster(ABC):
     """None on a local cluster, where every object belongs to the test run."""
     pod_host: PodHost | None = None
     on_fault: Callable[[], None] | None = None
-    """Is called on the event loop as soon as a part of the running cluster fails."""
+    """A callback that runs on the event loop as soon as a part of the running cluster fails."""
 
     @abstractmethod
     async def start(self) -> None:
@@ -63,21 +63,21 @@ class Cluster(ABC):
 
     @abstractmethod
     async def stop(self) -> None:
-        """Removes all that `start` made. It may be repeated, and may follow a failed or cancelled start."""
+        """Stops the cluster and removes its files. Safe to repeat, or after an unfinished `start`."""
 
     @abstractmethod
     def fault(self) -> str:
-        """Returns what has failed, with the end of its log. It is empty while the cluster is healthy."""
+        """Returns a description of the cluster's failure with the end of the log, or "" if healthy."""
 
     def note_failure(self) -> str:
-        """Is called when a scenario has not passed. Returns where more evidence will be, if anywhere."""
+        """Records that a scenario did not pass. Returns where the cluster's logs will be saved, or ""."""
         return ""
 
     async def provide_binaries(self) -> None:  # noqa: B027
-        """Fetches Kubernetes' programs of this release if `bin_dir` is unset. Raises ClusterError."""
+        """Downloads the binaries of the cluster's release if `bin_dir` is unset. Raises ClusterError."""
 
     async def run_controllers(self, names: Sequence[str]) -> None:  # noqa: B027
-        """Returns when these controllers run. The default suits a cluster that always runs all of them."""
+        """Waits until the named controllers run. The default, for clusters that run all, is a no-op."""
 
     def _report_fault(self) -> None:
         if self.on_fault:

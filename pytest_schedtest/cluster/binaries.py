@@ -19,7 +19,7 @@ _BIN_DIR_REMEDY = "name a folder that holds etcd and kube-apiserver with --sched
 
 
 def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
-    """Returns the folder with etcd and kube-apiserver. It may download, so call it outside an event loop."""
+    """Returns the folder with etcd and kube-apiserver. May download, so call outside an event loop."""
     if bin_dir is not None:
         return _check_folder(bin_dir.absolute(), _parse(release) if release else None)
     wanted = _parse(release or DEFAULT_RELEASE)
@@ -45,11 +45,10 @@ def find_binaries(release: str | None, bin_dir: Path | None) -> Path:
 
 
 def find_matching(version: Version) -> Path:
-    """Returns binaries that suit an API server of that version. Raises InputError and DownloadError.
+    """Returns a folder of binaries that suit an API server's version. Raises InputError and DownloadError.
 
-    Few patch releases can be downloaded, and Kubernetes' skew policy allows any of the same minor release. So
-    it tries that patch in the cache, another patch in the cache, that patch by download, and then the newest
-    patch.
+    Few patch releases can be downloaded, and the skew policy allows any patch of the same minor release. The
+    order is: the exact patch cached, another patch cached, the exact patch downloaded, the newest patch.
     """
     exact, minor = format_version(version), format_version(version[:2])
     if is_cached(exact) or not is_cached(minor):
@@ -63,7 +62,7 @@ def is_cached(release: str | None) -> bool:
 
 
 def find_kind() -> Path:
-    """Returns the kind program from the cache, or downloads it. Call it outside an event loop."""
+    """Returns the path of kind in the cache, downloading it if needed. Call outside an event loop."""
     cache = BinaryCache()
     program = cache.root / cache.platform / "kind"
     try:

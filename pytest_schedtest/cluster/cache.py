@@ -34,7 +34,7 @@ def is_program(path: Path) -> bool:
 
 
 class BinaryCache:
-    """Stores downloaded binaries. Readers need no lock or write access: a release appears by one rename."""
+    """Stores downloaded Kubernetes binaries. A release appears by one rename, so readers need no lock."""
 
     def __init__(self) -> None:
         chosen = os.environ.get("SCHEDTEST_CACHE_DIR")
@@ -60,7 +60,7 @@ class BinaryCache:
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
-        """Takes the write lock and yields an empty folder. It removes what a killed writer has left."""
+        """Takes the write lock, removes unfinished downloads, and yields an empty folder for a new one."""
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self._folder / "lock")
         try:
@@ -76,7 +76,7 @@ class BinaryCache:
             lock.release()
 
     def publish(self, release: Version, binaries: Path) -> Path:
-        """Moves a folder of the workspace into the cache, replacing any damaged copy of the release."""
+        """Moves downloaded binaries into the cache, replacing any damaged copy. Returns their folder."""
         for name in PROGRAMS:
             with (binaries / name).open("rb") as file:
                 os.fsync(file.fileno())  # Or a power cut could leave the right size and the wrong content.

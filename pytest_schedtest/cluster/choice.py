@@ -34,9 +34,9 @@ class Choice:
 
 
 def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Callable[[], Cluster]:
-    """Finds or fetches what the cluster needs, and returns a function that creates the cluster.
+    """Finds or downloads what the cluster needs, and returns a function that creates the cluster.
 
-    Call it where output isn't captured. `quiet` leaves out the note about the binaries. Raises InputError and
+    Call this where output isn't captured. `quiet` omits the note about the binaries. Raises InputError and
     ClusterError.
     """
     bin_dir, scale, say = choice.bin_dir, choice.scale, _stderr_writer()
@@ -68,7 +68,7 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
 
 
 def _stderr_writer() -> Callable[[str], None]:
-    """Returns a function that prints a line to the present standard error, even once pytest captures it."""
+    """Returns a function that prints a line to the current stderr, even after pytest captures stderr."""
     descriptor = os.dup(2)
 
     def say(line: str) -> None:

@@ -1,6 +1,6 @@
-"""Defines, for each controller, a harmless object that only this controller acts on.
+"""Defines a harmless test object for each controller, to find out whether that controller is running.
 
-Nothing in the API says which controllers a cluster runs, so the way to find out is to give each some work.
+Nothing in the API says which controllers a cluster runs, so each controller is given some work.
 """
 
 from collections.abc import Callable
@@ -35,11 +35,11 @@ class ControllerCheck:
     resource: Resource
     body: Obj = field(default_factory=dict)
     shows: Callable[[Obj], object] | None = None
-    """Is true of the object once the controller has acted. If None, the controller deletes the object."""
+    """Returns true for the object once the controller has acted. None means that the object is deleted."""
     makes: Resource | None = None
-    """If set, `shows` is about an object of this resource, which the controller makes in the namespace."""
+    """If set, `shows` is applied to the objects of this resource that the controller creates."""
     is_deleted: bool = False
-    """The object is deleted first, and the controller finishes the deletion."""
+    """If true, the check deletes the object, and waits for the controller to finish the deletion."""
 
 
 def _observed(resource: Resource, spec: Obj) -> ControllerCheck:

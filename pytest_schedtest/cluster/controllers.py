@@ -80,7 +80,7 @@ def loop_name(name: str) -> str:
 
 
 class ControllerManager:
-    """Runs at most one process at a time. `access` has the flags that connect it to the API server."""
+    """Runs at most one kube-controller-manager. `access` has the flags that connect to the API server."""
 
     def __init__(
         self, bin_dir: Path, folder: Path, access: Mapping[str, object], on_death: Callable[[], None]
@@ -93,7 +93,7 @@ class ControllerManager:
         self._port: Port | None = None
 
     async def run(self, names: Sequence[str]) -> None:
-        """Runs exactly these controllers. A healthy process that already does so is kept."""
+        """Runs exactly the named controllers. A healthy process that already runs them is kept."""
         if names and frozenset(names) == self._names and not self.fault():
             return
         await self.stop()
@@ -147,11 +147,11 @@ class ControllerManager:
             )
 
     def _skipped(self) -> set[str]:
-        """Returns the controllers that it accepted but did not start. Only its log shows them."""
+        """Returns the controllers that kube-controller-manager skipped, which only its log shows."""
         lines = self._daemon.child.log.tail(_START_LINES) if self._daemon.child else []
         return {name for line in lines for name in _SKIPPED.findall(line)}
 
 
 def _has_started(endpoint: Endpoint) -> bool:
-    """/healthz passes from the start, but lists the controllers only once all of them have started."""
+    """Returns whether all controllers have started. /healthz passes earlier, but lists none until then."""
     return bool(set(_PASSED_CHECK.findall(probe(endpoint, "/healthz?verbose"))) - _OWN_CHECKS)

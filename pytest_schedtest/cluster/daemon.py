@@ -21,7 +21,7 @@ _PROBE_SECONDS = 5
 
 
 class Daemon:
-    """Runs a program in `folder`. That is also its HOME and TMPDIR, so it uses no files elsewhere."""
+    """Runs one control plane program, such as etcd, with `folder` as its working folder, HOME and TMPDIR."""
 
     def __init__(self, program: Path, folder: Path, on_death: Callable[[], None]) -> None:
         self.name = program.name
@@ -32,7 +32,7 @@ class Daemon:
         self._watcher: asyncio.Task[None] | None = None
 
     async def start(self, flags: Mapping[str, object], is_ready: Callable[[], bool]) -> None:
-        """Returns once `is_ready`, which is polled in a thread, is true. Call `stop` later, even on error."""
+        """Starts the program, and polls `is_ready` in a thread. Call `stop` later, even after an error."""
         argv = [str(self._program), *(f"--{name}={value}" for name, value in flags.items())]
         log = self._folder / f"{self.name}.log"
         log.unlink(missing_ok=True)
@@ -64,7 +64,7 @@ class Daemon:
             await self.child.kill()
 
     def fault(self) -> str:
-        """Describes the process's exit, if it exited after it was ready and before it was stopped."""
+        """Returns a message if the process exited between becoming ready and `stop`, or else ""."""
         if self._watcher and self.child and self.child.status is not None:
             return self.report(describe_exit(self.child.status))
         return ""

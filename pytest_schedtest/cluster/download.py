@@ -1,4 +1,4 @@
-"""Downloads the control plane from conda-forge. Its programs are static, so they need no other packages."""
+"""Downloads the control plane's binaries from conda-forge. They are static, and need no other packages."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ _FINAL_RELEASE = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
 
 
 async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[RepoDataRecord, ...]]:
-    """Returns the packages that make up each available release."""
+    """Returns the conda packages of etcd and kubernetes-server for each available Kubernetes release."""
     records = await find_packages([_SERVER, _ETCD], "Kubernetes releases", platform, cache)
     etcds = [record for record in records if record.name.normalized == _ETCD]
     if not etcds:
@@ -38,7 +38,7 @@ async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[Repo
 
 
 async def find_packages(names: Sequence[str], what: str, platform: str, cache: Path) -> list[RepoDataRecord]:
-    """Returns the packages with these names, without pre-releases, oldest first."""
+    """Returns the conda packages with these names, oldest first, without pre-releases."""
     try:
         subdir = Subdir(platform)
     except ParseSubdirError:
@@ -94,7 +94,7 @@ class _ChecksumWriter:
     def __init__(self, file: BinaryIO, advance: Callable[[int], None]) -> None:
         self.digest = hashlib.sha256()
         self.error: OSError | None = None
-        """Is kept because rattler would report a full disk as a failed download."""
+        """The error from writing the file. rattler would report a full disk as a failed download."""
         self._file = file
         self._advance = advance
 

@@ -16,14 +16,14 @@ VARIABLE = "KUBEBUILDER_ASSETS"
 
 
 class Binaries(NamedTuple):
-    """Names a folder of programs for a local cluster. `note` is what the user should know about it."""
+    """A folder of control plane binaries, and an optional `note` to the user about their origin."""
 
     folder: Path
     note: str = ""
 
 
 def assets_folder() -> Path | None:
-    """Returns the folder that the variable names, or None if the variable is unset or empty."""
+    """Returns the folder that $KUBEBUILDER_ASSETS names, or None if the variable is unset or empty."""
     named = environment().get(VARIABLE, "").strip()
     return Path(os.path.expanduser(named)).absolute() if named else None  # noqa: PTH111 - never raises
 
@@ -33,9 +33,9 @@ def missing_programs(folder: Path) -> list[str]:
 
 
 def choose_binaries(release: str | None, bin_dir: Path | None, assets: Path | None) -> Binaries:
-    """Chooses the binaries. The options take precedence over envtest's folder, which is only read.
+    """Returns the binaries for a local cluster. The options take precedence over envtest's `assets` folder.
 
-    It may block on a download, so call it outside an event loop. Raises InputError and DownloadError.
+    Never writes to `assets`. May download, so call outside an event loop. Raises InputError or DownloadError.
     """
     if bin_dir or not assets:
         return Binaries(find_binaries(release, bin_dir))

@@ -1,4 +1,4 @@
-"""Runs on a cluster that already exists, and that other people may use."""
+"""Runs scenarios on a cluster that already exists, and that other people may use."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +15,7 @@ from pytest_schedtest.kube.versions import format_version, is_release, parse_ver
 
 
 class ExistingCluster(SharedCluster):
-    """Locks the cluster for one run, and cleans up afterwards. `release` is the expected one, if any."""
+    """Locks a user's cluster for one test run, then cleans up. `release` is the expected version, if any."""
 
     def __init__(  # noqa: PLR0913
         self,

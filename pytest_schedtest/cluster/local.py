@@ -33,7 +33,7 @@ class LocalCluster(Cluster):
     """Runs a control plane with random credentials, and keeps all its files in one scratch folder."""
 
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
-    """Each of these admission plugins depends on a controller that does not run here."""
+    """The admission plugins to turn off, because each needs a controller that does not run here."""
 
     def __init__(self, bin_dir: Path) -> None:
         self.bin_dir = bin_dir
@@ -107,7 +107,7 @@ class LocalCluster(Cluster):
             "etcd-cafile": trusted,
             "etcd-certfile": client,
             "etcd-keyfile": client,
-            # Without such reports, WatchList makes a watch that names no resource version end in a 504.
+            # Without etcd's progress reports, WatchList ends a watch with no resource version in a 504.
             **({} if reports_progress else {"feature-gates": "WatchList=false"}),
         }
 

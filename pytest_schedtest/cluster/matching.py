@@ -16,7 +16,7 @@ from pytest_schedtest.process.scratch import scratch_folder
 
 
 async def fetch_matching(version: Version) -> Path:
-    """Runs `find_matching` in a child process. Raises ClusterError."""
+    """Returns a folder of binaries for the version, fetched by a child process. Raises ClusterError."""
     with scratch_folder("fetch") as folder:
         link = folder / "binaries"
         argv = [sys.executable, "-m", __name__, format_version(version), str(link)]

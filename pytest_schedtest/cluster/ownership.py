@@ -32,9 +32,9 @@ _CLUSTER_WIDE_GROUPS = (
 
 
 class OwnershipPolicy:
-    """Decides which objects the run may see and change.
+    """Decides which objects of a shared cluster the test run may see and change.
 
-    If it is `strict`, other people use the cluster, and none of their objects may be changed.
+    With `strict`, other people use the cluster, and none of their objects may be changed.
     """
 
     def __init__(self, client: Client, rewriter: ObjectRewriter, *, strict: bool) -> None:
@@ -53,7 +53,7 @@ class OwnershipPolicy:
         return labels_of(obj).get(RUN) == self.rewriter.run
 
     def visible_form(self, resource_id: tuple[str, str], obj: Obj) -> Obj | None:
-        """Restores a stored object in place to the form that was written. Returns None if it is hidden."""
+        """Undoes the rewriting of a stored object, in place. Returns None if the run may not see it."""
         kind = ISOLATED_KINDS.get(resource_id)
         if kind is None or "metadata" not in obj:
             return obj
@@ -80,14 +80,14 @@ class OwnershipPolicy:
         return await self._client.call("PATCH", path, self.rewriter.label({}), content_type=MERGE)
 
     async def may_remove(self, resource: resources.Resource, key: Key) -> bool:
-        """Checks that the object is still the run's. Somebody else may have reused its name."""
+        """Returns whether the run may delete the object. Somebody else may have reused its name."""
         if not self.strict or key[0] in self.namespaces:
             return True
         found = await self.read(resource.path(*key))
         return found is None or self.owns(found)
 
     async def objection(self, obj: Obj) -> str:
-        """Returns why writing the object would affect what isn't the run's, or "" if it would not."""
+        """Returns the reason why writing the object would affect the cluster's other users, or ""."""
         kind = obj.get("kind")
         if self.strict and await self._affects_whole_cluster(obj):
             return f"this {kind} would affect the whole cluster"
@@ -96,7 +96,7 @@ class OwnershipPolicy:
         return f"the node {node} is the cluster's own" if found and not self.owns(found) else ""
 
     def patched(self, stored: Obj, patch: Any) -> Obj:
-        """Applies a patch to the visible form, and returns the new stored form. A list is a JSON patch."""
+        """Undoes the object's rewriting, patches it, and rewrites it again. A list is a JSON patch."""
         visible = to_visible(deepcopy(stored), stored["kind"])
         try:
             apply = jsonpatch.apply_patch if isinstance(patch, list) else merge_patch

@@ -11,7 +11,7 @@ from pytest_schedtest.process.scratch import scratch_folder
 
 
 class Authority:
-    """Issues certificates. Its own key never leaves memory. It uses EC keys, which are quick to generate."""
+    """A temporary certificate authority. Its key stays in memory. Keys are EC, which is fast to generate."""
 
     def __init__(self) -> None:
         self._ca = trustme.CA(organization_name="schedtest", key_type=trustme.KeyType.ECDSA)

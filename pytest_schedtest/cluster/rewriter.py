@@ -1,7 +1,7 @@
 """Rewrites a scenario's objects before they are stored, so that the cluster's own controllers ignore them.
 
-`to_stored` returns the stored form. `to_visible` restores the form that the scenario wrote, which is the only
-one that the harness and the components see.
+`to_stored` returns the stored form. `to_visible` restores the visible form, which is what the scenario wrote.
+The harness and the components see only the visible form.
 """
 
 from copy import deepcopy
@@ -23,7 +23,7 @@ _ORIGINALS = "sched.test/as-written"
 """This annotation keeps the original values of the fields that were overridden."""
 _SCHEDULER_SUFFIX = ".scenery.sched.test"
 _OWNER_KIND_PREFIX = "Scenery"
-"""An owner with an unknown kind keeps the garbage collector and the owner's controller from the pod."""
+"""The prefix for the kind of a pod's owner, so that controllers and the garbage collector skip the pod."""
 _TOLERATIONS = [
     {"key": SCENARIO_TAINT, "operator": "Exists", "effect": "NoSchedule"},
     {"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoSchedule"},
@@ -39,9 +39,9 @@ _NODE_EXTRAS = {
 
 @dataclass(frozen=True)
 class ObjectRewriter:
-    """Converts the objects of one run to their stored form.
+    """Rewrites a test run's objects so that a shared cluster's scheduler and controllers ignore them.
 
-    `installed` has the names of a scheduler that is tested without the proxy, and so sees the stored form.
+    `installed` has the scheduler names of a target that bypasses the proxy, and so sees rewritten objects.
     """
 
     run: str
@@ -52,7 +52,7 @@ class ObjectRewriter:
         return merge_patch(obj, {"metadata": {"labels": {RUN: self.run}}})  # type: ignore[no-any-return]
 
     def to_stored(self, obj: Obj, *, inert: bool) -> Obj:
-        """Returns the stored form. An `inert` ReplicaSet makes no pods. An `inert` pod's owners ignore it."""
+        """Returns a rewritten copy. With `inert`, a ReplicaSet makes no pods, and owners ignore a pod."""
         obj = self.label(deepcopy(obj))
         kind = obj.get("kind") if "." not in obj.get("apiVersion", "") else ""
         if kind == "Node":
@@ -65,13 +65,13 @@ class ObjectRewriter:
         return _inert_replica_set(obj) if inert and kind == "ReplicaSet" else obj
 
     def to_stored_update(self, stored: Obj, visible: Obj) -> Obj:
-        """Returns the stored form of an update. It keeps a node's pod CIDRs, which are immutable."""
+        """Rewrites the updated object `visible` for storage, keeping the immutable pod CIDRs of `stored`."""
         kept = {key: value for key in ("podCIDR", "podCIDRs") if (value := dig(stored, "spec", key))}
         updated = self.to_stored(visible, inert=_is_inert(stored))
         return merge_patch(updated, {"spec": kept}) if kept else updated
 
     def stored_selector(self, query: str) -> str:
-        """Rewrites a field selector so that it matches the stored form of pods."""
+        """Rewrites `spec.schedulerName` in a field selector, so that the selector matches rewritten pods."""
         terms = (term.rpartition("=") for term in query.split(","))
         return ",".join(
             key + sign + (self._stored_name(value) if key.startswith("spec.schedulerName") else value)
@@ -79,13 +79,14 @@ class ObjectRewriter:
         )
 
     def _stored_node(self, node: Obj) -> Obj:
-        """Taints the node. It also gets no pod slots, to keep off pods that tolerate every taint."""
+        """Returns the node with a NoSchedule taint, so that the cluster's own pods are not placed on it."""
         taints = dig(node, "spec", "taints") or []
         originals: Obj = {"spec.taints": taints or None}
         taint = {"key": SCENARIO_TAINT, "effect": "NoSchedule"}
         node["metadata"]["labels"] |= {SCENARIO_TAINT: self.run, NO_TRAFFIC: ""}
         if self.installed:
             return _override(node, originals, {"spec": {"taints": [*taints, taint]}})
+        # Zero allocatable pods also keep off the pods that tolerate every taint.
         status = node.get("status") or {}
         allocatable = status.get("allocatable") or status.get("capacity") or {}
         originals["status.allocatable.pods"] = (
@@ -109,7 +110,7 @@ class ObjectRewriter:
 
 
 def zero_priority_class(run: str) -> str:
-    """Returns the name of the class for pods that name none, on a cluster that has a default class."""
+    """Returns the name of the run's PriorityClass of value 0, which replaces the cluster's default class."""
     return f"schedtest-{run}-zero"
 
 
@@ -149,7 +150,7 @@ def is_rewritten(stored: Obj) -> bool:
 
 
 def content_fingerprint(visible: Obj) -> bytes:
-    """Returns a value that is equal for two versions of an object if their visible content is equal."""
+    """Returns bytes that identify an object's content, ignoring `resourceVersion` and `managedFields`."""
     ignored = {"kind": None, "apiVersion": None, "metadata": {"resourceVersion": None, "managedFields": None}}
     return orjson.dumps(merge_patch(visible, ignored), option=orjson.OPT_SORT_KEYS)
 
@@ -186,7 +187,7 @@ def _override(obj: Obj, originals: Obj, stored: Obj) -> Obj:
 
 
 def _put(holder: Obj, path: list[str], value: Any) -> None:
-    """Sets a field, or removes it for None. It skips a missing parent, as in a metadata-only reply."""
+    """Sets a nested field, or removes it for None. Skips metadata-only objects and absent parents."""
     parent = dig(holder, *path[:-1])
     if isinstance(parent, dict) and holder.get("kind") != "PartialObjectMetadata":
         parent.pop(path[-1], None)

@@ -32,7 +32,7 @@ def without_server_fields(manifest: Obj) -> Obj:
 
 
 def forget_old_cluster(manifest: Obj) -> None:
-    """Removes from a dump what its cluster had decided, and what the test's cluster must decide again."""
+    """Removes the status and the generated fields of a manifest that was dumped from a cluster, in place."""
     if not is_dump(manifest):
         return
     spec, is_built_in = manifest.get("spec"), "." not in manifest["apiVersion"].replace(".k8s.io", "")
@@ -52,7 +52,7 @@ def forget_old_cluster(manifest: Obj) -> None:
 
 
 def _remove_generated_selector(job: Obj) -> None:
-    """The generated selector holds the Job's old UID, so the API server would refuse it."""
+    """Removes a Job's generated selector and labels, whose old UID the API server would refuse."""
     job["spec"].pop("selector", None)
     for labels in (dig(job, "metadata", "labels"), dig(job, "spec", "template", "metadata", "labels")):
         if isinstance(labels, dict):
@@ -61,7 +61,7 @@ def _remove_generated_selector(job: Obj) -> None:
 
 
 def owners_first(manifests: Sequence[Map]) -> list[Map]:
-    """Keeps the order, except that an object is moved after its owners, since it needs their new UIDs."""
+    """Returns the manifests in order, but with each object after its owners, whose new UIDs it needs."""
     missing = {str(m["metadata"]["uid"]) for m in manifests if m["metadata"].get("uid")}
     ordered: list[Map] = []
     waiting: dict[str, list[Map]] = {}

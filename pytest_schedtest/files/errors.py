@@ -25,7 +25,7 @@ class Place:
 
 
 class InputError(Exception):
-    """A scenario, a target or an option is wrong. The message says how to put it right."""
+    """A scenario, a target or an option is invalid. The message says how to fix the mistake."""
 
     def __init__(self, problem: str, place: Place | None = None) -> None:
         super().__init__(problem)

@@ -15,11 +15,11 @@ _SIMILAR = 0.75
 
 
 def escape_foreign(manifest: Any, known: Collection[str], *, in_file: bool) -> Any:
-    """Returns a copy in which each `${` that is not meant for schedtest is written `$${`.
+    """Returns a copy of a manifest in which each `${` that is not a schedtest variable is escaped as `$${`.
 
-    `known` are the variables that have a value. A name that looks like a misspelling of one is not escaped,
-    so that it is reported. A file may have been written without schedtest in mind, so any other name in it is
-    foreign. A manifest inside a scenario has foreign names only in fields that can hold scripts.
+    `known` are the defined variables. A likely misspelling of a known name is not escaped, so that it is
+    reported. With `in_file`, the manifest has its own file, perhaps not written for schedtest, and any other
+    name is escaped. A manifest inside a scenario is escaped only in fields that can hold scripts.
     """
 
     def escape(value: Any, keys: Keys, _: object) -> Any:
@@ -62,7 +62,7 @@ def _is_set_by_script(name: str, text: str) -> bool:
 
 
 def _is_misspelt(name: str, known: Collection[str]) -> bool:
-    """The comparison is case-sensitive, because a shell's ${NAMESPACE} is not a mistake."""
+    """Returns whether a name is close to a known variable. Case matters: ${NAMESPACE} is no mistake."""
     return any(
         sorted(name) == sorted(other)
         or (abs(len(name) - len(other)) <= 2 and difflib.SequenceMatcher(a=name, b=other).ratio() >= _SIMILAR)

@@ -73,7 +73,7 @@ def _by_yaml_1_1(text: str, core_value: Any) -> Any:
 
 
 class _KubectlBuilder(Builder):
-    """Follows YAML 1.1: `0644` is octal, `yes` is true, and the last of two equal keys wins."""
+    """Builds values from YAML 1.1 as kubectl does: `0644` is octal, `yes` is true, and keys may repeat."""
 
     def __init__(self, path: Path, stream: Iterator[Any]) -> None:
         super().__init__(path, stream)
@@ -81,7 +81,7 @@ class _KubectlBuilder(Builder):
         """The keys that lead to the value that is being read."""
 
     def _check_tag(self, event: Any) -> None:
-        """Tags that kubectl does not know are ignored."""
+        """Accepts every YAML tag, because kubectl ignores the tags that it does not know."""
 
     def _mapping(self, start: Any, depth: int) -> Map:
         mapping = Map(self._place(start))
@@ -118,7 +118,7 @@ class _KubectlBuilder(Builder):
         return _by_yaml_1_1(text, value)
 
     def _takes_only_text(self) -> bool:
-        """The API server refuses a boolean in such a field, so `yes` or `n` can only be meant as text."""
+        """Returns whether the current field must be a string, so that `yes` or `n` is not a boolean."""
         keys = [key for key in self._keys if key != "items"]
         return (
             not _TEXT_FIELDS.isdisjoint(keys[-1:])

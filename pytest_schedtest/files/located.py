@@ -1,4 +1,4 @@
-"""Dicts and lists that remember where they were written."""
+"""Dicts and lists that remember the file and line of each entry, for error messages."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ from pytest_schedtest.files.errors import Place
 
 
 class Map(dict[str, Any]):
-    """A mapping, with the place of each key."""
+    """A dict that remembers the file and line of each key."""
 
     def __init__(self, place: Place | None = None) -> None:
         super().__init__()
@@ -20,7 +20,7 @@ class Map(dict[str, Any]):
 
 
 class Seq(list[Any]):
-    """A list, with the place of each item."""
+    """A list that remembers the file and line of each item."""
 
     def __init__(self, place: Place | None = None) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class Seq(list[Any]):
 
 
 def place_of(data: Any, *path: str | int) -> Place | None:
-    """Returns where the value at a path was written, or else the place of its nearest known parent."""
+    """Returns the file and line of the value at `path` in `data`, or else of its nearest known parent."""
     place: Place | None = getattr(data, "place", None)
     for part in path:
         if isinstance(data, Map | Seq) and part in data.places:
@@ -42,7 +42,7 @@ def place_of(data: Any, *path: str | int) -> Place | None:
 
 
 def without(data: Mapping[str, Any], keys: Iterable[str]) -> Map:
-    """Returns a copy without these keys."""
+    """Returns a copy of a mapping without `keys`. The other keys keep their file and line."""
     dropped = set(keys)
     rest = Map(place_of(data))
     for key, value in data.items():
@@ -52,7 +52,7 @@ def without(data: Mapping[str, Any], keys: Iterable[str]) -> Map:
 
 
 def overlay(base: Any, top: Any) -> Any:
-    """Applies a merge patch and keeps places: maps merge, null removes, and anything else replaces."""
+    """Applies `top` to `base` as a JSON merge patch, keeping the file and line of each key."""
     if not isinstance(top, dict) or not isinstance(base, dict):
         return top
     merged = without(base, [key for key, value in top.items() if value is None])

@@ -21,7 +21,7 @@ _KINDS_WITH_QUANTITIES = frozenset(
 
 
 def read_manifests(path: Path, place: Place | None) -> list[Map]:
-    """Returns the objects of a file, or of a folder's files in name order. `place` names the path."""
+    """Returns the manifests in a file, or in a folder's files by name. Errors about `path` cite `place`."""
     try:
         files = [path]
         if path.is_dir():
@@ -62,7 +62,7 @@ def objects_in(document: Any) -> list[Any]:
 
 @lru_cache(maxsize=64)
 def _parse(file: Path, _stamp: tuple[int, int]) -> list[Map]:
-    """Caches the documents. Parsing is slow, and a file is read for each case and each of a `count`."""
+    """Parses a manifest file. Cached, because a file is read again for each case and each `count`."""
     return parse_as_kubectl(read_text(file, MAX_MANIFEST_BYTES), file)
 
 
@@ -99,7 +99,7 @@ def check_manifest(manifest: Any, place: Place | None) -> None:
 
 
 def check_quantities(part: Any) -> None:
-    """Checks the quantities anywhere in a part of a pod, a node or a volume."""
+    """Raises InputError for an invalid or negative quantity anywhere in a part of a pod, node or volume."""
     if isinstance(part, list):
         for item in part:
             check_quantities(item)

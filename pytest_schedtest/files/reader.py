@@ -34,12 +34,12 @@ _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|s
 
 
 def read_documents(path: Path, *, limit: int = MAX_FILE_BYTES) -> list[Map]:
-    """Returns the documents of a file, which must be mappings. Empty documents are left out."""
+    """Returns the non-empty YAML documents of a file. Raises InputError if one is not a mapping."""
     return parse_documents(read_text(path, limit), path, Builder)
 
 
 def parse_documents(text: str, path: Path, builder: type["Builder"]) -> list[Map]:
-    """Returns the documents in a text. `path` is the file that holds the text."""
+    """Returns the YAML documents in `text`. `path` is the file that error messages name."""
     try:
         return _parse(path, text, builder)
     except InputError:
@@ -73,7 +73,7 @@ def _invalid(error: Exception, text: str, path: Path) -> InputError:
 
 
 def read_text(path: Path, limit: int) -> str:
-    """Returns the text of a YAML file. The YAML library's reader decodes the bytes."""
+    """Returns the text of a YAML file. Raises InputError if it is unreadable or over `limit` bytes."""
     try:
         if path.exists() and not path.is_file():
             raise InputError("this is not a file; name a YAML file", Place(path))
@@ -101,7 +101,7 @@ class _Anchor(NamedTuple):
 
 
 class Builder:
-    """Builds values from parser events, so that it can refuse a document before expanding it in memory."""
+    """Builds values from YAML parser events, and refuses a document that is too deep or expands too far."""
 
     def __init__(self, path: Path, stream: Iterator[Any]) -> None:
         self._path = path

@@ -1,4 +1,4 @@
-"""The base of every file model, and validation errors that name a line and a remedy."""
+"""The base class of the models of users' files, and validation errors that name a line and a remedy."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ _EXPECTED = {
 
 
 class KeyProblemError(ValueError):
-    """A validator raises it to point to one key of the mapping that it checks."""
+    """A validation error that names the faulty key of a mapping, so that the key's line can be shown."""
 
     def __init__(self, key: str | int, problem: str) -> None:
         super().__init__(problem)
@@ -46,7 +46,7 @@ def file_key(field: str) -> str:
 
 
 class Model(BaseModel):
-    """Refuses unknown keys and converts no types. A key with no value counts as absent."""
+    """The base of file models. Refuses unknown keys, converts no types, and treats a null value as absent."""
 
     model_config = ConfigDict(
         extra="forbid", strict=True, frozen=True, alias_generator=file_key, defer_build=True
@@ -74,7 +74,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def validate(model: type[M], data: Any, place: Place | None = None, *, also: Collection[str] = ()) -> M:
-    """Builds a model, or raises InputError. `also` lists the caller's own keys, for use in suggestions."""
+    """Returns `data` as a `model`, or raises InputError. `also` has more keys to suggest for a typo."""
     try:
         return model.model_validate(data, context=also)
     except ValidationError as error:
@@ -85,7 +85,7 @@ def validate(model: type[M], data: Any, place: Place | None = None, *, also: Col
 
 
 def one_of(word: Any, choices: Collection[str], what: str) -> Any:
-    """Returns the word if it is among the choices. Otherwise it raises ValueError, as a validator should."""
+    """Returns `word` if it is in `choices`, or else raises ValueError with a suggestion."""
     if not isinstance(word, Unknown) and (not isinstance(word, str) or word not in choices):
         raise ValueError(f"unknown {what} {word!r}; {suggest(word, choices)}")
     return word

@@ -14,14 +14,14 @@ _MAX_VALUES = 1_000_000
 _CHARACTERS_PER_VALUE = 20
 
 KEEP = object()
-"""A lookup returns this to leave a variable for a later pass."""
+"""A `Lookup` function returns this value to leave a variable for a later substitution."""
 
 Lookup = Callable[[str], Any]
 Keys = tuple[str, ...]
 
 
 class Unknown(str):
-    """Stands for a value that only a run can supply. Validation lets it through."""
+    """A placeholder for a variable whose value is known only at run time. Validation accepts it anywhere."""
 
     __slots__ = ()
 
@@ -42,9 +42,9 @@ def look_up(name: str, variables: Mapping[str, Any]) -> Any:
 
 
 def substitute(value: Any, lookup: Lookup, *, final: bool = True, place: Place | None = None) -> Any:
-    """Returns a copy with its variables replaced, in keys too. A variable on its own keeps its value's type.
+    """Returns a copy of `value` with each `${name}` replaced, in keys too.
 
-    A pass that is not `final` leaves `$${` and an unclosed `${` for the next one.
+    A text that is only a variable takes that variable's type. Unless `final`, `$${` and an open `${` stay.
     """
     return map_scalars(value, _Substitution(lookup, final=final).scalar, place)
 
@@ -68,10 +68,8 @@ def as_text(value: Any) -> str:
 def map_scalars(
     value: Any, convert: Callable[[Any, Keys, Place | None], Any], place: Place | None = None, keys: Keys = ()
 ) -> Any:
-    """Returns a deep copy that keeps places, with `convert` applied to every key and every scalar.
-
-    `convert` is also given the keys that lead to the scalar, and its place.
-    """
+    """Returns a deep copy with `convert` applied to every key and scalar. Line numbers are kept."""
+    # `convert` is also given the keys that lead to the scalar, and the scalar's file and line.
     if isinstance(value, Mapping):
         mapping = Map(place_of(value) or place)
         for key, member in value.items():

@@ -154,10 +154,8 @@ async def send(
     headers: Mapping[str, str],
     **options: Any,
 ) -> aiohttp.ClientResponse:
-    """Sends a request with the endpoint's identity. After a 401, it tries once more if the credential is new.
-
-    Raises CredentialError, aiohttp.ClientError or OSError.
-    """
+    """Sends a request with the endpoint's credential. Raises CredentialError, ClientError or OSError."""
+    # After a 401, the request is sent once more if a newer credential is available.
 
     async def send_as(login: Login) -> aiohttp.ClientResponse:
         identity = [*endpoint.impersonation]

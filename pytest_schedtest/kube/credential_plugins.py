@@ -1,4 +1,4 @@
-"""Gets a credential from another program.
+"""Gets a credential from a kubeconfig's `exec` plugin or OIDC provider.
 
 The official Python client can run a plugin too. But it only logs a failure, has no time limit, and reads the
 environment and the standard streams, which belong to pytest's thread.
@@ -34,7 +34,7 @@ class ExecPlugin:
         self._spec = {"cluster": _cluster_info(cluster)} if config.provide_cluster_info else {}
 
     def run(self, *, may_use_terminal: bool = False) -> Credential:
-        """Runs the plugin. Only the first run may use the terminal, as later ones are in the background."""
+        """Runs the plugin and returns its credential. Renewals, in the background, can't use a terminal."""
         config = self._config
         shows_prompts = may_use_terminal and sys.stderr.isatty()
         is_interactive = shows_prompts and sys.stdin.isatty() and config.interactive_mode != "Never"
@@ -77,7 +77,7 @@ class ExecPlugin:
 
 
 class OidcProvider:
-    """Implements `auth-provider: oidc`. It keeps new tokens in memory, and does not write the kubeconfig."""
+    """Implements `auth-provider: oidc`. Renewed tokens stay in memory, and the kubeconfig is not written."""
 
     def __init__(self, config: Mapping[str, str]) -> None:
         self._config = config

@@ -27,7 +27,7 @@ class Credential:
 
 @dataclass(frozen=True)
 class Login:
-    """Holds a credential in the form that a request needs. Connections are pooled by `tls`."""
+    """The Authorization header and the TLS context for a request. Connections are pooled by `tls`."""
 
     authorization: str = field(repr=False)
     tls: ssl.SSLContext
@@ -60,9 +60,9 @@ class ServerTrust:
 
 
 class CredentialCache:
-    """Keeps a credential until it expires or the server refuses it. Any event loop may use it.
+    """Caches a credential until it expires or the API server refuses it. Any event loop may use the cache.
 
-    `fetch` may block. It, and every method here, raises CredentialError.
+    `fetch` may block. `fetch` and every method of this class may raise CredentialError.
     """
 
     def __init__(self, trust: ServerTrust, first: Credential, fetch: Callable[[], Credential]) -> None:
@@ -80,7 +80,7 @@ class CredentialCache:
         return self._login
 
     async def replace(self, refused: Login) -> Login:
-        """Returns the login to use after a 401. It equals `refused` if there is no newer one."""
+        """Renews the credential after a 401, and returns the new login, or `refused` if nothing changed."""
         if refused is self._login:
             await asyncio.to_thread(self._renew, self._attempts)
         return self._login

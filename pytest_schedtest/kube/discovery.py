@@ -1,4 +1,4 @@
-"""Finds the resource that serves a kind."""
+"""Finds the API resource for a kind or a plural name, through the discovery API."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,12 +9,12 @@ from pytest_schedtest.kube.resources import Resource
 
 
 class Discovery:
-    """Caches the server's resources, and reads them again whenever a look-up finds nothing."""
+    """Caches the API server's list of resources, and reads the list again when a look-up finds nothing."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self.resources: list[Resource] = []
-        """The core group comes first. Within each other group, the preferred version comes first."""
+        """The served resources: the core group first, and each group's preferred version first."""
 
     async def by_kind(self, kind: str, api_version: str = "") -> Resource | None:
         return await self._find(lambda r: r.kind == kind and api_version in ("", r.api_version))

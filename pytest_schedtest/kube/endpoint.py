@@ -12,10 +12,10 @@ class Endpoint:
 
     url: str
     tls: ssl.SSLContext
-    """It holds no client certificate, because the server would prefer that to the token of `with_token`."""
+    """The TLS context. It has no client certificate, which would override the token of `with_token`."""
     token: str = field(default="", repr=False)
     credentials: CredentialCache | None = None
-    """Is used in place of `token` where the credential can change."""
+    """The source of a credential that can change. If set, `token` is not used."""
     impersonation: tuple[tuple[str, str], ...] = ()
     """The Impersonate headers that go with every use of the credential."""
     server_name: str | None = None

@@ -4,7 +4,7 @@ from pytest_schedtest.kube.objects import Obj
 
 
 class KubeError(Exception):
-    """A call did not succeed."""
+    """The base class of the errors from a request to the API server."""
 
 
 class UnreachableError(KubeError):

@@ -9,7 +9,7 @@ _PORTS = {"http": 80, "https": 443}
 
 
 def proxy_for(server: str, proxy_url: str, env: Mapping[str, str]) -> str | None:
-    """Returns the proxy's URL, if any. `proxy_url` always applies. Raises ValueError for a bad proxy."""
+    """Returns the URL of the HTTP proxy for `server`, or None. `proxy_url` overrides the environment."""
     if proxy_url:
         return _checked(proxy_url, "proxy-url")
     url = urlsplit(server)
@@ -42,7 +42,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _covers(entry: str, host: str, port: int) -> bool:
-    """Matches an entry of NO_PROXY: `*`, a network, or an address or a domain with an optional port."""
+    """Returns whether a NO_PROXY entry (`*`, a network, an address or a domain) matches the host and port."""
     if entry == "*":
         return True
     name = entry.removesuffix(f":{port}")

@@ -12,7 +12,7 @@ from pytest_schedtest.kube.objects import Key, Obj, key_of, uid_of, version_of
 from pytest_schedtest.kube.resources import Resource
 
 Handler = Callable[[Obj | None, Obj | None], None]
-"""Is called with the old and the new object. One of them is None for an addition or a deletion."""
+"""A callback that gets the old and the new object. Old is None for an addition, and new for a deletion."""
 Transform = Callable[[Obj], Obj | None]
 """Returns an object in the form in which it is to be cached, or None to leave it out."""
 
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 class Informer:
-    """Caches a resource. If an object is replaced by one with another UID, it reports a delete and an add."""
+    """Lists and watches a resource into a cache. An object whose UID changes is a delete and then an add."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Informer:
         self._last_error = ""
 
     async def run(self) -> None:
-        """Follows the resource until it is cancelled, and recovers from lost watches and outages."""
+        """Lists and watches the resource until cancelled, and recovers from lost watches and outages."""
         pause = _FIRST_PAUSE
         clock = asyncio.get_running_loop().time
         while True:

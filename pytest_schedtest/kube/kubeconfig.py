@@ -21,10 +21,8 @@ class KubeconfigError(KubeError):
 
 
 def load_endpoint(path: str = "") -> Endpoint:
-    """Loads that kubeconfig, or else $KUBECONFIG, or else the pod's own service account.
-
-    It runs the kubeconfig's credential plugin, if there is one.
-    """
+    """Loads the API server's address and credential from `path`, $KUBECONFIG or the pod's service account."""
+    # Loading runs the kubeconfig's credential plugin, if there is one.
     env = environment()
     source = path or env.get("KUBECONFIG", "")
     if not source and "KUBERNETES_SERVICE_HOST" not in env:
@@ -40,10 +38,8 @@ def load_endpoint(path: str = "") -> Endpoint:
 
 
 def _load_simple(files: list[Path]) -> Endpoint | None:
-    """Loads a JSON file with only a server, its authority and a token. Returns None for any other file.
-
-    Importing the full reader would add over a third to the start-up time of a bundled controller.
-    """
+    """Loads a JSON kubeconfig with only a server, a CA and a token. Returns None for any other file."""
+    # Importing the full reader would add over a third to the start-up time of a bundled controller.
     with suppress(OSError, ValueError):
         (file,) = files
         match orjson.loads(file.read_bytes()):

@@ -75,7 +75,7 @@ class ExecEnvVar(_Entry):
 
 
 class ExecConfig(_Entry):
-    """Describes a credential plugin."""
+    """The `exec` section of a kubeconfig's user, which describes a credential plugin."""
 
     model_config = ConfigDict(alias_generator=to_camel)
 
@@ -102,14 +102,14 @@ class AuthProvider(_Entry):
 
 
 class Extension(_Entry):
-    """Holds data for other programs."""
+    """An entry of a kubeconfig's `extensions`, which holds data for other programs."""
 
     name: str
     extension: Any = None
 
 
 class ClusterEntry(_Entry):
-    """An entry of `clusters`."""
+    """An entry of a kubeconfig's `clusters`: an API server's address and TLS settings."""
 
     server: str
     tls_server_name: str = ""
@@ -118,7 +118,7 @@ class ClusterEntry(_Entry):
     certificate_authority_data: Base64Bytes = b""
     proxy_url: str = ""
     disable_compression: bool = False
-    """It has no effect, because we never ask for compression."""
+    """Accepted but ignored, because schedtest never asks for compression."""
     extensions: list[Extension] = Field(default_factory=list)
 
     def authority(self) -> bytes:
@@ -133,7 +133,7 @@ class ClusterEntry(_Entry):
 
 
 class UserEntry(_Entry):
-    """An entry of `users`."""
+    """An entry of a kubeconfig's `users`: credentials and impersonation settings."""
 
     client_certificate: File = ""
     client_certificate_data: Base64Bytes = b""
@@ -187,7 +187,8 @@ E = TypeVar("E", bound=_Entry)
 
 
 def read_current_context(files: list[Path]) -> tuple[ClusterEntry, UserEntry]:
-    """Merges the files: the first to set a name or `current-context` wins. Raises OSError or ValueError."""
+    """Returns the cluster and the user of the files' current context. Raises OSError or ValueError."""
+    # The first file that sets a name or `current-context` wins.
     documents = {file: _read(file) for file in files if file.exists()}
     if not documents:
         raise ValueError("there is no such file")
@@ -207,7 +208,7 @@ def read_current_context(files: list[Path]) -> tuple[ClusterEntry, UserEntry]:
 
 
 def in_cluster_context(account: Path, env: Mapping[str, str]) -> tuple[ClusterEntry, UserEntry]:
-    """Returns the context of a pod. `account` is the folder with its token. Raises ValueError."""
+    """Returns a pod's in-cluster server and user. `account` is its token's folder. Raises ValueError."""
     host, port = env["KUBERNETES_SERVICE_HOST"], env.get("KUBERNETES_SERVICE_PORT")
     server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
     if not is_http_url(server):
@@ -254,7 +255,7 @@ def _find(documents: Mapping[Path, Mapping[str, Any]], kind: str, name: str, mod
 
 
 def _problem(error: ValidationError) -> str:
-    """Describes the first error. It leaves out the value, which may be a credential."""
+    """Describes the first validation error without the faulty value, which may be a credential."""
     first = error.errors()[0]
     key = ".".join(map(str, first["loc"]))
     if first["type"] == "extra_forbidden":

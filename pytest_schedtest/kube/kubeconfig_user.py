@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 
 def credentials_of(user: UserEntry, cluster: ClusterEntry, trust: ServerTrust) -> CredentialCache:
-    """As in client-go, a credential in the file takes precedence over a plugin. Raises CredentialError."""
+    """Returns a kubeconfig user's credentials. As in client-go, a static credential overrides a plugin."""
     if user.exec and not user.has_authorization and not user.has_certificate:
         plugin = ExecPlugin(user.exec, cluster)
         return CredentialCache(trust, plugin.run(may_use_terminal=True), plugin.run)
@@ -51,7 +51,7 @@ class _CredentialFiles:
         self._last: Credential | None = None
 
     def read(self) -> Credential:
-        """Keeps the last credential if a file can't be read, perhaps because it is being replaced."""
+        """Returns the user's credential, or the last one if a file is unreadable, as during a rotation."""
         try:
             self._last = Credential(self._authorization(), self._certificate())
         except (OSError, ValueError) as error:

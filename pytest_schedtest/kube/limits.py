@@ -10,14 +10,14 @@ async def back_off(seconds: float) -> None:
 
 
 def pauses(first: float = 0.05, longest: float = 5.0) -> Iterator[float]:
-    """Yields back-off times without end. They double until they reach `longest`."""
+    """Yields an endless series of back-off times in seconds, doubling from `first` up to `longest`."""
     while True:
         yield first
         first = min(first * 2, longest)
 
 
 class RateLimit:
-    """Combines a token bucket with a limit on concurrent calls. Zero means no limit."""
+    """Limits requests by a token bucket and by the number in flight. Zero means no limit."""
 
     def __init__(self, *, per_second: float = 0, burst: int = 1, parallel: int = 0) -> None:
         self._rate = per_second

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 
 class ChangeNotifier:
-    """Code that changes shared state calls `notify`, and all waiters then check their conditions again."""
+    """Lets tasks wait for a condition on shared state. Each `notify` makes the waiters check again."""
 
     def __init__(self) -> None:
         self._waiters: set[asyncio.Future[None]] = set()
@@ -16,7 +16,7 @@ class ChangeNotifier:
                 waiter.set_result(None)
 
     async def until(self, reached: Callable[[], object], timeout: float | None = None) -> bool:
-        """Returns whether `reached` became true in time. An exception from `reached` goes to the caller."""
+        """Waits until `reached()` is true. Returns False at the time-out. Its exceptions propagate."""
         try:
             async with asyncio.timeout(timeout):
                 while not reached():

@@ -1,6 +1,6 @@
-"""Reads an oidc provider's `config` as JSON, and prints it with tokens that the official client has renewed.
+"""A program that reads an OIDC provider's `config` as JSON, and prints it with renewed tokens.
 
-It is a program of its own because that client reads the environment, which belongs to pytest's thread.
+It is a separate process because the official client reads the environment, which belongs to pytest's thread.
 """
 
 import json

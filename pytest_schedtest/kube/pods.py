@@ -88,7 +88,7 @@ def requests_of(pod: Obj) -> Amounts:
 
 
 def least_requests_of(pod: Obj) -> Amounts:
-    """Returns the least that any release counts for a pod. Only a resize makes it less than `requests_of`.
+    """Returns the smallest requests that any Kubernetes release counts for a pod that may be mid-resize.
 
     Up to 1.31 Kubernetes does not read the size that a container runs with, and 1.32 does not read the
     allocated size. After 1.36 it adds up each of the three sizes over the pod before it takes the largest.

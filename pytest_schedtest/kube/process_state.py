@@ -26,7 +26,7 @@ _copies: list[tuple[threading.Thread, dict[Callable[[], Any], Any]]] = []
 
 
 def take_copy() -> Callable[[], None]:
-    """Gives other threads this thread's present values. Returns a function that drops the latest copy."""
+    """Copies this thread's environment and working folder for other threads. Returns an undo function."""
     values = {}
     for read in _readers:
         with suppress(OSError):  # The error is raised later, to the code that needs the value.
@@ -40,7 +40,7 @@ def take_copy() -> Callable[[], None]:
 
 
 def _copied(read: Callable[[], T]) -> Callable[[], T]:
-    """Makes a function return the present value on the thread that took the copy, and the copy elsewhere."""
+    """Wraps `read` so that threads other than the caller of `take_copy` get the copied value."""
 
     def get() -> T:
         for thread, values in _copies[::-1]:

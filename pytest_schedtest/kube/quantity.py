@@ -13,7 +13,7 @@ _SUFFIXES = {
 
 
 def parse_quantity(value: object) -> Fraction:
-    """Returns the exact value. Raises ValueError for anything that the API server would refuse."""
+    """Returns a quantity such as `500m` as an exact number. Raises ValueError if it is invalid."""
     found = _FORMAT.fullmatch(str(value)) if isinstance(value, str | int | float) else None
     if not found or (found[3] or "") not in _SUFFIXES:
         raise ValueError(f"{value!r} is not a quantity; write it like 2, 500m, 1.5 or 64Mi")

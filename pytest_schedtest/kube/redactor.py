@@ -15,7 +15,7 @@ HIDDEN = "[hidden]"
 _SHORTEST = 4
 """Shorter values are not hidden, because they occur in too much ordinary text."""
 _PREFIX_LENGTH = 12
-"""A value is recognised by this many of its first characters, because long texts may be truncated."""
+"""A secret is recognised by this many of its first characters, because long texts may be truncated."""
 _SHORTEST_CREDENTIAL = 8
 _SECRET_FIELDS = ("data", "stringData", "value", "kubectl.kubernetes.io/last-applied-configuration")
 _SENSITIVE_NAME = re.compile(
@@ -35,7 +35,7 @@ _SENSITIVE_PATTERNS = [
 
 
 class Redactor:
-    """Hides the values given to it, those of sensitive environment variables, and credential-like text."""
+    """Replaces known secrets, sensitive environment values and credential-like text with `[hidden]`."""
 
     def __init__(self) -> None:
         self._by_prefix: dict[str, set[str]] = {}
@@ -54,7 +54,7 @@ class Redactor:
                 self.add(value)
 
     def without_data(self, value: Any, *, in_secret: bool = False) -> Any:
-        """Returns a copy of an object or a step without its Secrets' data, which it hides from now on."""
+        """Returns a copy of an object or a step with Secret data hidden. `text` then hides that data too."""
         if isinstance(value, list):
             return [self.without_data(item, in_secret=in_secret) for item in value]
         if not isinstance(value, dict):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 @dataclass(frozen=True, slots=True)
 class Resource:
-    """Describes one served version of a kind."""
+    """An API resource at one version, such as `deployments` in `apps/v1`."""
 
     group: str
     version: str
@@ -73,5 +73,5 @@ CLUSTER_BINDINGS = Resource(*_RBAC, "clusterrolebindings", "ClusterRoleBinding",
 
 
 def is_custom_group(group: str) -> bool:
-    """Whether an API group is one that a CustomResourceDefinition adds, and not one of Kubernetes' own."""
+    """Returns whether an API group's name is that of a custom resource, and not one of Kubernetes' own."""
     return "." in group and not group.endswith(".k8s.io")

@@ -23,7 +23,7 @@ def selects(selector: Obj | None, labels: Mapping[str, str]) -> bool:
 
 
 def required_labels(selector: Obj) -> list[tuple[str, list[str]]]:
-    """Returns each label key that a LabelSelector limits to a list of values, with those values."""
+    """Returns each key in a LabelSelector's `matchLabels` and `In` terms, with the allowed values."""
     required = [(key, [value]) for key, value in (selector.get("matchLabels") or {}).items()]
     expressions = selector.get("matchExpressions") or ()
     return required + [(r["key"], r["values"]) for r in expressions if r["operator"] == "In"]
@@ -54,7 +54,7 @@ def _holds(operator: str, value: str | None, values: list[str]) -> bool:
 
 
 def compare_integers(left: str, operator: str, right: str) -> bool:
-    """Applies `Gt` or `Lt`. The result is False unless both sides are decimal integers of 64 bits."""
+    """Compares two texts as integers with `Gt` or `Lt`. Returns False unless both are 64-bit decimals."""
     if not all(_INTEGER.fullmatch(side) and int(side) in _INT64 for side in (left, right)):
         return False
     return int(left) > int(right) if operator == "Gt" else int(left) < int(right)

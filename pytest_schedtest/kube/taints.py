@@ -11,10 +11,8 @@ _CANONICAL_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def tolerates(toleration: Obj, taint: Obj) -> bool:
-    """Matches a toleration with a taint. An empty key or effect matches any, and an unknown operator none.
-
-    With `Gt` or `Lt`, the taint's value must be greater or less than the toleration's.
-    """
+    """Returns whether a toleration tolerates a taint. An empty key or effect matches any."""
+    # An unknown operator matches nothing. `Gt` and `Lt` compare the taint's value to the toleration's.
     if toleration.get("effect", "") not in ("", taint["effect"]):
         return False
     if toleration.get("key", "") not in ("", taint["key"]):

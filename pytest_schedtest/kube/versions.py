@@ -28,7 +28,7 @@ def parse_version(text: str) -> Version:
 
 
 def is_release(version: Version, wanted: Version) -> bool:
-    """Returns whether a version is the wanted one. A minor release stands for all of its patches."""
+    """Returns whether `version` matches `wanted`. A minor release such as 1.32 matches all its patches."""
     return version[: len(wanted)] == wanted
 
 
@@ -38,7 +38,7 @@ def format_version(version: Version) -> str:
 
 @dataclass(frozen=True)
 class VersionRange:
-    """Holds a range like `>=1.32, <1.34 || 1.29`. A minor release stands for all of its patches."""
+    """A range of releases, like `>=1.32, <1.34 || 1.29`. A minor release matches all its patches."""
 
     text: str
     alternatives: tuple[tuple[tuple[str, Version], ...], ...]
@@ -56,7 +56,7 @@ class VersionRange:
         return cls(text, tuple(alternatives))
 
     def has_release_from(self, oldest: Version) -> bool:
-        """Returns whether the range has any release of Kubernetes 1.x from that minor release on."""
+        """Returns whether the range includes any Kubernetes 1.x release from the minor `oldest` onwards."""
         bounds = [bound for clauses in self.alternatives for _, bound in clauses]
         minors = {oldest[1], *(bound[1] + step for bound in bounds for step in (0, 1))}
         patches = {0, *(bound[2] + step for bound in bounds if len(bound) > 2 for step in (0, 1))}

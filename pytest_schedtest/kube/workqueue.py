@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 
 class WorkQueue(Generic[K]):
-    """Queues each key at most once, never gives it to two workers at a time, and retries it after errors."""
+    """A controller's queue: deduplicates keys, gives a key to one worker at a time, and retries errors."""
 
     def __init__(self, name: str, *, longest_pause: float = 5.0) -> None:
         self._name = name

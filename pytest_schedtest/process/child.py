@@ -24,11 +24,11 @@ _EXEC_ERRORS: dict[int | None, str] = {
 
 
 class SpawnError(Exception):
-    """A program could not be started. The message says how to put that right."""
+    """A program could not be started. The message says how to fix the problem."""
 
 
 class Child:
-    """Runs a program in its own process group. When it exits, whatever it left running is killed."""
+    """A child process in its own process group. When the child exits, its descendants are killed."""
 
     def __init__(self, process: subprocess.Popen[bytes], log: Log, mark: str) -> None:
         self.log = log
@@ -54,7 +54,7 @@ class Child:
 
     @property
     def status(self) -> int | None:
-        """None while the process runs. Then its exit status, or minus the signal that killed it."""
+        """The exit status, or minus the signal that killed the process. None while the process runs."""
         return self._process.returncode
 
     async def wait(self) -> int:
@@ -95,7 +95,7 @@ def describe_exit(status: int) -> str:
 
 
 def clean_environment() -> dict[str, str]:
-    """Returns our environment without what could lead a client to another cluster, or to an HTTP proxy."""
+    """Returns the environment without the variables that name a cluster, and with loopback in NO_PROXY."""
     env = {
         name: value
         for name, value in environment().items()

@@ -25,7 +25,7 @@ class Log:
             return 0
 
     def tail(self, lines: int = 20, *, since: int = 0) -> list[str]:
-        """Returns the last lines. Pass an earlier `size()` as `since` to leave out what came before it."""
+        """Returns the log's last lines, after the byte offset `since`, which is an earlier `size()`."""
         if lines <= 0:
             return []
         try:

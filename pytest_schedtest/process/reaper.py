@@ -1,4 +1,4 @@
-"""Tells a separate process what to clean up when this one ends, however it ends.
+"""Tells the reaper, a separate process, what to clean up when this process ends for any reason.
 
 The reaper acts when its pipe closes, which the kernel does even after SIGKILL.
 """
@@ -23,14 +23,14 @@ _MARKER_PREFIX = "SCHEDTEST_RUN_"
 
 
 class Reaper:
-    """Talks to one reaper process, which starts when it is first needed. Any thread may use it."""
+    """The thread-safe client of the reaper: a process, started on demand, that cleans up after this one."""
 
     def __init__(self) -> None:
         self._reset()
 
     def _reset(self) -> None:
         self.marker = _MARKER_PREFIX + secrets.token_hex(8).upper()
-        """The reaper kills every process that has this environment variable."""
+        """The name of an environment variable. The reaper kills every process that has the variable."""
         self._lock = threading.Lock()
         self._items: set[Item] = set()
         self._process: subprocess.Popen[bytes] | None = None
@@ -41,13 +41,13 @@ class Reaper:
                 self._launch()
 
     def add(self, item: Item) -> None:
-        """Registers an item. The reaper kills process groups, then runs commands, then removes folders."""
+        """Registers a process group to kill, a command to run or a folder to remove (done in that order)."""
         with self._lock:
             self._items.add(item)
             self._send(item, add=True)
 
     def withdraw(self, item: Item) -> None:
-        """Unregisters an item that is gone, since its id or name may be given to something else."""
+        """Cancels the clean-up of an item that is gone, since its id or name may be reused."""
         with self._lock:
             if item in self._items:
                 self._items.remove(item)
@@ -63,7 +63,7 @@ class Reaper:
         """Closes a forked child's copy of the pipe, which would keep the parent's reaper waiting."""
         if self._process and self._process.stdin:
             self._process.stdin.close()
-            self._process.poll()  # Finds that it is not our child, and so won't warn that it still runs.
+            self._process.poll()  # Popen learns that the reaper is not our child, and so won't warn.
         self._reset()
 
     def _send(self, item: Item, *, add: bool) -> None:
@@ -86,7 +86,7 @@ class Reaper:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd="/",
-            # With the marker of an enclosing run, it would be killed before it had done its work.
+            # With the marker of an enclosing run, this reaper would be killed before it had cleaned up.
             env={name: value for name, value in environment().items() if not name.startswith(_MARKER_PREFIX)},
             start_new_session=True,
         )

@@ -28,10 +28,8 @@ def kill_group(group: int) -> None:
 
 
 def kill_all(groups: Collection[int], mark: str) -> None:
-    """Kills process groups, and every process with an environment entry that starts with `mark`.
-
-    Where there is a /proc, this returns once they are gone. Elsewhere only the groups can be found.
-    """
+    """Kills process groups, and every process with an environment entry that starts with `mark`."""
+    # With /proc, this waits until the processes are gone. Without /proc, only the groups can be found.
     for group in groups:
         kill_group(group)
     deadline = time.monotonic() + _KILL_SECONDS

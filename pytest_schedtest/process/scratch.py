@@ -1,4 +1,4 @@
-"""Private temporary folders that the reaper removes if nobody else does."""
+"""Private temporary folders. The reaper process removes any that are left when this process ends."""
 
 import re
 import secrets

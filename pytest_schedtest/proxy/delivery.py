@@ -32,7 +32,7 @@ class Change(NamedTuple):
 def first_deliveries(
     changes: Sequence[Change], deliveries: Iterable[Delivery]
 ) -> Iterator[tuple[int, Delivery]]:
-    """Yields a change's index and its first delivery, for each subscription that selects the change."""
+    """Yields each change's index and its first delivery, for each list or watch that selects the change."""
     undelivered: dict[object, list[int]] = {}
     for delivery in deliveries:
         subscription = delivery.subscription
@@ -45,9 +45,9 @@ def first_deliveries(
 
 
 async def wait_delivered(proxy: Proxy, changes: Iterable[Change], *, by_watch: float, by_list: float) -> None:
-    """Waits until each unpaused watch and each polled list has delivered the changes that it selects.
+    """Waits until the components' unpaused watches and polled lists have been sent the changes they select.
 
-    `by_watch` and `by_list` are the time-outs. A watch that a fault has ended still counts as a watch,
+    `by_watch` and `by_list` are time-outs in seconds. A watch that a fault has ended still counts as a watch,
     because its caller is about to read again.
     """
     newest_first = sorted(changes, key=lambda change: -change.version)

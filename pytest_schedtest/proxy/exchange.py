@@ -16,7 +16,7 @@ from pytest_schedtest.proxy.transport.upstream import Upstream
 
 
 class Exchange:
-    """Handles one request. It runs to its end even if the caller disconnects, as a sent request would."""
+    """Forwards and records one request, and injects its fault. Finishes even if the caller disconnects."""
 
     def __init__(self, caller: Caller, call: Call, history: History, notifier: ChangeNotifier) -> None:
         self.abandoned = False

@@ -19,7 +19,7 @@ _END_OF_INITIAL_EVENTS = "k8s.io/initial-events-end"
 
 @dataclass
 class WatchRelay:
-    """Relays one watch, and advances the subscription's position with each event that it writes."""
+    """Copies one watch's events to the caller, and records the last resource version that was sent."""
 
     subscription: Subscription
     responder: Responder

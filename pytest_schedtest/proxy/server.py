@@ -30,9 +30,10 @@ from pytest_schedtest.proxy.transport.upstream import Upstream
 
 
 class Proxy:
-    """Serves callers that have a credential. It listens on loopback, unless pods must reach it.
+    """The HTTPS proxy between the components and the API server. Records requests and injects faults.
 
-    Create it inside the event loop. It notifies `notifier` of every request and every delivery.
+    Every caller needs a token. The proxy listens on loopback, unless pods must reach it. Create it inside the
+    event loop. `notifier` is notified of every request and every delivery.
     """
 
     def __init__(
@@ -44,7 +45,7 @@ class Proxy:
         self.history = History(ignores=lambda _: True)
         self._is_recording = False
         self.redactor = Redactor()
-        """Knows every caller's credential, and each Secret that has passed through the proxy."""
+        """Hides every caller's credential, and the data of each Secret that passed through the proxy."""
         self.redactor.add(endpoint.token)
         self._upstream = IsolatingUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
@@ -83,7 +84,7 @@ class Proxy:
         return [caller for caller in self._callers.values() if caller.judged]
 
     def record(self, history: History | None) -> None:
-        """Starts to record into `history`, or stops if it is None. Held requests get an error."""
+        """Starts recording requests into `history`, or stops if None. Held requests get a 503."""
         for fault in self.history.faults:
             fault.release(503)
         self.history = history or History(ignores=lambda _: True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, text: str, *, overwrite: bool = True) -> None:
-    """Creates the folder if it is missing. A failed or interrupted write leaves the old file as it was."""
+    """Writes a file by rename, so that a failed write leaves the old file intact. Creates missing folders."""
     temporary = path.with_name(f".schedtest-{secrets.token_hex(4)}")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

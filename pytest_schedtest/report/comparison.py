@@ -12,7 +12,7 @@ _Key = tuple[str, str, str]
 
 
 class DifferenceKind(StrEnum):
-    """The members are ordered from the worst to the most harmless."""
+    """The ways in which a test's verdict can change between two reports, worst first."""
 
     REGRESSION = "regression"
     UNPROVEN = "no longer proven"
@@ -22,7 +22,7 @@ class DifferenceKind(StrEnum):
 
 @dataclass(frozen=True)
 class Difference:
-    """`before` and `after` are each a verdict, `not run` or `absent`."""
+    """A test whose verdict differs between two reports. A verdict here may also be `not run` or `absent`."""
 
     kind: DifferenceKind
     target: str
@@ -33,8 +33,9 @@ class Difference:
 
 
 def compare(old: Report, new: Report) -> list[Difference]:
-    """If each report has one target, the two are compared even if their names differ."""
+    """Returns the tests whose verdicts differ between two reports, with the worst change first."""
     old_names, new_names = _targets(old), _targets(new)
+    # If each report has one target, the two are compared even if their names differ.
     renamed = {old_names[0]: new_names[0]} if len(old_names) == len(new_names) == 1 else {}
     before, after = _worst_rounds(old, renamed), _worst_rounds(new, {})
     left_out = {(suite.target, suite.name): set(suite.not_run) for suite in new.suites}

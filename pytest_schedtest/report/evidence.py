@@ -1,4 +1,4 @@
-"""The files that go with a failure."""
+"""Builds the evidence files of a failed scenario: its requests, its objects and its logs."""
 
 import io
 import re
@@ -36,7 +36,7 @@ _CALL_FIELDS = (
 
 
 def evidence_files(snapshot: ScenarioSnapshot, result: ScenarioResult) -> dict[str, str]:
-    """Returns the text of each file by its path, without credentials or the data of Secrets."""
+    """Returns the text of each evidence file by its path, without credentials or the data of Secrets."""
     redactor = snapshot.redactor
     objects = redactor.texts([redactor.without_data(obj) for obj in result.objects[:MOST_OBJECTS]])
     timeline = build_timeline(snapshot, result.moment, most=MOST_REQUESTS)

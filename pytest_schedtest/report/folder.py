@@ -35,7 +35,7 @@ class SavedReport(NamedTuple):
     path: Path
 
     def timelines(self) -> list[Timeline | None]:
-        """Returns one entry for each result. They are all None if report.json was copied by itself."""
+        """Returns the timeline of each result. All are None if timelines.json is missing or invalid."""
         found: list[Timeline | None] = []
         if self.path.name == JSON:
             with suppress(InputError, ValidationError):
@@ -43,7 +43,7 @@ class SavedReport(NamedTuple):
         return found if len(found) == len(self.report.results) else [None] * len(self.report.results)
 
     def evidence(self, result: Result) -> dict[str, str]:
-        """Reads only the files that schedtest writes, and only from inside the report's folder."""
+        """Returns the text of a result's evidence files by path. Reads nothing outside `evidence/`."""
         home = self.path.parent.resolve() / EVIDENCE
         files = {}
         with suppress(OSError, ValueError, InputError):
@@ -79,7 +79,7 @@ class Folder:
         self._taken: set[str] = set()
 
     def check(self) -> None:
-        """Checks that the folder can be written, without creating anything."""
+        """Raises InputError if the report's folder can't be written. Creates nothing."""
         nearest = next(one for one in (self.path, *self.path.absolute().parents) if os.path.lexists(one))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(f"{nearest} is not a folder that can be written to; name another")
@@ -99,7 +99,7 @@ class Folder:
                     emptied.rmdir()
 
     def add_evidence(self, result: Result, files: Mapping[str, str]) -> Result:
-        """Writes the files into a new folder, and returns a copy of the result that names that folder."""
+        """Writes a result's evidence files to a new folder. Returns a copy of the result with that path."""
         words = [result.id, result.case, f"round-{result.round}" if result.round > 1 else ""]
         stem = f"{EVIDENCE}/{file_name(result.target)}/{file_name('.'.join(filter(None, words)))}"
         name, number = stem, 1

@@ -25,7 +25,7 @@ class _Cell:
     """Holds the results of one test on one target."""
 
     rounds: list[tuple[int, Result]] = field(default_factory=list)
-    """Each result is paired with its index in the report."""
+    """The result of each repetition of the test, with that result's index in the report."""
     not_run: bool = False
 
     @property
@@ -35,7 +35,7 @@ class _Cell:
 
     @property
     def shown(self) -> list[tuple[int, Result]]:
-        """Returns the first round with each verdict, starting with the worst verdict."""
+        """Returns the first result with each verdict, and its index, starting with the worst verdict."""
         firsts = {result.verdict: (index, result) for index, result in reversed(self.rounds)}
         return [firsts[verdict] for verdict in _WORST_FIRST if verdict in firsts]
 
@@ -50,7 +50,7 @@ class _Row:
 
 
 def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
-    """`timelines` has one entry for each result."""
+    """Returns the text of report.html. `timelines` has one entry for each of the report's results."""
     names = [*(t.name for t in report.targets), *(r.target for r in report.results)]
     targets = list(dict.fromkeys([*names, *(suite.target for suite in report.suites)]))
     rows = _rows(report, targets)

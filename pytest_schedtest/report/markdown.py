@@ -10,7 +10,7 @@ from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 _MAX_CHARACTERS = 60_000
-"""A comment on GitHub holds at most 65,536 characters."""
+"""The size limit of report.md. A comment on GitHub holds at most 65,536 characters."""
 
 _MAX_FINDING_LENGTH = 6000
 _MAX_TEXT_LENGTH = 500
@@ -72,7 +72,7 @@ def _run_details(report: Report) -> str:
 
 
 def _entries(results: list[Result]) -> Iterator[str]:
-    """Errors with the same message share one entry, as when a target did not start."""
+    """Yields a Markdown entry for each test. Errors with the same message share one entry."""
     groups: dict[object, list[Result]] = {}
     for result in results:
         key = (result.target, result.message if result.verdict == "error" else result.name)

@@ -29,10 +29,8 @@ class MergedResult(NamedTuple):
 
 
 def merge(parts: Sequence[SavedReport]) -> tuple[Report, list[MergedResult]]:
-    """Returns the merged report, and an entry for each of its results. Raises InputError.
-
-    A test that several parts ran keeps every result, so that a second try can't erase a failure.
-    """
+    """Merges the reports of a split run. Returns the report, and each result's files. Raises InputError."""
+    # A test that several parts ran keeps every result, so that a second try can't erase a failure.
     parts = list({part.report.model_dump_json(): part for part in parts}.values())
     _check_same_run(parts)
     reports = [part.report for part in parts]
@@ -83,7 +81,7 @@ def _entries(parts: Sequence[SavedReport]) -> list[MergedResult]:
 
 
 def _not_run(reports: Sequence[Report]) -> dict[tuple[str, str], set[str]]:
-    """Returns, by target and suite, the tests that no part ran to the end."""
+    """Returns, by target and suite, the tests that none of the reports ran to the end."""
     left_out: dict[tuple[str, str], set[str]] = {}
     ran: dict[tuple[str, str], set[str]] = {}
     for report in reports:

@@ -23,7 +23,7 @@ def printable_data(value: Any) -> Any:
 
 
 class JsonModel(BaseModel):
-    """Ignores unknown keys, so that a later release can add some."""
+    """The base of the report's JSON models. Ignores unknown keys, so that a later release can add some."""
 
     model_config = ConfigDict(
         alias_generator=file_key, populate_by_name=True, frozen=True, allow_inf_nan=False, defer_build=True
@@ -31,7 +31,7 @@ class JsonModel(BaseModel):
 
 
 class ReportModel(JsonModel):
-    """Escapes its strings, so that the terminal, JSON, Markdown and HTML can all use them as they are."""
+    """A JSON model that escapes control characters in its strings, so that every output can show them."""
 
     @field_validator("*")
     @classmethod
@@ -83,7 +83,7 @@ class Result(ReportModel):
 
 
 class Suite(ReportModel):
-    """One suite on one target."""
+    """The status and the verdict counts of one suite on one target."""
 
     name: str
     target: str
@@ -108,7 +108,7 @@ class TargetInfo(ReportModel):
 
 
 class Versions(ReportModel):
-    """A version is empty if the run ended before it was known."""
+    """The versions of the software in the run. A version is empty if the run ended before it was known."""
 
     schedtest: str = ""
     kubernetes: str = ""
@@ -150,7 +150,7 @@ class Report(ReportModel):
 
     @property
     def status(self) -> Status:
-        """Returns the status of the whole run."""
+        """The status of the whole run. A failed suite or a missing required feature makes it `failure`."""
         if any(suite.status == "failure" for suite in self.suites) or any(t.missing for t in self.targets):
             return "failure"
         return "success" if self.complete else "partial"

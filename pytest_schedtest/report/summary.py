@@ -13,7 +13,7 @@ NotRun = Mapping[tuple[str, str], Iterable[str]]
 
 
 def place_in_report(result: Result) -> tuple[object, ...]:
-    """Returns a sort key, so that the order of results does not depend on which worker ran what."""
+    """Returns a result's sort key, so that the report's order does not depend on the xdist workers."""
     return result.suite, result.id, result.case, result.target, result.round
 
 
@@ -55,7 +55,7 @@ def reasons_partial(report: Report) -> list[str]:
 
 
 def late_notices(report: Report) -> list[tuple[str, list[str]]]:
-    """Returns a heading and the first few texts, for the crashes and for the hangs after a verdict."""
+    """Returns a heading and the first few messages, for crashes and for hangs that followed a verdict."""
     notices = []
     for one, many, texts in (("crash", "crashes", report.late_crashes), ("hang", "hangs", report.late_hangs)):
         heading = f"{len(texts):,} {one if len(texts) == 1 else many} after a verdict"

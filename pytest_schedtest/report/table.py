@@ -4,7 +4,7 @@ from pytest_schedtest.report.model import VERDICTS, Report, Suite
 
 
 def summary_rows(report: Report) -> list[list[str]]:
-    """The first row is the heading, and each row ends with the status. Empty columns are left out."""
+    """Returns a heading row, then each suite's verdict counts and status. Omits most all-zero columns."""
     columns: dict[str, list[int]] = {
         verdict: [suite.counts.get(verdict, 0) for suite in report.suites] for verdict in VERDICTS
     }

@@ -13,7 +13,7 @@ OTHERS = "other objects"
 
 
 class Event(JsonModel):
-    """Times are seconds from the test's start.
+    """One entry of a test's timeline. `at` and `until` are seconds from the test's start.
 
     A `request` is a component's, a `fault` is a request or watch that a fault acted on, a `change` is one
     that the cluster made, and a `delivery` is that change reaching a component.

@@ -22,7 +22,8 @@ _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 def build_timeline(
     snapshot: ScenarioSnapshot, failed_at: float | None, *, most: int = MOST_EVENTS
 ) -> Timeline:
-    """A timeline that is too long keeps its start, and what led to the failure or to the end."""
+    """Returns a scenario's steps, requests and changes in time order, cut to at most `most` events."""
+    # A timeline that is too long keeps its start, and the events that led to the failure or to the end.
     began, ended, redactor = snapshot.began, snapshot.ended, snapshot.redactor
     events = sorted(
         [*_steps(snapshot, failed_at or ended), *_calls(snapshot), *_changes(snapshot)], key=lambda e: e.at

@@ -59,7 +59,7 @@ class Component:
         pod_environment: PodEnvironment | None = None,
     ) -> None:
         self.pod_environment = pod_environment
-        """Says where the component runs as a pod. With None, it runs as a child process."""
+        """The place where the component runs as a pod. With None, the component is a child process."""
         self.name = name
         self.spec = spec
         self.identity = ""
@@ -96,11 +96,11 @@ class Component:
         return {key for caller in self._callers for key in caller.leases}
 
     def is_stopped(self) -> bool:
-        """Returns whether a signal such as SIGSTOP has stopped the process. It is False for a pod."""
+        """Returns whether a signal such as SIGSTOP has stopped the process. Always False for a pod."""
         return self.running and isinstance(self._child, Child) and has_stopped_process(self._child.pid)
 
     def denied(self) -> list[Call]:
-        """Returns one example of each kind of request that RBAC has refused to any of its processes."""
+        """Returns one example of each kind of request that RBAC has refused to the component."""
         return list({kind: call for caller in self._callers for kind, call in caller.denied.items()}.values())
 
     def render(self, text: str) -> str:
@@ -129,7 +129,7 @@ class Component:
             self.status = self._child.status
 
     async def stop(self) -> None:
-        """Kills the process. If it had already exited by itself, `status` keeps that."""
+        """Kills the process and revokes its token. If the process had already exited, sets `status`."""
         self.poll_exit()
         child, self._child = self._child, None
         if self._watcher:

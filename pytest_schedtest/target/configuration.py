@@ -40,6 +40,6 @@ def ignored_by_profile(configuration: Obj) -> dict[str, set[str]]:
 
 
 def _items(holder: Any, key: str) -> list[Any]:
-    """Returns the list under a key. Any other value is ignored, since the scheduler itself will refuse it."""
+    """Returns the list under `key`, or [] for any other value, which the scheduler itself will refuse."""
     value = dig(holder, key)
     return value if isinstance(value, list) else []

@@ -1,4 +1,4 @@
-"""What a target may offer beyond the core that is asked of every scheduler."""
+"""The optional features that a target can declare, and that scenarios can require."""
 
 from typing import Annotated, Any
 
@@ -31,7 +31,7 @@ PARAMS = {
     "operator": ("resourceKind", "readyCondition", "deployedLabels", "deployedName", "configKey"),
     "throttling": ("throttlerName",),
 }
-"""The params that a feature's scenarios read."""
+"""The `params` that a target must define for each feature, because the feature's scenarios read them."""
 
 
 def check_feature(name: Any) -> str:

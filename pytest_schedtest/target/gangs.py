@@ -1,4 +1,4 @@
-"""The default steps that create gangs. They use the PodGroup of scheduler-plugins."""
+"""The default steps that create pod groups for gang scheduling, with the PodGroup of scheduler-plugins."""
 
 from typing import Any
 

@@ -30,7 +30,7 @@ _PORT = re.compile(r"port\.[-\w]+")
 
 
 def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
-    """Loads a built-in target by name, or a file relative to `folder`. A `bare` cluster has no scheduler."""
+    """Loads a built-in target by name, or a file relative to `folder`. With `bare`, requires components."""
     chain: dict[Path, Map] = {}
     data = _read(_locate(name, folder, None), chain)
     target = validate(Target, data)
@@ -93,7 +93,7 @@ def _locate(name: str, folder: Path, place: Place | None) -> Path:
 
 
 def _read(path: Path, chain: dict[Path, Map]) -> Map:
-    """Reads a file and merges it over the one that it extends. Each file that is read is added to `chain`."""
+    """Returns a target file merged over the file that it extends. Adds each file that is read to `chain`."""
     documents = read_documents(path)
     if len(documents) != 1:
         place = place_of(documents[1]) if documents else Place(path, 1)
@@ -121,7 +121,7 @@ def _read(path: Path, chain: dict[Path, Map]) -> Map:
 
 
 def _resolve_paths(data: Map, folder: Path) -> None:
-    """Makes paths absolute while it is still known which file they are relative to."""
+    """Makes the relative paths in a target file's data absolute, in place, against the file's `folder`."""
 
     def resolved(path: Any) -> Any:
         return str(folder / path) if isinstance(path, str) and not path.startswith("${") else path

@@ -16,7 +16,7 @@ from pytest_schedtest.target.features import Feature
 from pytest_schedtest.target.gangs import GANG_STEPS
 
 DEPLOYED = "deployed"
-"""The name of the processes that stand for pods, where requests are picked out by their sender."""
+"""The name by which a request pattern's `by` selects the processes that are run for pods."""
 
 Role = Literal["scheduler", "operator", "descheduler"]
 ROLES: tuple[str, ...] = get_args(Role)
@@ -26,7 +26,7 @@ _RESOURCE_OR_GROUP = re.compile(r"[-a-z0-9.]+/([-\w.]+|\*)")
 
 
 class BuildSpec(Model):
-    """How a component's image is made."""
+    """The settings for building a component's container image."""
 
     context: Text
     dockerfile: Text = ""
@@ -34,7 +34,7 @@ class BuildSpec(Model):
 
 
 class ComponentSpec(Model):
-    """One process of a target. Its texts still hold their variables."""
+    """One process of a target, such as a scheduler. Its ${...} variables are replaced at each start."""
 
     role: Role = "scheduler"
     command: list[Text] = Field(default_factory=list)
@@ -46,13 +46,13 @@ class ComponentSpec(Model):
     build: BuildSpec | None = None
     """How to build the image first."""
     env: dict[str, Text] = Field(default_factory=dict)
-    """Added to the process's environment."""
+    """Variables to add to the process's environment."""
     files: dict[str, Text] = Field(default_factory=dict)
-    """Texts by file name, written into ${dir} at each start."""
+    """The contents of files, by name. They are written into ${dir} at each start."""
     cwd: Text = "${dir}"
     """The working folder."""
     one_shot: bool = False
-    """The component is started by a run step, and exits."""
+    """If true, the component is started by a `run` step, and is expected to exit."""
     service_account: Text = ""
     """NAMESPACE/NAME: run the component under your own RBAC."""
     metrics: Text = ""
@@ -88,7 +88,7 @@ class ComponentSpec(Model):
 
 
 class ImageSpec(Model):
-    """The program that stands for an image. A pod's own arguments go between `command` and `args`."""
+    """A local program to run in place of an image. A pod's own arguments go between `command` and `args`."""
 
     command: Annotated[list[Text], Field(min_length=1)]
     args: list[Text] = Field(default_factory=list)
@@ -100,19 +100,19 @@ class ImageSpec(Model):
 
 
 class PermitSpec(Model):
-    """How the target's scheduler is made to hold a pod."""
+    """Chooses how to make the scheduler hold a pod between reserving a node and binding."""
 
     driver: Literal["annotation", "gang", "volume"]
 
 
 class KnownIssue(Model):
-    """A failure that the target's owners know of."""
+    """A test failure that the target's owners expect."""
 
     reason: Text
     flaky: bool = False
-    """The test may also pass."""
+    """If true, the test may also pass."""
     k8s: Releases | None = None
-    """The releases that have the issue."""
+    """The Kubernetes releases that have the issue."""
 
 
 def _issues(value: Any) -> Any:
@@ -149,61 +149,61 @@ def _template(value: Any) -> Any:
     return value
 
 
-# Pydantic's own lists and dicts are copies, which have lost their lines.
+# Pydantic would copy lists and dicts, and the copies would lose their line numbers.
 Steps = Annotated[list[Any], PlainValidator(_steps, json_schema_input_type=list[Any])]
 Params = Annotated[dict[str, Any], PlainValidator(_mapping, json_schema_input_type=dict[str, Any])]
 Template = Annotated[dict[str, Any], PlainValidator(_template, json_schema_input_type=dict[str, Any])]
 
 
 class Target(Model):
-    """A target file, with any that it extends merged in."""
+    """Describes what is tested: the contents of a target file, merged over any file that it extends."""
 
     api_version: Literal["sched.test/v1"]
     kind: Literal["Target"]
     name: Identifier
     """Names the target in test ids and reports."""
     extends: Text = ""
-    """A built-in target or a file. Mappings merge, null removes, and anything else replaces."""
+    """A built-in target or file to inherit from. Mappings merge, null removes, anything else replaces."""
     scheduler_name: ObjectName = "default-scheduler"
-    """Given to every pod that names no scheduler."""
+    """The schedulerName that is given to every pod that names no scheduler."""
     other_scheduler_names: OneOrMore[ObjectName] = Field(default_factory=list)
-    """More names that the target serves. A KubeSchedulerConfiguration's profiles are added."""
+    """More scheduler names that the target serves. A KubeSchedulerConfiguration's profiles are added."""
     ignored_resources: OneOrMore[Annotated[Text, AfterValidator(_ignorable)]] = Field(default_factory=list)
     """Extended resources that the target does not count, like example.com/gpu or example.com/*."""
     install: OneOrMore[Text] = Field(default_factory=list)
     """Manifest files and folders, applied in order. CRDs are awaited."""
     components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
-    """The processes, by name."""
+    """The processes to run, by name."""
     images: dict[str, ImageSpec] = Field(default_factory=dict)
-    """Programs that stand for the images of pods."""
+    """Local programs to run in place of pods' container images, by image name."""
     features: OneOrMore[Feature] = Field(default_factory=list)
-    """What the target offers beyond what is asked of every scheduler."""
+    """The optional features that the target supports, such as preemption."""
     max_backoff: Duration = 10.0
     """The scheduler's longest wait before it tries a pod again."""
     retry_period: Duration = 0.0
     """The period of a scheduler that retries, or lists, on a timer."""
     settle: Duration = 2.0
-    """How long catching up takes where no canary can tell."""
+    """The time to wait for the components to react, when no probe pod (canary) can show that they have."""
     permit: PermitSpec | None = None
-    """How a pod is held after its node is reserved."""
+    """How to make the scheduler hold a pod between reserving a node and binding."""
     known_issues: dict[str, Annotated[list[KnownIssue], BeforeValidator(_issues)]] = Field(
         default_factory=dict
     )
-    """Failures that you know of, by id or id[case], in which * and ? are special."""
+    """Expected failures, by test id or id[case]. * and ? are wildcards."""
     pod_template: Template = Field(default_factory=dict)
-    """The metadata, spec and status to lay under every pod."""
+    """The default metadata, spec and status of every pod."""
     node_template: Template = Field(default_factory=dict)
-    """The metadata, spec and status to lay under every node."""
+    """The default metadata, spec and status of every node."""
     params: Params = Field(default_factory=dict)
     define: dict[Identifier, Steps] = Field(default_factory=dict)
-    """Named lists of steps, for do."""
+    """Named lists of steps, which a scenario runs with a `do` step."""
     ready: Steps | None = None
     """Steps that must pass at the first start. By default, a scheduler must bind one pod."""
     _digest: str = ""
 
     @property
     def digest(self) -> str:
-        """A hash of the files as they are written, so that it is the same on every machine."""
+        """A hash of the target's files before substitution, so that it is the same on every machine."""
         return self._digest
 
     def offers(self) -> set[str]:
@@ -224,14 +224,14 @@ class Target(Model):
 
     @property
     def has_scheduler(self) -> bool:
-        """A target with no components stands for a scheduler that the cluster runs."""
+        """True if a component is a scheduler, or if there are none and the cluster's scheduler is tested."""
         return not self.components or self.has_role("scheduler")
 
     def has_role(self, role: str) -> bool:
         return any(component.role == role for component in self.components.values())
 
     def lasting_params(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        """Returns the params without those that only one-shot components read, which need no restart."""
+        """Returns the params whose change needs a restart: all but those read only by one-shot components."""
         read: dict[bool, set[str]] = {True: set(), False: set()}
         for component in self.components.values():
             for name in variables_in(component.model_dump()):
@@ -257,5 +257,5 @@ class Target(Model):
 
 
 def _matches(pattern: str, text: str) -> bool:
-    """Whether a text matches a pattern in which only `*` and `?` are special."""
+    """Returns whether a text matches a pattern in which only `*` and `?` are wildcards."""
     return bool(re.fullmatch(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), text))

@@ -30,7 +30,7 @@ _LOG_SECONDS = 5
 
 @dataclass(frozen=True)
 class PodEnvironment:
-    """Says where a target's pods run. `url` is the address at which they reach the proxy."""
+    """The namespace and the node for a target's pods. `url` is the address at which pods reach the proxy."""
 
     client: Client
     namespace: str
@@ -42,13 +42,14 @@ class PodEnvironment:
 
 @dataclass(frozen=True)
 class PodWorkload:
-    """Says what a pod runs. `files` has paths in the container. `own_namespace` is what its client reads."""
+    """The container, variables, files and credential of a component's pod. `files` is by container path."""
 
     container: Obj
     env: Mapping[str, str]
     files: Mapping[str, str]
     token: str
     own_namespace: str
+    """The namespace that the in-cluster client reads from the service account's folder."""
 
 
 class PodProcess:
@@ -80,7 +81,7 @@ class PodProcess:
         return self.status or 0
 
     async def kill(self) -> None:
-        """Deletes the pod. The kubelet takes a moment to stop it, so the caller revokes its credential."""
+        """Deletes the pod and its Secret. The pod takes a moment to stop, so the caller revokes its token."""
         await cancel_and_wait(self._tasks)
         for resource in (PODS, SECRETS):
             with suppress(KubeError):

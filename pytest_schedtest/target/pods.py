@@ -18,11 +18,11 @@ _KUBECONFIG = "schedtest-kubeconfig-goes-here"
 
 
 class NotYetError(Exception):
-    """Something that the pod needs is missing. A kubelet would wait for it."""
+    """A ConfigMap or a key that the pod needs does not exist yet. A kubelet would wait for it."""
 
 
 def as_component(image: ImageSpec, pod: Obj, container: Obj, maps: Mapping[Key, Obj]) -> ComponentSpec:
-    """Converts the container. ConfigMap volumes become files, and paths into them are rewritten."""
+    """Returns a component that runs a container as a local process. ConfigMap volumes become files."""
     files: dict[str, str] = {}
     mounts: dict[str, str] = {}
     for number, mount in enumerate(container.get("volumeMounts") or ()):
@@ -106,7 +106,7 @@ def _relocate(text: str, mounts: Mapping[str, str]) -> str:
 
 
 def _add_kubeconfig(text: str) -> str:
-    """Adds our kubeconfig to a scheduler's configuration, since kube-scheduler ignores $KUBECONFIG."""
+    """Adds the proxy's kubeconfig to a KubeSchedulerConfiguration: kube-scheduler ignores $KUBECONFIG."""
     if KIND not in text:
         return text
     reader = YAML(typ="safe", pure=True)

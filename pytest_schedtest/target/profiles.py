@@ -38,7 +38,7 @@ class Profiles:
 
 
 def profiles_of(target: Target, params: Mapping[str, Any]) -> Profiles:
-    """Combines the target's own keys with its schedulers' configurations, rendered with these params."""
+    """Returns the scheduler names and ignored resources from a target and its schedulers' config files."""
 
     def lookup(name: str) -> Any:
         if name.partition(".")[0] == "param":
@@ -56,7 +56,7 @@ def profiles_of(target: Target, params: Mapping[str, Any]) -> Profiles:
 
 
 def _configuration_texts(component: ComponentSpec, render: Callable[[str], str]) -> Iterator[str]:
-    """Yields the file that the component's `--config` names, or else each of its `files`."""
+    """Yields the text of the file that the component's `--config` names, or else of each of its `files`."""
     with suppress(InputError):  # If a variable or a file is missing, starting the component reports that.
         words = [render(word) for word in (*component.command, *component.args)]
         words = [part for word in words for part in (word.split("=", 1) if word[:1] == "-" else [word])]
@@ -71,7 +71,7 @@ def _configuration_texts(component: ComponentSpec, render: Callable[[str], str])
 
 @lru_cache(maxsize=32)
 def _read_profiles(text: str) -> dict[str, set[str]]:
-    """Reads the first configuration in a text, as kube-scheduler does. Returns {} if there is none."""
+    """Returns each profile's ignored resources, from a text's first KubeSchedulerConfiguration, or {}."""
     if KIND in text:
         with suppress(InputError):
             for document in parse_as_kubectl(text, Path()):

@@ -28,7 +28,7 @@ _LONGEST_SILENCE = 10.0
 
 @dataclass(frozen=True)
 class KindOptions:
-    """Says how to create the cluster. An empty `image` means kind's default. Logs go under `logs`."""
+    """The settings for creating a kind cluster. An empty `image` means kind's default node image."""
 
     tools: KindTools
     config: Obj
@@ -37,7 +37,7 @@ class KindOptions:
 
 
 class KindCluster(SharedCluster):
-    """Runs a cluster with a unique name and kubeconfig. If this process dies, the reaper deletes it."""
+    """Creates a kind cluster with a unique name. If this process dies, the reaper deletes the cluster."""
 
     def __init__(
         self, options: KindOptions, *, bin_dir: Path | None, scale: float, say: Callable[[str], None]
@@ -104,7 +104,7 @@ class KindCluster(SharedCluster):
             self._say(line.strip())
 
     async def _check_health(self, client: Client) -> None:
-        """Polls the API server, because it is not a child process whose exit we would notice."""
+        """Polls the API server, which is no child process, and reports a failure if it stops answering."""
         last_answer = time.monotonic()
         while True:
             await back_off(_CHECK_SECONDS * self._scale)

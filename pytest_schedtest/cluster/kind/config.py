@@ -18,7 +18,7 @@ _PATCHES = {(1, 29): 14, (1, 30): 13, (1, 31): 14, (1, 32): 11, (1, 33): 7, (1, 
 
 
 def read_config(path: Path | None) -> Obj:
-    """Merges the user's configuration over ours. Its name is dropped, so that no other cluster is touched."""
+    """Returns the default kind config merged with the user's, minus `name`, to protect other clusters."""
     if path is None:
         return _BASE
     documents = read_documents(path)

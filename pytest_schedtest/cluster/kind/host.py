@@ -16,7 +16,7 @@ _GATEWAY = re.compile(r'"gateway":\s*"([0-9.]+)"', re.IGNORECASE)
 
 
 class KindHost:
-    """Implements PodHost for kind. `node` is the name both of a node and of its container."""
+    """Builds and loads images for pods on a kind cluster. `node` names both a node and its container."""
 
     def __init__(self, tools: KindTools, cluster: str, node: str, say: Callable[[str], None]) -> None:
         self.node = node
@@ -26,7 +26,7 @@ class KindHost:
         self._loaded: dict[str, str] = {}
 
     async def route(self) -> Route:
-        """Uses the network's gateway, which is this machine unless the engine runs in a virtual machine."""
+        """Returns the addresses by which pods reach this machine, preferring the network's gateway."""
         engine, run = self._tools.engine, self._tools.run
         networks = await run([engine, "inspect", "--format={{json .NetworkSettings.Networks}}", self.node])
         for gateway in _GATEWAY.findall(networks):
@@ -49,7 +49,7 @@ class KindHost:
         await self._tools.run([self._tools.engine, "build", *options, context])
 
     async def load(self, image: str) -> None:
-        """Loads an image into the cluster. If the container engine lacks it, the node will pull it."""
+        """Loads an image into the cluster, if the container engine has it. Otherwise the node pulls it."""
         tools = self._tools
         try:
             digest = await tools.run([tools.engine, "image", "inspect", "--format={{.Id}}", "--", image])

@@ -31,7 +31,7 @@ class KindTools:
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables that make kind use the engine that was found to work."""
+        """The environment variables that make kind use `engine`."""
         return {} if self.engine == "docker" else {_PROVIDER: self.engine}
 
     async def run(self, argv: Sequence[str], say: Callable[[str], None] | None = None) -> str:
@@ -54,7 +54,7 @@ class KindTools:
 
 
 def find_tools(scale: float) -> KindTools:
-    """Raises InputError at once if no engine works. May then block on a download of kind."""
+    """Finds a container engine, or raises InputError. Then finds kind, which may block on a download."""
     engine = find_engine(scale)
     return KindTools(shutil.which("kind") or str(find_kind()), engine)
 
@@ -88,7 +88,7 @@ def _problem(engine: str, seconds: float) -> str:
 
 
 async def _follow(child: Child, say: Callable[[str], None]) -> None:
-    """Passes on the lines of the child's log until it has exited."""
+    """Passes each new line of the child's log to `say`, until the child has exited."""
     passed_on, has_exited = 0, False
     while not has_exited:
         with suppress(TimeoutError):

@@ -14,7 +14,7 @@ from pytest_schedtest.kube.objects import Obj, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.resources import DEFINITIONS, LEASES, NAMESPACES, PODS, Resource
 
 _CONTROLLER_SECONDS = 15.0
-"""How long controllers get to empty a namespace or clear a finalizer, before we do it ourselves."""
+"""The time that controllers get to empty a namespace or clear a finalizer, before the clean-up does so."""
 _TIMEOUT = 90.0
 _POLL = 0.25
 _LONGEST_PAUSE = 4
@@ -22,7 +22,7 @@ _PARALLEL = 8
 
 
 class RunCleanup:
-    """Deletes the objects of one run, or of all runs if `run` is empty. The caller must hold the lock."""
+    """Deletes the objects of one test run, or of all runs if `run` is empty. The caller must hold RunLock."""
 
     def __init__(self, client: Client, run: str = "", scale: float = 1) -> None:
         self.removed: dict[str, str] = {}
@@ -35,7 +35,7 @@ class RunCleanup:
         self._force_from = time.monotonic() + _CONTROLLER_SECONDS * scale
 
     async def run(self) -> list[str]:
-        """Deletes all but the lock, and returns the objects that remain at the time-out. Raises KubeError."""
+        """Deletes the run's objects but not the lock. Returns any left at the time-out. Raises KubeError."""
         discovery, began = Discovery(self._client), time.monotonic()
         await discovery.refresh()
         preferred = {resource.id: resource for resource in reversed(discovery.resources)}

@@ -19,7 +19,7 @@ from pytest_schedtest.kube.versions import parse_version
 
 
 class SharedCluster(Cluster):
-    """Connects a test run to a cluster that runs all controllers by itself, and isolates the run."""
+    """The base of clusters that run their own controllers. Isolates the test run from those controllers."""
 
     def __init__(self, bin_dir: Path | None, scale: float, say: Callable[[str], None]) -> None:
         self._scale = scale

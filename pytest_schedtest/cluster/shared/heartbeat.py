@@ -15,7 +15,7 @@ _PERIOD = 10.0
 
 
 async def renew_node_leases(client: Client, ownership: OwnershipPolicy) -> None:
-    """Runs until it is cancelled. The controller allows 40 s, so most nodes are deleted before that."""
+    """Renews the Leases of the run's nodes until cancelled. Most nodes are gone before a Lease's 40 s end."""
     query = {"labelSelector": f"{RUN}={ownership.rewriter.run}"}
     while True:
         await back_off(_PERIOD)

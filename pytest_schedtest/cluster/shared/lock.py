@@ -23,7 +23,10 @@ _RENEWALS_PER_LEASE = 6
 
 
 class RunLock:
-    """Holds a Lease. Another holder counts as alive if its Lease is seen to change, so clocks may differ."""
+    """A Lease that allows one test run at a time on a cluster.
+
+    Another holder counts as alive if the Lease is seen to change, so the machines' clocks may differ.
+    """
 
     def __init__(self, client: Client, run: str, scale: float = 1) -> None:
         self._client = client

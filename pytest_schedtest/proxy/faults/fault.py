@@ -1,4 +1,4 @@
-"""The faults that a scenario has armed."""
+"""Faults that a scenario injects into requests and watches, such as errors and delays."""
 
 import asyncio
 import time
@@ -15,7 +15,7 @@ DEFAULT_STATUS = 500
 
 @dataclass(eq=False, kw_only=True)
 class Fault:
-    """Describes a fault in the requests that match `pattern`, or in the watches of `pattern.resource`."""
+    """An error or a delay to inject into the requests that match `pattern`, or into a resource's watches."""
 
     action: str
     pattern: Pattern
@@ -31,7 +31,7 @@ class Fault:
     released: asyncio.Event = field(default_factory=asyncio.Event)
     released_at: float | None = None
     answer: int | None = None
-    """The error status that held requests get on release. With None, they continue."""
+    """The HTTP error status that held requests get on release. With None, they continue normally."""
 
     @property
     def on_watch(self) -> bool:
@@ -39,7 +39,7 @@ class Fault:
 
     @property
     def disturbs_reads(self) -> bool:
-        """True if the fault may cause a back-off in the client library, beside the scheduler's own."""
+        """True if the fault can affect a get, list or watch, and so make the client library back off."""
         return self.on_watch or not READS.isdisjoint(self.pattern.verbs or READS)
 
     @property
@@ -55,10 +55,8 @@ class Fault:
             self.released.set()
 
     def takes(self, call: Call) -> bool:
-        """Counts the request towards `after`, and returns whether the fault fires on it.
-
-        Events and Leases are written at unpredictable times, so they count only if the pattern names them.
-        """
+        """Returns whether the fault fires on this request, and counts a matching request towards `after`."""
+        # Events and Leases are written at unpredictable times, so they count only if the pattern names them.
         is_uncounted = self.after is not None and call.is_event_or_lease and not self.pattern.resource
         is_unrewritable = self.action == "rewrite" and call.verb == "watch"
         if not self.pattern.matches(call) or is_uncounted or is_unrewritable:
@@ -74,7 +72,7 @@ class Fault:
 
 
 class Faults(list[Fault]):
-    """Lists faults in the order in which they were armed. The first one that matches a request fires."""
+    """A scenario's faults, in the order of arming. The first fault that matches a request fires."""
 
     def take(self, call: Call) -> Fault | None:
         for fault in self:

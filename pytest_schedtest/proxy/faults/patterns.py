@@ -17,7 +17,7 @@ class Pattern:
     verbs: tuple[str, ...] = ()
     resource: str = ""
     subresource: str | None = None
-    """None matches any subresource, and the empty string matches only the object itself."""
+    """The subresource to match. None matches any, and "" matches only requests without a subresource."""
     name: str = ""
     namespace: str = ""
     by: tuple[str, ...] = ()

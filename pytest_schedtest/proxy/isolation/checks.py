@@ -19,7 +19,8 @@ def check_path(call: Call) -> None:
 
 
 async def check_write(ownership: OwnershipPolicy, call: Call, stored: Obj | None) -> None:
-    """Checks the target of a write. `stored` is None if it is absent, and may be in the run's namespaces."""
+    """Raises ApiError if the run may not write the object that the request names."""
+    # `stored` is that object. It is None if absent, and may be None for an object in the run's namespaces.
     foreign = f"{'/'.join(filter(None, [call.resource or call.path, *call.key]))} is not this run's"
     if stored and ownership.protects(call.resource_id, stored):
         raise block(call, foreign)
@@ -39,6 +40,6 @@ async def check_write(ownership: OwnershipPolicy, call: Call, stored: Obj | None
 
 
 async def check_object(ownership: OwnershipPolicy, call: Call, obj: Obj) -> None:
-    """Checks an object in the form that it would have after the request."""
+    """Raises ApiError if writing `obj` would affect the other users of a shared cluster."""
     if reason := await ownership.objection(obj):
         raise block(call, reason)

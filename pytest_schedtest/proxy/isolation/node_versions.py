@@ -11,13 +11,13 @@ _MAX_NODES = 20_000
 
 
 class NodeVersions:
-    """Remembers a hash of each version of each node that any caller has been shown."""
+    """Remembers a hash of each node version that callers have seen, to detect changes that were hidden."""
 
     def __init__(self) -> None:
         self._hashes: dict[str, dict[int, int]] = {}
 
     def record(self, node: Obj) -> bool:
-        """Remembers this version, and returns whether it looks the same as the version before it."""
+        """Records the node's version. Returns whether its visible content equals the previous version's."""
         hashes, version = self._hashes.setdefault(uid_of(node), {}), version_of(node)
         hashes[version] = hash(content_fingerprint(node))
         if len(self._hashes) > _MAX_NODES:

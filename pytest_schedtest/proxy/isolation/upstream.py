@@ -34,7 +34,7 @@ _SERVER_FIELDS = dict.fromkeys(["uid", "creationTimestamp", "managedFields", "ge
 
 
 class IsolatingUpstream(Upstream):
-    """Rewrites objects before they are stored. In replies, it restores them and hides those of others."""
+    """Forwards requests to a shared cluster. Rewrites the run's objects, and hides foreign pods and nodes."""
 
     def __init__(self, endpoint: Endpoint, ownership: OwnershipPolicy) -> None:
         super().__init__(endpoint)
@@ -62,7 +62,8 @@ class IsolatingUpstream(Upstream):
         return b"".join(self._filter_event(call, line) for line in lines.splitlines(keepends=True))
 
     def _filter_event(self, call: Call, line: bytes) -> bytes:
-        """Also drops a node's event if nothing visible has changed, since it could wake a scheduler."""
+        """Returns a watch event as the caller may see it, or b"" if the object or the change is hidden."""
+        # A node's event with no visible change is dropped, because it could wake a scheduler.
         event = _parse_if_relevant(call, line)
         if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
             return line
@@ -77,7 +78,7 @@ class IsolatingUpstream(Upstream):
         return bool(is_node) and self._node_versions.record(obj)
 
     def _visible_body(self, call: Call, body: Obj) -> Obj | None:
-        """Returns the visible form of an object, a list or a table."""
+        """Returns an object, a list or a Table with hidden objects removed and the rewriting undone."""
         if body.get("kind") == "Table":
             rows = [row for row in body.get("rows") or () if self._visible_object(call, row.get("object"))]
             return {**body, "rows": rows}
@@ -88,7 +89,8 @@ class IsolatingUpstream(Upstream):
         return {**body, "items": list(filter(None, items))}
 
     def _visible_object(self, call: Call, stored: Obj | None) -> Obj | None:
-        """Also removes the run's label, or an operator that enforces exact labels would update for ever."""
+        """Returns the object without its rewriting and the run's label, or None if the object is hidden."""
+        # If the label stayed, an operator that enforces exact labels would update the object for ever.
         obj = stored and self._ownership.visible_form(call.resource_id, stored)
         if obj and "metadata" in obj:
             if labels_of(obj).pop(RUN, None) and not labels_of(obj):
@@ -137,7 +139,7 @@ class IsolatingUpstream(Upstream):
         return reply
 
     async def _rewrite_patch(self, request: Request, call: Call, stored: Obj) -> Request:
-        """If the patch may touch a rewritten field, applies it here and sends the parts that have changed."""
+        """Returns the patch request to forward. A patch of rewritten fields becomes a new JSON patch."""
         try:
             patch = orjson.loads(request.body)
         except orjson.JSONDecodeError:
@@ -183,12 +185,13 @@ class IsolatingUpstream(Upstream):
     async def _decode_by_dry_run(
         self, request: Request, call: Call, identity: str, stored: Obj | None
     ) -> Obj:
-        """Has the API server convert a binary body to JSON. Immutable fields must be sent as stored."""
+        """Returns a protobuf or CBOR body as JSON, by sending the request to the API server as a dry run."""
         body, version = request.body, ""
         if stored and body.startswith(protobuf.MAGIC):
             with suppress(ValueError):
                 given = dig(protobuf.decode(body), "metadata", "resourceVersion") or ""
                 version = self._version_to_send(call, stored, given)
+                # An update must carry the stored values of immutable fields.
                 body = protobuf.amend(body, version, stored["spec"] if call.resource_id == PODS.id else {})
         dry_run = replace(request, url=request.url.update_query(dryRun="All"), body=body)
         reply = await super().forward(dry_run, call, identity)
@@ -199,14 +202,14 @@ class IsolatingUpstream(Upstream):
         return to_visible(obj, obj.get("kind", ""))
 
     def _version_to_send(self, call: Call, stored: Obj, given: str) -> str:
-        """Returns a node's stored version if the caller's version is stale only because of hidden changes."""
+        """Returns the resource version to send: `given`, or a node's latest if only hidden fields changed."""
         node = self._visible_object(call, deepcopy(stored)) if call.resource_id == NODES.id else None
         is_current = node and self._node_versions.is_current(given, node)
         return stored["metadata"]["resourceVersion"] if is_current else given
 
 
 def _parse_if_relevant(call: Call, raw: bytes) -> Obj:
-    """Skips parsing where the reply can hold neither an isolated kind nor the run's label."""
+    """Parses a reply that may hold a kind in ISOLATED_KINDS or the run's label. Returns {} for any other."""
     is_relevant = call.resource_id in ISOLATED_KINDS or (call.resource and RUN.encode() in raw)
     return parse_object(raw) if is_relevant else {}
 

@@ -13,7 +13,7 @@ from pytest_schedtest.proxy.transport.calls import Call
 
 
 class Subscription:
-    """Describes the objects that one list or watch request selects, and tracks its progress."""
+    """Describes the objects that one list or watch selects, and the resource version sent so far."""
 
     def __init__(self, call: Call, query: Mapping[str, str]) -> None:
         labels, fields = query.get("labelSelector", ""), query.get("fieldSelector", "")
@@ -21,7 +21,7 @@ class Subscription:
         self.scope = (call.resource_id, call.namespace, call.name, labels, fields)
         since = query.get("resourceVersion", "")
         self.is_resumed = call.verb == "watch" and since not in ("", "0") and not call.streamed
-        """True for a watch that starts at a version. Other watches start with all objects, in no order."""
+        """True for a watch that starts at a resource version. Others start with all objects, unordered."""
         self.position = int(since) if self.is_resumed and since.isdecimal() else 0
         """The caller has been sent every change up to this resource version."""
         self.ended_by = ""
@@ -60,12 +60,12 @@ class Caller:
     judged: bool = True
     """True for a component under test, and False for the test's own client."""
     identity: str = field(default="", repr=False)
-    """The token with which its requests are forwarded. If empty, the administrator's is used."""
+    """The token with which the caller's requests are forwarded. If empty, the administrator's is used."""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     admitted: float = field(default_factory=time.monotonic)
     watches: set[Subscription] = field(default_factory=set)
     lists: dict[object, Subscription] = field(default_factory=dict)
-    """The last list or ended watch for each scope."""
+    """The last list or ended watch for each combination of resource, namespace, name and selectors."""
     leases: set[Key] = field(default_factory=set)
     """The Leases that the caller has written."""
     last_call: Call | None = None
@@ -80,7 +80,7 @@ class Caller:
 
     @property
     def up_since(self) -> float | None:
-        """The time by which it had read the cluster and won any leader election. None until then."""
+        """The time when the caller had both listed or watched and won any leader election, or None."""
         if self._first_read is None or (self._wants_lease and self._won_lease is None):
             return None
         return max(self._first_read, self._won_lease or 0)
@@ -115,6 +115,6 @@ class Caller:
             watch.end()
 
     def unwatched(self) -> list[Subscription]:
-        """Returns what the caller has read but does not watch. It polls these, or will watch them again."""
+        """Returns the caller's lists and ended watches that no open watch covers, as when it polls."""
         watched = {watch.scope for watch in self.watches}
         return [subscription for scope, subscription in self.lists.items() if scope not in watched]

@@ -14,7 +14,7 @@ class History:
 
     def __init__(self, ignores: Callable[[Call], bool]) -> None:
         self.ignores = ignores
-        """Selects the requests that aren't part of the scenario. They get no record and no fault."""
+        """Returns true for a request outside the scenario. Such a request gets no record and no fault."""
         self.calls: list[Call] = []
         """The components' requests."""
         self.open: set[Call] = set()
@@ -26,9 +26,9 @@ class History:
         self.faults = Faults()
         self.listener: Callable[[Call], None] | None = None
         self.inspector: Callable[[Call], Awaitable[None]] | None = None
-        """Is called with each bind before the bind is forwarded."""
+        """A callback that is awaited before each bind is forwarded."""
         self.before_own_write: Callable[[Call], Awaitable[None]] | None = None
-        """Is called with each write of the test's own client before the write is forwarded."""
+        """A callback that is awaited before each write of the test's own client is forwarded."""
 
     def begin(self, call: Call) -> None:
         self.calls.append(call)

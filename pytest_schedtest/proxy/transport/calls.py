@@ -15,16 +15,14 @@ _DENIAL = re.compile(r'User "[^"]*" cannot ')
 
 @dataclass(slots=True, eq=False)
 class Call:
-    """Describes one API request. It keeps no body, and therefore no secret.
-
-    `resource` is empty for a path like /version.
-    """
+    """Describes one API request and its result. Keeps no body, and therefore no secret."""
 
     by: str
     verb: str
     path: str
     group: str = ""
     resource: str = ""
+    """The resource's plural name. Empty for a path like /version."""
     subresource: str = ""
     namespace: str = ""
     name: str = ""
@@ -82,12 +80,12 @@ class Call:
 
     @property
     def is_event_or_lease(self) -> bool:
-        """True for Events and Leases, which a component writes whatever it is deciding."""
+        """True for a request about Events or Leases, which a component writes even when it is idle."""
         return self.resource in ("events", "leases")
 
     @property
     def is_real_write(self) -> bool:
-        """Whether it is a write that shows the caller at work, unlike an Event or a Lease renewal."""
+        """True for a write to anything but an Event or a Lease. Such a write shows the caller at work."""
         return self.is_write and not self.is_event_or_lease
 
     @property
@@ -108,7 +106,7 @@ class Call:
         return self.took_effect and self.status == self.outcome
 
     def read_reply(self, outcome: int, reply: Obj) -> None:
-        """Keeps the parts of the API server's reply that checks and findings need."""
+        """Copies the status, and the UID, version, labels or error message, from the API server's reply."""
         self.outcome = outcome
         if outcome >= 300:
             self.remark = str(reply.get("message", ""))

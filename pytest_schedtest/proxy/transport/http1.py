@@ -9,7 +9,7 @@ from pytest_schedtest.proxy.transport.messages import MAX_HEADER_BYTES, Authenti
 
 
 def make_http1_server(handler: Handler, authenticate: Authenticator) -> web.Server:
-    """Returns a server that does not read the body of a request without a valid credential."""
+    """Returns an HTTP/1.1 server for `handler`. The bodies of unauthenticated requests are not read."""
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
         body = b""

@@ -19,7 +19,7 @@ from pytest_schedtest.proxy.transport.messages import MAX_HEADER_BYTES, Authenti
 
 _WINDOW = 16 * 1024 * 1024
 _MAX_STREAMS = 256
-"""Bounds the cost of h2, which counts the open streams on each request. Go then opens more connections."""
+"""The most streams on a connection, since h2 counts them on each request. Go then opens more connections."""
 _SETTINGS: dict[int, int] = {
     SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW,
     SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEADER_BYTES,
@@ -35,14 +35,14 @@ _CONFIGURATION = H2Configuration(
 
 
 class Http2Connection(asyncio.Protocol):
-    """Serves one connection. It is a member of `open_connections` for as long as it is open."""
+    """Serves one HTTP/2 connection, and keeps itself in `open_connections` while open."""
 
     def __init__(
         self, handler: Handler, authenticate: Authenticator, open_connections: set["Http2Connection"]
     ) -> None:
         self.h2 = H2Connection(_CONFIGURATION)
         self.may_write = asyncio.Event()
-        """Is set when a flow-control window may have grown, or the socket accepts data again."""
+        """An event that is set when a flow-control window may have grown, or the socket is writable."""
         self.is_paused = False
         self._handler = handler
         self._authenticate = authenticate
@@ -104,10 +104,8 @@ class Http2Connection(asyncio.Protocol):
             case events.RequestReceived():
                 headers = CIMultiDict((k.decode("latin-1"), v.decode("latin-1")) for k, v in event.headers)
                 self._streams[event.stream_id] = stream = _Http2Stream(self, event.stream_id, headers)
-                if not self._authenticate(
-                    headers
-                ):  # It is answered at once, so that its body is not buffered.
-                    self._serve(stream)
+                if not self._authenticate(headers):
+                    self._serve(stream)  # Answer at once, so that the body is not buffered.
             case events.DataReceived():
                 self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
                 if (open_stream := self._streams.get(event.stream_id)) and not open_stream.task:

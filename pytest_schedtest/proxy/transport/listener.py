@@ -13,7 +13,7 @@ _SHUTDOWN_SECONDS = 0.1
 
 
 class Listener:
-    """Owns the proxy's sockets. Create it inside the event loop."""
+    """Accepts the proxy's TLS connections, over HTTP/1.1 or HTTP/2. Create it inside the event loop."""
 
     def __init__(self, handler: Handler, authenticate: Authenticator) -> None:
         self._http1 = make_http1_server(handler, authenticate)

@@ -46,7 +46,7 @@ class Request:
         return self.headers.get("Content-Type", "").partition(";")[0].strip()
 
     def with_body(self, value: Any) -> "Request":
-        """Returns a copy with a JSON body. A list is sent as a JSON patch, and an object whole."""
+        """Returns a copy with `value` as its JSON body. A list is a JSON patch, and a dict a whole object."""
         headers = CIMultiDict(self.headers)
         object_type = APPLY if self.method == "PATCH" else JSON
         headers["Content-Type"] = JSON_PATCH if isinstance(value, list) else object_type
@@ -95,7 +95,7 @@ Authenticator = Callable[[Mapping[str, str]], object]
 
 
 def api_error(code: int, message: str = "") -> ApiError:
-    """Returns an error like the API server's. It has no retry hint, so clients don't retry by themselves."""
+    """Returns an ApiError with a Status body, and no Retry-After, which would make clients retry."""
     phrase = next((status.phrase for status in HTTPStatus if status == code), "Error")
     status: Obj = {
         "kind": "Status",

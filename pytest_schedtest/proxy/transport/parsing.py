@@ -9,7 +9,7 @@ from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.proxy.transport.messages import Request
 
 _VERB_OF_METHOD = {"HEAD": "get", "POST": "create", "PUT": "update"}
-"""For any other method, the verb is the method in lower case."""
+"""The API verb of each HTTP method. For any other method, the verb is the method in lower case."""
 _COLLECTION_VERBS = {"get": "list", "delete": "deletecollection"}
 _FALSE = ("false", "0")
 

@@ -51,7 +51,7 @@ def decode(body: bytes, kind: str = "Object") -> Obj:
 
 
 def amend(body: bytes, version: str, pod_spec: Obj) -> bytes:
-    """Sets the resource version, and merges in the scheduler, priority class and selector of `pod_spec`."""
+    """Returns a protobuf body with `version` and `pod_spec`'s scheduler, priority class and node selector."""
     envelope, message = _parse(body, "Pod" if pod_spec else "Object")
     message.metadata.resourceVersion = version
     for key, value in pod_spec.get("nodeSelector", {}).items():

@@ -29,14 +29,14 @@ _UNFORWARDED_HEADERS = frozenset(
     }
 )
 _MAX_PARALLEL_WRITES = 32
-"""Without this limit, each bind of a burst would cost a TLS handshake with the API server."""
+"""The most writes in flight. Without a limit, each bind of a burst would cost a TLS handshake."""
 _MAX_PARALLEL_EVENTS = 2
-"""Events have a separate limit, so that no bind waits behind them."""
+"""The most Event writes in flight. The limit is separate, so that no bind waits behind Events."""
 _BINARY_TYPES = ("application/vnd.kubernetes.protobuf", "application/cbor-seq", "application/cbor")
 
 
 class Upstream:
-    """Forwards requests unchanged, except that it replaces their credential and asks for JSON."""
+    """Forwards requests to the API server, changing only the credential and asking for JSON."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -53,11 +53,11 @@ class Upstream:
         await self._session.close()
 
     def filter_events(self, _: Call, lines: bytes, /) -> bytes:
-        """Returns what the caller of a watch may see of some whole lines of events."""
+        """Returns the watch events in `lines` that the caller may see. This base class hides none."""
         return lines
 
     async def forward(self, request: Request, call: Call, identity: str) -> Reply:
-        """Raises aiohttp.ClientError or OSError if the API server doesn't answer."""
+        """Sends the request to the API server. Raises aiohttp.ClientError or OSError if there is no reply."""
         if not call.is_write:
             return await self._send(request, call, identity)
         async with self._event_slots if call.resource == "events" else self._write_slots:
@@ -92,7 +92,7 @@ class Upstream:
 
 
 def _accept_json(accept: str) -> str:
-    """Replaces the binary types in an Accept header. All clients can read JSON, and so can the proxy."""
+    """Returns an Accept header with protobuf and CBOR replaced by JSON, which clients and proxy can read."""
     for binary in _BINARY_TYPES:
         accept = accept.replace(binary, JSON)
     return accept or JSON
