@@ -19,10 +19,10 @@ _DURATIONS = ("within", "for")
 
 @final
 class Schedtest:
-    """The verbs of a scenario file.
+    """The `schedtest` fixture's object, with one method for each step of a scenario file.
 
-    Each takes what its step does: as keywords, as one mapping, or as a list of mappings. Keywords are in
-    snake case, and Python's own words end with an underscore: `bound_to`, `is_`, `for_`, `as_`.
+    A method takes its step's keys as keywords, as one mapping, or as a list of mappings. Keywords are in
+    snake case, and Python's reserved words end with an underscore: `bound_to`, `is_`, `for_`, `as_`.
     A step that fails raises AssertionError.
     """
 
@@ -43,7 +43,7 @@ class Schedtest:
 
     @property
     def api_client(self) -> ApiClient:
-        """The official client, as an administrator. No fault affects it, and its writes are undone."""
+        """The official Kubernetes client, with admin rights. Faults skip it; its writes are undone."""
         if self._client is None:
             proxy, token = self._runner.cluster.proxy, self._loop.call(self._runner.admit_test_client)
             self._scratch = make_scratch("client")
@@ -65,14 +65,14 @@ class Schedtest:
         self._step("delete", what, keys)
 
     def expect(self, what: Any = None, /, **keys: Any) -> Any:
-        """Waits for conditions. Returns, for each, the first object that satisfied it."""
+        """Waits until conditions are true. Returns the first object that satisfied each condition."""
         return self._step("expect", what, keys)
 
     def stays(self, what: Any = None, /, **keys: Any) -> Any:
         return self._step("stays", what, keys)
 
     def fault(self, what: Any = None, /, **keys: Any) -> Any:
-        """Arms a fault. Returns its name, which `release` takes."""
+        """Makes the proxy disturb requests or watches. Returns the fault's name, which `release` takes."""
         return self._step("fault", what, keys)
 
     def release(self, what: Any = None, /, **keys: Any) -> None:
@@ -129,7 +129,7 @@ def _plain(value: Any) -> Any:
 
 
 def _body(what: Any, keys: dict[str, Any], place: Place) -> Any:
-    """Returns a method's arguments as a scenario file would have them."""
+    """Converts the arguments of a `Schedtest` method to the body of a step in a scenario file."""
     if isinstance(what, list):
         return [_body(item, keys, place) for item in what]
     if not isinstance(what, dict | None):

@@ -74,12 +74,12 @@ def schedtest_target(request: pytest.FixtureRequest) -> str:
 
 @pytest.fixture
 def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator["Schedtest"]:
-    """A namespace on a real cluster with the target running, and the verbs of a scenario."""
+    """Provides a namespace on a real cluster with the target running, and a method for each step."""
     yield from _scenario_plugin(request.config).serve(request.node, schedtest_target)
 
 
 def _start_reporting(config: pytest.Config, report: pytest.TestReport | None) -> None:
-    """Registers the main plugin. A plugin misses the hook during which it is registered, so this calls it."""
+    """Registers the main plugin, and passes it `report`, whose hook call it would otherwise miss."""
     if (
         not config.pluginmanager.has_plugin(_PLUGIN_NAME)
         and (reporter := _scenario_plugin(config).reporter)

@@ -15,7 +15,7 @@ from pytest_schedtest.scenario.loading import load_scenarios
 
 
 class CollectedTests:
-    """Sees the tests before options like -k and --lf deselect some of them."""
+    """A pytest plugin that records the collected tests before options like -k and --lf deselect any."""
 
     def __init__(self, *, repeated: bool) -> None:
         self._repeated = repeated
@@ -23,7 +23,7 @@ class CollectedTests:
         """The cases by suite and id, then by the file or class that the test is in."""
 
     def names(self) -> dict[str, list[str]]:
-        """Returns the tests' names by suite. `built_in_tests` lists those of a built-in suite."""
+        """Returns the collected tests' names by suite. For a built-in suite, use `built_in_tests`."""
         names: dict[str, list[str]] = {suite: [] for suite, _ in self._cases}
         for (suite, short), homes in self._cases.items():
             for home, cases in homes.items() if suite not in suite_names() else ():
@@ -31,7 +31,7 @@ class CollectedTests:
         return names
 
     def full_id(self, suite: str, short: str, home: str) -> str:
-        """Returns an id that no other test of the suite has."""
+        """Returns a test's id, prefixed by its file or class if another test of the suite has the same id."""
         return f"{home}::{short}" if len(self._cases.get((suite, short), ())) > 1 else short
 
     def add(self, items: Iterable[pytest.Item | pytest.Collector]) -> None:

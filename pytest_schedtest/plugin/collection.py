@@ -13,7 +13,7 @@ from pytest_schedtest.scenario.loading import Case, Scenario, load_scenarios
 
 
 class ScenarioFile(pytest.Module):
-    """A scenario file. `only` names the tests to keep, and an empty name keeps all of them."""
+    """The pytest collector of a scenario file. `only` names the tests to keep; "" keeps all of them."""
 
     def __init__(self, *, source: Path, only: Sequence[str] = ("",), **node: Any) -> None:
         super().__init__(**node)

@@ -52,7 +52,7 @@ def start_early_cluster(config: pytest.Config) -> None:
 
 
 def take_early_cluster(config: pytest.Config) -> tuple[LoopThread, LocalCluster] | None:
-    """Returns the event loop and the cluster, if they were started. The caller must stop both."""
+    """Hands over the event loop and the cluster that were started early, if any. The caller stops both."""
     if taken := config.stash.get(_EARLY_CLUSTER, None):
         del config.stash[_EARLY_CLUSTER]
     return taken

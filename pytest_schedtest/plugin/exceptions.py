@@ -10,7 +10,7 @@ _HARNESS = Path(harness.__file__).parent
 
 
 def wrap_harness_bug(error: Exception) -> Exception:
-    """Returns the exception itself, unless it is a bug in the harness, which must not look like a failure."""
+    """Wraps an unexpected exception from the harness in a HarnessError. Returns any other unchanged."""
     files = (Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__))
     if isinstance(error, SCENARIO_EXCEPTIONS) or not any(file.is_relative_to(_HARNESS) for file in files):
         return error

@@ -15,7 +15,7 @@ _NOTES = pytest.StashKey[dict[str, Any]]()
 
 
 def refuse(config: pytest.Config, items: list[pytest.Item], problem: str, status: pytest.ExitCode) -> None:
-    """Ends the run before it begins. An xdist worker can only run nothing, and tell its controller."""
+    """Cancels the run before any test. An xdist worker drops its tests, and tells the controller why."""
     if status == pytest.ExitCode.USAGE_ERROR and not hasattr(config, "workeroutput"):
         raise pytest.UsageError(problem)
     items.clear()
@@ -32,7 +32,7 @@ def uncollected(config: pytest.Config) -> list[str]:
 
 
 def mark_repeat(report: pytest.TestReport) -> None:
-    """Turns an error that has been reported already into a skip."""
+    """Turns a test's report into a skip, because an earlier test has reported the same start-up error."""
     path, line, _ = report.location
     subject = vars(report)["schedtest"]["notStarted"]
     report.outcome, report.longrepr = (
@@ -47,17 +47,17 @@ def _notes(config: pytest.Config) -> dict[str, Any]:
 
 
 class VerdictCounter:
-    """Counts verdicts where the reports arrive: in the controller, under xdist."""
+    """A pytest plugin that counts verdicts and sets the exit status. Under xdist the controller decides."""
 
     def __init__(
         self, config: pytest.Config, on_scenarios: Callable[[pytest.TestReport | None], None]
     ) -> None:
         self._config = config
         self._start_reporting = on_scenarios
-        """Tells a controller, which collects nothing, that the run has scenarios."""
+        """A callback that starts reporting, even in an xdist controller, which collects no scenarios."""
         self._verdicts: set[str] = set()
         self._seen: set[str] = set()
-        """Which of passed, failed and error pytest has shown. An xfail marker may overrule a verdict."""
+        """The outcomes that pytest has shown: passed, failed or error. An xfail may overrule a verdict."""
         self._not_started: set[str] = set()
         self._bad_file = False
         self._without_proxy = 0
@@ -105,7 +105,7 @@ class VerdictCounter:
         self._verdicts.add(result["verdict"])
         if result["needsProxy"]:
             self._without_proxy += 1
-        if result["notStarted"] and report.failed:  # Each worker finds out for itself.
+        if result["notStarted"] and report.failed:  # Each xdist worker reports the error once.
             if result["notStarted"] in self._not_started and not hasattr(self._config, "workeroutput"):
                 mark_repeat(report)
             self._not_started.add(result["notStarted"])

@@ -1,4 +1,4 @@
-"""What the plugin needs to know of one test."""
+"""Describes a pytest item as a scenario test: its id, case, target, suite and rerun command."""
 
 import os
 import re
@@ -34,7 +34,7 @@ class ScenarioTest:
     place: Place
     round: int
     full_id: str = ""
-    """The id in a report, which is longer if another test of the suite has the same one."""
+    """The test's id in a report. It has a prefix if another test of the suite has the same id."""
 
     @property
     def header(self) -> ScenarioHeader:
@@ -50,7 +50,7 @@ def target_of(item: pytest.Item) -> str | None:
 
 
 def describe_test(item: pytest.Item, target: str, *, repeated: bool) -> ScenarioTest:
-    """Raises InputError for a bad marker."""
+    """Returns the ScenarioTest for a pytest item. Raises InputError for a bad `schedtest` marker."""
     number = getattr(getattr(item, "callspec", None), "params", {}).get("schedtest_round", 1)
     if isinstance(item, pytest.Function) and (case := case_of(item)):
         place = Place(Path(item.function.__code__.co_filename), item.function.__code__.co_firstlineno)
@@ -78,7 +78,7 @@ def describe_test(item: pytest.Item, target: str, *, repeated: bool) -> Scenario
 
 
 def suite_of(file: Path, root: Path) -> str:
-    """Returns a file's suite. A user's tests go by their folder, whose name must not look built-in."""
+    """Returns the name of a file's suite: its folder, with `./` added if that name is a built-in suite's."""
     if file.parent.parent == SUITES:
         return file.parent.name
     name = file.parent.relative_to(root).as_posix() if root in file.parent.parents else "own"

@@ -58,6 +58,6 @@ def is_typed(config: pytest.Config, name: str = "") -> bool:
 
 
 def is_only_looking(config: pytest.Config) -> bool:
-    """Whether pytest will run no test."""
+    """Whether pytest will run no test, as with --collect-only or --help."""
     names = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test", "help", "markers")
     return any(config.getoption(name, default=False) for name in names)

@@ -14,7 +14,7 @@ from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 
 
 def pause(config: pytest.Config, runner: ScenarioRunner, finding: str) -> None:
-    """Waits for a line or the end of standard input. If there is no input, waits for an interruption."""
+    """Prints a failure and how to inspect the cluster, then waits for Enter, or for Ctrl-C if no stdin."""
     kubeconfig = shlex.quote(str(runner.cluster.backend.kubeconfig))
     with _uncaptured(config):
         has_input = _has_input()

@@ -19,7 +19,7 @@ def show_verdict(
     raised: Exception | None,
     redactor: Redactor,
 ) -> None:
-    """Makes pytest's report show a verdict. `report.schedtest` is plain data, which xdist can send."""
+    """Sets a pytest report's outcome from a verdict, and adds `report.schedtest`, plain data for xdist."""
     not_started = raised if isinstance(raised, NotStartedError) else None
     vars(report)["schedtest"] = {
         "id": test.header.id,
@@ -66,7 +66,7 @@ def escape_texts(report: pytest.TestReport) -> None:
 
 
 def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:
-    """Hides secrets in what pytest itself adds: the test's output, and its own tracebacks."""
+    """Redacts secrets in a pytest report's captured output and traceback."""
     report.sections = [(title, redactor.text(text)) for title, text in report.sections]
     is_traceback = report.longrepr and not isinstance(report.longrepr, str | tuple)
     if is_traceback and (redacted := redactor.text(report.longreprtext)) != report.longreprtext:
@@ -74,7 +74,8 @@ def hide_secrets(report: pytest.TestReport, redactor: Redactor) -> None:
 
 
 def undo_xfail_of_error(report: pytest.TestReport) -> None:
-    """Undoes what an xfail marker does to an error, or a target that never started would make a green run."""
+    """Makes a test with the verdict `error` fail, even if it has an xfail marker."""
+    # Otherwise a run whose target never started could pass.
     if getattr(report, "schedtest", {}).get("verdict") == Verdict.ERROR and hasattr(report, "wasxfail"):
         report.outcome = "failed"
         del report.wasxfail

@@ -1,4 +1,4 @@
-"""A test's part of the report, as plain data that can reach an xdist controller."""
+"""Converts a test's result to plain data for the report, which an xdist worker can send."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Gathers results where pytest's reports arrive, which under xdist is the controller, and writes them."""
+"""Gathers the results from pytest's reports, in the controller under xdist, and writes the report."""
 
 import platform
 import re
@@ -44,7 +44,7 @@ class _RunningTest:
 
 
 class Reporter:
-    """Writes evidence as it arrives, and the report at the end. `suites` are the built-in ones asked for."""
+    """A pytest plugin that writes evidence files and the report. `suites` are the selected built-in ones."""
 
     def __init__(self, config: pytest.Config, settings: Settings, suites: Iterable[str]) -> None:
         self._config = config
@@ -79,12 +79,12 @@ class Reporter:
         if found and test.found.get("verdict") in (None, "passed"):
             test.found = found
             if getattr(report, "schedtest", {}).get("notStarted") and not report.failed:
-                found.pop("files", None)  # The first of its kind has them.
+                found.pop("files", None)  # The first test with this start-up error has the files.
         if report.when == "teardown":
             self._close(self._open.pop(key))
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        # A bad file and xdist's -x come this way too, as subclasses.
+        # Collection errors and xdist's -x also reach this hook, as subclasses of KeyboardInterrupt.
         self._interrupted = type(excinfo.value) is KeyboardInterrupt or excinfo.errisinstance(
             pytest.exit.Exception
         )
@@ -131,7 +131,7 @@ class Reporter:
         self._done.append((result, "" if drops_timeline else timeline))
 
     def _clear(self) -> None:
-        """Removes the last report. That is not done at the start, or a mistyped option would cost it."""
+        """Removes the previous report, once. This is done late, so that a mistyped option keeps it."""
         if self._folder and not self._cleared:
             self._cleared = True
             self._folder.clear()
@@ -194,7 +194,7 @@ class Reporter:
 
 
 def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
-    """A Python test that broke in its own code has no verdict, and is not the component's fault."""
+    """Returns an `error` result for a failed test that has no verdict, or {} if it did not fail."""
     if not report.failed:
         return {}
     finding = Redactor().text(report.longreprtext)
@@ -213,7 +213,7 @@ def _found_by_pytest(report: pytest.TestReport) -> dict[str, Any]:
 
 
 def _interrupt_on_sigterm(config: pytest.Config) -> None:
-    """A CI system ends a job with SIGTERM, and the report of that job is still wanted."""
+    """Makes SIGTERM act like Ctrl-C, so that a job that a CI system cancels still writes its report."""
     if (
         threading.current_thread() is threading.main_thread()
         and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL

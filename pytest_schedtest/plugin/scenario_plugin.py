@@ -50,13 +50,13 @@ from pytest_schedtest.scenario.names import misspelling
 
 @dataclass
 class _Progress:
-    """What one test has been through. pytest's hooks for the test share it."""
+    """The state of one test, which pytest's set-up, call, teardown and report hooks share."""
 
     test: ScenarioTest
     runner: ScenarioRunner | None = None
     redactor: Redactor | None = None
     result: ScenarioResult | None = None
-    """It is None until the test is judged, and stays so if the test is skipped or its own code breaks."""
+    """The test's result. None until it is judged, or if the test is skipped or its own code breaks."""
     update_report: Callable[[pytest.TestReport], None] | None = None
     """Puts the result into the next report that pytest makes for the test."""
 
@@ -65,11 +65,11 @@ _PROGRESS = pytest.StashKey[_Progress]()
 
 
 class ScenarioPlugin:
-    """Each pytest process has one, so each xdist worker has a control plane of its own."""
+    """The pytest plugin that runs and judges scenarios. Each xdist worker has one, with its own cluster."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.refusal = ""
-        """Why the options can't be used."""
+        """The error message if the options are invalid, or ""."""
         self.reporter: Reporter | None = None
         self._config = config
         self._collected: CollectedTests | None = None
@@ -228,7 +228,7 @@ class ScenarioPlugin:
             plugins.register(self.reporter, "schedtest-reporter")
 
     def _describe_and_sort(self, items: list[pytest.Item]) -> list[ScenarioTest]:
-        """Changing targets means uninstalling one, so this puts each target's tests together."""
+        """Describes each scenario test, and groups the tests by target, so each is installed only once."""
         ours = {index: target for index, item in enumerate(items) if (target := target_of(item))}
         for index, target in ours.items():
             item, collected = items[index], self._collected
@@ -245,7 +245,7 @@ class ScenarioPlugin:
         return bool(can_go_on) and not is_only_looking(self._config)
 
     def _prepare_cluster(self, tests: list[ScenarioTest]) -> None:
-        """Finds or downloads what the cluster needs, once, unless none of these tests would use it."""
+        """Finds or downloads the cluster's binaries, once, unless all these tests are unsupported."""
         config, settings = self._config, self._settings
         if self._cluster_factory or all(
             one.header.lack_in_target(settings.targets[one.target]) for one in tests

@@ -13,7 +13,7 @@ from pytest_schedtest.plugin.collection import ScenarioFile
 from pytest_schedtest.plugin.options import is_typed, value_of
 
 PREFIX = "schedtest/suites"
-"""Begins the id of a built-in test, wherever the package is installed."""
+"""The prefix of a built-in test's node id, wherever the package is installed."""
 
 BUILT_IN = "schedtest-built-in"
 """The name under which `BuiltInCollector` is registered."""
@@ -22,13 +22,13 @@ _BUILT_IN = re.compile(rf"(?:.*/)?{PREFIX}(?:/([^:]*))?(?:::(.*))?")
 
 
 class BuiltInCollector:
-    """Adds built-in files to the session. No path leads to them, so no folder around them is searched."""
+    """A pytest plugin that adds built-in scenario files to the session, without searching their folders."""
 
     def __init__(self, wanted: dict[Path, list[str]]) -> None:
         self._wanted = wanted
         self.suites = {source.parent.name for source in wanted}
 
-    # Outermost, so that they stay first: after one file with a failure, --lf skips all that it can't find.
+    # Runs outermost to keep these files first: after a file with a failure, --lf skips all it can't find.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_make_collect_report(
         self, collector: pytest.Collector
@@ -69,7 +69,8 @@ def select_built_in(config: pytest.Config) -> None:
 
 
 def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:
-    """Beside a path only typed suites count, or a default would join every command that reruns one test."""
+    """Returns the built-in suites to run. If paths are given, suites must be on the command line."""
+    # Otherwise a default suite would be added to every command that reruns one test.
     if has_paths and not is_typed(config, "suite"):
         return []
     named = value_of(config, "suite") or suite_names()

@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Settings:
-    """The checked options. `sources` has each target as a command line would name it."""
+    """The validated `--schedtest-*` options. `sources` has each target's value for `--schedtest-target`."""
 
     targets: dict[str, Target]
     sources: dict[str, str]
@@ -56,7 +56,7 @@ class Settings:
         return [feature for feature in self.required if feature not in self.targets[target].offers()]
 
     def as_options(self, target: str) -> list[str]:
-        """Returns the options that run one target the same way again."""
+        """Returns the command-line options that repeat this run for one target."""
         values = {
             "target": self.sources[target],
             "cluster": self.cluster != "local" and self.cluster,
@@ -73,7 +73,7 @@ class Settings:
 
 
 def read_settings(config: pytest.Config) -> Settings:
-    """Raises InputError or UsageError."""
+    """Validates the options and loads the targets. Raises InputError or UsageError for a bad option."""
     cluster = _parse(config, "cluster", _cluster, "local")
     _check_cluster(config, cluster)
     targets: dict[str, Target] = {}
@@ -126,7 +126,7 @@ def _folder(config: pytest.Config, name: str) -> Path:
 
 
 def _check_cluster(config: pytest.Config, cluster: str) -> None:
-    """An ini file may hold settings for a cluster that this run does not use."""
+    """Raises InputError if options don't suit the kind of cluster. Unused ini settings are allowed."""
     for name, home in _BELONGS_TO.items():
         if config.getoption(ini_key(name)) and cluster != home:
             raise InputError(f"--schedtest-{name} means nothing on {cluster}; add --schedtest-cluster={home}")

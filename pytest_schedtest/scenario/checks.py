@@ -27,7 +27,7 @@ _CHECK_VERBS = ("expect", "stays")
 def check_scenario(
     header: ScenarioHeader, steps: Sequence[WrittenStep], document: Map, *, hints: Sequence[str] = ()
 ) -> StepFacts:
-    """Returns what is known of the steps and of `always`. `hints` are further variables to suggest."""
+    """Checks a scenario without a cluster, and returns its facts. `hints` are variable names to suggest."""
     scope = VariableScope.unknown()
     scope.values.update(dict.fromkeys(hints, _UNKNOWN))
     always = check_header(document, hints=hints)
@@ -40,7 +40,7 @@ def check_scenario(
 
 
 def find_field_mistakes(facts: StepFacts) -> Iterator[FieldProblem]:
-    """Checks the fields of built-in kinds. Those of custom resources can only be checked in a cluster."""
+    """Yields the wrong fields in `match` patterns and patches. Custom resources are not checked."""
     for key, patterns in (("match", facts.matches), ("patch", facts.merges)):
         for reference, pattern in patterns:
             schema = client_schema(reference.kind_name, reference.api_version)
@@ -55,7 +55,7 @@ def check_fields(facts: StepFacts) -> None:
 
 
 def check_empty_keys(document: Map) -> None:
-    """Refuses a key of a condition that has no value in the file. A case may still set one to null."""
+    """Raises InputError if a condition's key has no value in the file. A case may still set one to null."""
     refuse_empty_keys(document, ["always"])
     conditions = list(listed(document.get("always")))
     steps = list(listed(document.get("steps")))
@@ -101,7 +101,7 @@ def check_target(target: Target) -> None:
 
         def argument(name: str, scope: VariableScope = scope) -> Any:
             root = re.split(r"[.+ ]|(?<=^now)-", name)[0]
-            if root == "namespaces":  # The scenario that calls it may have made them.
+            if root == "namespaces":  # The calling scenario may have created the namespace.
                 scope.values[root].setdefault(name.partition(".")[2], _UNKNOWN)
             elif root not in RESERVED:
                 scope.values[root] = _UNKNOWN
@@ -112,7 +112,7 @@ def check_target(target: Target) -> None:
 
 
 def _walk(steps: Iterable[WrittenStep], scope: VariableScope, *, whole: bool = True) -> StepFacts:
-    """Checks steps and adds up their facts. Steps that are not the `whole` scenario may rely on others."""
+    """Checks steps in order, and returns their facts. `whole=False` allows names from outside these steps."""
     known = StepFacts(makes_anything=not whole)
     for written in steps:
         for part in written.parts(scope):

@@ -1,4 +1,4 @@
-"""Limits on how far cases and counts may multiply a file."""
+"""Limits on the number of cases, values and objects that a scenario file may expand to."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,7 +25,7 @@ def size_of(value: Any) -> int:
 
 
 class SizeBudget:
-    """Adds up the size of one file. That happens before any step is checked, since checking is slow."""
+    """Counts the values and objects that a scenario file expands to. Raises InputError past a limit."""
 
     def __init__(self) -> None:
         self._values = 0

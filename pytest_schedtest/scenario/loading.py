@@ -44,11 +44,11 @@ class _Document(ScenarioHeader):
 
 @dataclass(frozen=True)
 class Case:
-    """One test. A scenario without cases has one, whose name is empty."""
+    """One case of a scenario, which runs as one test. A scenario without `cases` has one, named ""."""
 
     name: str
     template: Map
-    """The document that its variables are put into."""
+    """The scenario's YAML document, before the case's variables are filled in."""
     variables: dict[str, Any]
 
     @cached_property
@@ -57,7 +57,7 @@ class Case:
 
     @cached_property
     def header(self) -> ScenarioHeader:
-        """The header as it is written."""
+        """The validated header, without the features that `full_header` adds."""
         bare = without(self.template, ())
         bare["steps"] = []
         return validate(_Document, _fill(bare, self.variables), bare.place, also=["cases"])
@@ -68,7 +68,7 @@ class Case:
 
     @cached_property
     def facts(self) -> StepFacts:
-        """What is known of the steps without a cluster. Raises InputError for a mistake in them."""
+        """What the steps create, name and need. Raises InputError for a mistake in the steps."""
         with _in_case(self.name, self.template.place):
             return check_scenario(self.header, self.steps, self.document, hints=list(self.variables))
 
@@ -80,7 +80,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Scenario:
-    """One document of a file."""
+    """A scenario with its cases, read from one YAML document of a scenario file."""
 
     id: str
     title: str
@@ -89,11 +89,12 @@ class Scenario:
 
 
 def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
-    """Raises InputError for any mistake that can be seen without a cluster.
+    """Returns a file's scenarios. Raises InputError for any mistake that shows without a cluster.
 
     Unless `eager`, a built-in case's steps are read on use: reading them all delays the first verdict.
     """
     budget = SizeBudget() if eager or not is_shipped(path) else None
+    # Every document's size is counted before any step is checked, since checking is slow.
     expanded = [(document, _expand(document, budget)) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
     for document, cases in expanded:
@@ -141,7 +142,7 @@ def _expand(document: Map, budget: SizeBudget | None) -> list[Case]:
 
 
 def _check_size_and_form(case: Case, budget: SizeBudget, paid: int, place: Place | None) -> None:
-    """Raises InputError for a case that is malformed or too large. `paid` has been counted already."""
+    """Raises InputError if a case is malformed or too large. `paid` is the size already counted."""
     if taken := next((key for key in case.variables if key in RESERVED), None):
         problem = f"${{{taken}}} is built in; give this key another name"
         raise InputError(problem, place_of(case.variables, taken))

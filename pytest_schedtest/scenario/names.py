@@ -14,11 +14,10 @@ _SIMILARITY_OF_A_TYPO = {NameKind.COMPONENT: 0.65, NameKind.STEP: 0.8, NameKind.
 
 
 def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: Collection[str] = ()) -> str:
-    """Describes the mistake, or returns nothing if a scenario may well use that name.
+    """Returns an error message if a component, step or param name looks misspelt, or else "".
 
     `targets` are those of the run, and `also` are further valid names, such as those of replicas.
-    A scenario may be meant for another target, so a name counts as misspelt only if it closely resembles
-    one that is defined.
+    A scenario may be meant for another target, so only a name that is close to a defined one is a typo.
     """
     known = {*also, *(own for target in targets for own in _names(kind, target))}
     if name in known:
@@ -45,6 +44,6 @@ def _names(kind: NameKind, target: Target) -> Iterable[str]:
 
 @cache
 def _built_in_names(kind: NameKind) -> frozenset[str]:
-    """Returns the names that the built-in suites use. These two targets define all of them."""
+    """Returns the names that the built-in suites use: those that `bundled` and `kube-scheduler` define."""
     targets = (load_target(name, TARGETS) for name in ("bundled", "kube-scheduler"))
     return frozenset(name for target in targets for name in _names(kind, target))

@@ -1,4 +1,4 @@
-"""Likely mistakes in a scenario that loads. Only a cluster or a target can show that they are mistakes."""
+"""Finds likely mistakes in a valid scenario, which only a run with a cluster or a target could confirm."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ LintWarning = tuple[Place | None, str]
 
 
 def find_warnings(scenario: Scenario, targets: Sequence[Target]) -> list[LintWarning]:
-    """Returns each warning once, however many cases have it. `targets` are checked with the scenario."""
+    """Returns the lint warnings for a scenario, without repeats. Names are looked up in `targets`."""
     found: list[LintWarning] = []
     for case in scenario.cases:
         if not case.facts.checks and not case.facts.calls:

@@ -1,4 +1,4 @@
-"""Keeps the truth of a condition up to date, one event at a time."""
+"""Evaluators, which track whether a scenario's condition is true as events arrive."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _STATES_OF_DELETED_OBJECTS = ("gone", "removed", "evicted")
 
 
 class ConditionEvaluator(ABC):
-    """Evaluates one condition. A `Monitor` passes it every event."""
+    """The base of the classes that evaluate one condition. A `Monitor` passes them every event."""
 
     condition: Condition
 
@@ -32,7 +32,7 @@ class ConditionEvaluator(ABC):
 
     @abstractmethod
     def exceeds_bound(self) -> bool:
-        """Whether the condition is past its upper bound."""
+        """Whether too much has happened: a count is above its `max`, or `is: unbound` is false."""
 
     def is_lost(self) -> bool:
         """Whether the condition can never become true again."""
@@ -40,11 +40,11 @@ class ConditionEvaluator(ABC):
 
     @abstractmethod
     def explain(self) -> str:
-        """Says what is the case instead."""
+        """Describes the actual state of the objects or requests, for a failure message."""
 
     @abstractmethod
     def about(self) -> list[Key]:
-        """Returns the objects whose requests a finding should show."""
+        """Returns the keys of the objects whose requests the failure message should show."""
 
     @abstractmethod
     def awaited(self) -> list[Key]:
@@ -57,7 +57,7 @@ class ConditionEvaluator(ABC):
 
 @dataclass(eq=False)
 class ObjectEvaluator(ConditionEvaluator):
-    """Without a count, every selected object must satisfy the condition, and there must be at least one."""
+    """Evaluates a condition on objects. Without a count, at least one must exist and all must match."""
 
     condition: Condition
     selection: Selection
@@ -147,11 +147,12 @@ class ObjectEvaluator(ConditionEvaluator):
 
 @dataclass(eq=False)
 class RequestEvaluator(ConditionEvaluator):
-    """Counts matching requests over the whole scenario. `pods` narrows them to those for selected pods."""
+    """Evaluates a condition on the number of matching API requests in the whole scenario."""
 
     condition: Condition
     requests: RequestFilter
     pods: Selection | None
+    """If set, only the requests for these pods are counted."""
     state: ScenarioState
     resolver: Resolver
 
@@ -167,7 +168,7 @@ class RequestEvaluator(ConditionEvaluator):
             if self._pattern.matches(event) and self._is_selected(event):
                 self._calls[event] = None
         elif event.resource_id == NAMESPACES.id:
-            self._resolve()  # An `always` condition is older than the aliases that it uses.
+            self._resolve()  # An `always` condition is made before its namespace aliases exist.
         elif self.pods and event.resource_id == PODS.id and event.new:
             for call in self.state.log.pod_writes.get(key_of(event.new), ()):
                 self.update(call)

@@ -32,7 +32,7 @@ from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource, i
 
 @dataclass(eq=False)
 class ExistenceChecker:
-    """Collects the names and labels that a scenario relies on, and looks for them in what has happened."""
+    """Checks that the names and labels in a scenario's conditions existed at some time, to find typos."""
 
     cluster: ClusterContext
     state: ScenarioState
@@ -50,7 +50,7 @@ class ExistenceChecker:
                 self._namespaces.add(namespace)
 
     async def require_all_existed(self) -> None:
-        """Raises InputError for the first namespace or mention that has not existed so far."""
+        """Raises InputError for the first namespace, name or label in use that has never existed."""
         namespaces = self.state.namespaces
         known = {*self.cluster.cache.objects(NAMESPACES), *self.state.log.deleted[NAMESPACES.id]}
         for name in sorted(self._namespaces):
@@ -62,7 +62,7 @@ class ExistenceChecker:
                 raise InputError(f"{problem} If that is intended, add 'mayNotExist: true'.", mention.place)
 
     def require_reachable(self, conditions: Iterable[Condition]) -> None:
-        """Raises InputError if conditions failed because they name a node or a pod that nobody makes."""
+        """Raises InputError if failed conditions name a node or a pod that was never created."""
         for condition in conditions:
             if condition.may_not_exist or condition.attempts or (condition.count and not condition.count.min):
                 continue
@@ -83,7 +83,7 @@ class ExistenceChecker:
         return bool(self.state.header.controllers or groups & {"apps", "batch"} or has_operand)
 
     async def _explain_absence(self, subject: Subject) -> str:
-        """Says what never existed, and what may have been meant. Returns nothing if it has existed."""
+        """Returns a message with a suggestion if the subject never existed, or "" if it has existed."""
         match subject:
             case Objects(reference):
                 return self._absent_objects(self.resolver.select_again(reference))
@@ -97,7 +97,7 @@ class ExistenceChecker:
                 return await self._absent_request_subject(subject)
 
     def _versions(self, resource: Resource) -> Iterator[Obj]:
-        """Yields every state of the resource's objects that the scenario has seen."""
+        """Yields every version of the resource's objects that the scenario has seen."""
         changes = (change for change in self.state.log.changes if change.resource_id == resource.id)
         past = (obj for change in changes for obj in (change.old, change.new) if obj)
         for obj in chain(self.cluster.cache.objects(resource).values(), past):
@@ -105,7 +105,7 @@ class ExistenceChecker:
                 yield obj
 
     def _metadata_versions(self, resource: Resource) -> Iterator[Obj]:
-        """Like `_versions`, with the objects that a component made and removed before any watch began."""
+        """Yields `_versions`, and the metadata of objects that components wrote, even if unwatched."""
         yield from self._versions(resource)
         for call in self.state.history.calls:
             if call.resource_id == resource.id and call.took_effect and call.name:
@@ -169,7 +169,7 @@ class ExistenceChecker:
         return _with_suggestion(problem, pattern.name, names)
 
     async def _is_stored(self, resource: Resource, namespace: str, name: str) -> bool:
-        """Finds an object that was there before the scenario, of a resource that is not being watched."""
+        """Whether the API server has the object. This finds older objects of unwatched resources."""
         if resource != PODS and "list" in resource.verbs and (resource.namespaced or not namespace):
             with suppress(ApiError):
                 params = {"fieldSelector": f"metadata.name={name}"}

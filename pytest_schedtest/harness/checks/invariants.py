@@ -24,7 +24,7 @@ from pytest_schedtest.proxy.transport.calls import Call
 
 @dataclass(eq=False)
 class InvariantChecker:
-    """Checks one scenario, and leaves out the invariants that the scenario waives."""
+    """Finds violations of the invariants in one scenario, except those that the scenario waives."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -32,7 +32,7 @@ class InvariantChecker:
     waiter: Waiter
 
     async def inspect_bind(self, call: Call) -> None:
-        """Checks a bind request. The proxy calls this before it forwards the request."""
+        """Records a failure if a bind breaks an invariant. The proxy calls this before forwarding it."""
         pod = self.state.pods.get(call.key)
         if pod is None or gates_of(pod) or call.uid not in ("", uid_of(pod)):
             pod = None
@@ -49,7 +49,7 @@ class InvariantChecker:
                 self.waiter.fail(violation)
 
     async def find_violations(self) -> list[Failure]:
-        """Returns the violations that show only when the scenario has ended. `Waiter` finds crashes."""
+        """Returns the violations of `no-forbidden` and `no-overfill`, once the scenario has ended."""
         state = self.state
         found = [
             *await find_denials(self.cluster.client, self.installed.all_processes(), state),

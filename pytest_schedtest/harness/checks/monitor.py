@@ -20,7 +20,7 @@ Evaluators = list[ConditionEvaluator]
 
 
 class UnmetConditions(Failure):
-    """The failure of some conditions, as they stand now. `how` is a phrase like `within 5s`."""
+    """The failure raised when conditions are false. `how` is a phrase for its message, like `within 5s`."""
 
     def __init__(self, evaluators: Evaluators, how: str = "", *, timed_out: bool = False) -> None:
         self.conditions = [evaluator.condition for evaluator in evaluators]
@@ -37,7 +37,7 @@ class UnmetConditions(Failure):
 
 @dataclass(eq=False)
 class Monitor:
-    """Makes the evaluators for a scenario's conditions, and feeds them its events."""
+    """Creates the evaluators for a scenario's conditions, and passes each change and request to them."""
 
     cluster: ClusterContext
     state: ScenarioState
@@ -47,7 +47,7 @@ class Monitor:
     async def make_evaluators(
         self, conditions: list[Condition], *, since: float, allows_none: bool = False
     ) -> Evaluators:
-        """Validates conditions against the cluster. Pass the result to `watch` with no `await` in between.
+        """Returns evaluators for the conditions. Pass them to `watch` with no `await` in between.
 
         Bind attempts before `since` don't count. With `allows_none`, an absent object breaks no condition.
         """
@@ -80,7 +80,7 @@ class Monitor:
             self.state.log.listeners.remove(on_event)
 
     async def _prepare(self, condition: Condition) -> Selection | None:
-        """Raises InputError for an unknown kind, field or resource. Returns any objects to look at."""
+        """Returns the objects that a condition selects. Raises InputError for an unknown kind or field."""
         if condition.requests:
             await self.cluster.require_resource(condition.requests.resource, condition.requests.subresource)
             if condition.pods is None:

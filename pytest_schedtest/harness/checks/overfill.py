@@ -22,7 +22,7 @@ from pytest_schedtest.target.profiles import Profiles
 
 
 def find_overfill(log: EventLog, nodes: Iterable[Obj], profiles: Profiles) -> list[Violation]:
-    """Returns a violation for the first bind that filled a node past the most that it ever offered.
+    """Returns a violation for the first bind that filled a node past its highest allocatable.
 
     Only binds that the component was told succeeded count, because it knows of those without any watch.
     A resource that a pod's profile ignores is not counted for that pod.
@@ -67,14 +67,14 @@ class _NodeUsage:
         add_to(self.total, asked)
 
     def remove(self, key: Key) -> bool:
-        """Returns whether the pod had been counted."""
+        """Subtracts a pod's requests from the node's total. Returns whether the pod had been counted."""
         asked = self.pods.pop(key, None)
         add_to(self.total, asked or {}, -1)
         return asked is not None
 
 
 def _confirmed_bind(log: EventLog, pod: Obj) -> Call | None:
-    """Returns the bind that placed this pod, if the component was told so and can have meant no other pod."""
+    """Returns the request that bound the pod, if the component saw it succeed and it is unambiguous."""
     is_name_reused = len(log.pod_uids[key_of(pod)]) > 1
     accepted = [call for call in log.binds(pod) if call.took_effect and (call.uid or not is_name_reused)]
     return accepted[0] if len(accepted) == 1 and accepted[0].told_success else None

@@ -16,7 +16,7 @@ _MOST_NAMED = 10
 
 
 async def find_denials(client: Client, components: list[Component], state: ScenarioState) -> list[Violation]:
-    """A permission that came a moment late is no defect, and nor is one that was taken away on purpose."""
+    """Returns a violation for each component that RBAC denies, ignoring late or withdrawn permissions."""
     violations = []
     withdrawn = _first_withdrawal(state)
     for component in components:

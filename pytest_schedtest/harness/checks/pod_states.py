@@ -1,4 +1,4 @@
-"""What `is`, `boundTo` and `match` mean for one object."""
+"""Evaluates the keys `is`, `boundTo` and `match` of a condition against one object."""
 
 from pytest_schedtest.harness.model.conditions import Condition
 from pytest_schedtest.harness.model.formatting import shorten
@@ -12,7 +12,7 @@ from pytest_schedtest.proxy.transport.calls import refusal_of
 def explain_mismatch(
     condition: Condition, obj: Obj, state: ScenarioState, *, gone: bool = False, since: float = 0
 ) -> str:
-    """Returns how an object breaks a condition, like `is bound to n2`, or nothing if it satisfies it.
+    """Returns how an object breaks a condition, like `is bound to n2`, or "" if it does not.
 
     `gone` says that `obj` is the last state of a deleted object. Bind attempts before `since` don't count.
     """
@@ -31,7 +31,7 @@ def explain_mismatch(
 
 
 def describe_pod(pod: Obj, state: ScenarioState) -> str:
-    """Says what the scheduler has done with a pod so far."""
+    """Returns a phrase that describes a pod's scheduling state, like `is bound to n1 (Running)`."""
     if node := node_of(pod):
         return f"is bound to {node} ({dig(pod, 'status', 'phase')})"
     if gates := gates_of(pod):
@@ -66,5 +66,5 @@ def _is_placed_as(condition: Condition, pod: Obj, state: ScenarioState) -> bool:
 
 
 def _was_refused(pod: Obj, state: ScenarioState) -> bool:
-    # Without the proxy, nothing shows who wrote the condition.
+    # Without the proxy, there is no record of who wrote PodScheduled=False.
     return state.log.was_refused(pod) or not state.target.components

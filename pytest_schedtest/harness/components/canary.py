@@ -1,4 +1,4 @@
-"""A pod that fits on no node. A scheduler's answer to it shows that it has dealt with what came before."""
+"""Canaries: pods that fit on no node. A scheduler that marks one unschedulable has seen earlier changes."""
 
 import time
 from collections import deque
@@ -13,7 +13,7 @@ from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, PODS, PRIORITY_C
 from pytest_schedtest.proxy.transport.calls import refusal_of
 
 Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
-"""Waits until its argument is true, and returns False if it gives up."""
+"""A function that waits until its argument returns true, and returns False on a time-out."""
 
 _LOWEST_PRIORITY = -(2**31)
 _UNAVAILABLE = {"sched.test/canary": "1"}
@@ -21,7 +21,7 @@ _DELETE_EVENTS_EVERY = 500
 
 
 class Canary:
-    """Sends canary pods. Two rules keep each off every node, so a scheduler with one defect refuses it."""
+    """Creates canary pods, which fit on no node, and waits for the scheduler to mark them unschedulable."""
 
     def __init__(self, cluster: ClusterContext) -> None:
         self.namespace = f"{cluster.new_name()}-canary"  # The last target's may still be terminating.
@@ -48,7 +48,7 @@ class Canary:
         return plain_pod(name, {"priorityClassName": self.namespace, **spec})
 
     async def note_answer(self) -> None:
-        """Records when a pod in the canary's namespace was answered, and by which component."""
+        """Records when a canary or a trial pod was bound or refused, and by which component."""
         self.last_answer, proxy = time.monotonic(), self._cluster.proxy
 
         def writers() -> set[str]:
@@ -59,8 +59,9 @@ class Canary:
         self.responders |= writers()
 
     async def ask(self, templates: Templates, wait: Wait) -> bool:
-        """Sends a canary, and returns whether the scheduler answered before `wait` gave up."""
+        """Creates a canary pod. Returns whether the scheduler refused or bound it before `wait` ended."""
         self.sent += 1
+        # Both the request and the selector exclude every node, so a scheduler with one defect still refuses.
         resources = {"requests": _UNAVAILABLE, "limits": _UNAVAILABLE}
         spec = {
             "containers": [{"name": "main", "image": IMAGE, "resources": resources}],

@@ -49,23 +49,23 @@ class InstalledTarget:
         self.canary = Canary(cluster)
         self.components: dict[str, Component] = {}
         self.pod_processes: dict[str, Component] = {}
-        """The processes that stand for the current scenario's pods, by the name of the pod."""
+        """The local processes that run in place of the current scenario's pods, by pod name."""
         self.params: Mapping[str, Any] = {}
         self.passed_readiness = False
         self.answers_canaries = False
         self.passed_trial_bind = False
-        """A trial bind is tried only where a canary is not proof enough."""
+        """Whether the scheduler bound the trial pod in its readiness check. False if none was tried."""
         self.last_scenario = ""
         """The id of the last scenario that the current processes have served."""
         self.silent: set[str] = set()
-        """The components that list and watch nothing, so that the proxy can't see when they are up."""
+        """The names of the components that never list or watch, so the proxy can't see when they are up."""
         self._cluster = cluster
         self._variables: list[Variables] = []
         self._hosting = PodHosting(cluster, self.writer)
 
     @property
     def needs_trial_bind(self) -> bool:
-        """Whether the scheduler answers no canaries, or a helper such as an extender makes no requests."""
+        """Whether only a bind can prove the target works: canaries are ignored, or a helper is `silent`."""
         return bool(self.silent) or (self.target.has_scheduler and not self.answers_canaries)
 
     def schedulers(self) -> list[Component]:
@@ -83,7 +83,7 @@ class InstalledTarget:
         return [one for one in self.schedulers() if one.running and any(one.spec is spec for spec in specs)]
 
     def named(self, name: str) -> list[Component]:
-        """Returns the component with this name, or else those with this role."""
+        """Returns the component with this name, or else the components with this role."""
         if name in self.components:
             return [self.components[name]]
         if found := [component for component in self.components.values() if component.spec.role == name]:
@@ -132,7 +132,7 @@ class InstalledTarget:
             await self.start(component)
 
     async def provide_binaries(self, spec: ComponentSpec) -> None:
-        """Fetches Kubernetes' programs if the component uses them. Only the local cluster comes with them."""
+        """Downloads the Kubernetes binaries if the component uses them and the cluster has none."""
         if "bin" in variables_in([spec.model_dump(), self.params]):
             await self._cluster.backend.provide_binaries()
             require_programs(spec.command, self._cluster.backend.bin_dir)
@@ -144,7 +144,7 @@ class InstalledTarget:
         return self._variables[-1]
 
     def add_replica(self, original: Component, name: str) -> Component:
-        """Adds a second process like the first, with ports of its own. It lasts for one scenario."""
+        """Adds a replica of a component, with its own ports, for one scenario. It is not yet started."""
         if name in self.components:
             raise InputError(f"there is a component {name!r} already; choose another name")
         self.components[name] = Component(

@@ -36,7 +36,7 @@ _LONGEST_GRACE = 5.0
 
 @dataclass(eq=False)
 class LocalPodRunner:
-    """Acts as the kubelet of such pods for one scenario. The node agent leaves them alone."""
+    """Acts as the kubelet for pods whose image the target maps to a local program, for one scenario."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -52,7 +52,7 @@ class LocalPodRunner:
         self.cluster.agent.is_run_elsewhere = lambda pod: bool(self._find_image(pod))
 
     async def close(self) -> None:
-        """Kills the processes and discards their logs."""
+        """Kills the pods' processes and discards their logs."""
         self._is_open = False
         await cancel_and_wait(self._tasks.values())
         while self.installed.pod_processes:
@@ -77,7 +77,7 @@ class LocalPodRunner:
 
 
 class _PodWorker:
-    """Looks after one pod, from its creation to its removal."""
+    """Runs one pod as a local process: starts, probes and restarts it, and completes the pod's deletion."""
 
     def __init__(self, runner: LocalPodRunner, pod: Obj, image: ImageSpec, container: Obj) -> None:
         self._runner, self._cluster, self._installed = runner, runner.cluster, runner.installed
@@ -113,12 +113,12 @@ class _PodWorker:
         return bool(pod := self._current()) and not is_terminating(pod) and not is_finished(pod)
 
     async def _wait(self, reached: Callable[[], object], seconds: float | None = None) -> bool:
-        """Waits for a state, and returns whether the pod should still run afterwards."""
+        """Waits until `reached` is true or the pod ends. Returns whether the pod should still run."""
         await self._cluster.notifier.until(lambda: not self._should_run() or reached(), seconds)
         return self._should_run()
 
     async def _wait_for_node(self) -> None:
-        """Binds the pod itself if it asks for the default scheduler, which sees no scenario's pods."""
+        """Waits until the pod is bound. Binds it here if it names a default scheduler that is absent."""
         nodes, name = self._cluster.nodes, self._pod["spec"]["schedulerName"]
         self._runner.notes[self._name] = "it has no node"
         if (
@@ -132,7 +132,7 @@ class _PodWorker:
         await self._wait(lambda: node_of(self._current()))
 
     async def _prepare(self) -> ComponentSpec | None:
-        """Waits for the pod's ServiceAccount and ConfigMaps. Returns None if the pod ends first."""
+        """Returns the pod's process spec once its ServiceAccount and ConfigMaps exist; None if it ends."""
         cache = self._cluster.cache
         for resource in (ACCOUNTS, CONFIG_MAPS):
             await cache.follow(resource)
@@ -165,7 +165,7 @@ class _PodWorker:
             raise NotYetError("it would have no token: automountServiceAccountToken is false")
 
     async def _keep_running(self, spec: ComponentSpec) -> None:
-        """Starts the process again, with a growing pause, whenever it exits."""
+        """Runs the pod's process until the pod ends, and restarts it with back-off whenever it exits."""
         await self._installed.provide_binaries(spec)
         variables = self._installed.new_variables()
         component = Component(DEPLOYED, spec, variables, self._cluster.proxy)
@@ -219,5 +219,5 @@ class _PodWorker:
         try:
             await self._cluster.client.patch(PODS, self._key, patch, subresource="status", kind=STRATEGIC)
         except ApiError as error:
-            if error.status not in (404, 409, 422):  # Those mean that the pod is gone, or has finished.
+            if error.status not in (404, 409, 422):  # These mean that the pod is gone or has finished.
                 raise

@@ -1,4 +1,4 @@
-"""Reads a scheduler's count of attempts. A repeated refusal shows nowhere else."""
+"""Reads the number of scheduling attempts from metrics, since a repeated refusal shows nowhere else."""
 
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
@@ -11,7 +11,7 @@ _METRIC = "scheduler_schedule_attempts_total"
 
 
 async def count_attempts(installed: InstalledTarget, scale: float) -> int:
-    """Returns the sum over all schedulers that serve metrics, less one attempt for each canary."""
+    """Returns the scheduling attempts in all schedulers' metrics, minus one for each canary pod."""
     total = 0.0
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10 * scale)) as session:
         for component in installed.schedulers():

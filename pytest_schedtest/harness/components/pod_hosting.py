@@ -11,7 +11,7 @@ from pytest_schedtest.target.pod_process import PodEnvironment
 
 
 class PodHosting:
-    """Does nothing on a cluster that has no such node. Its methods raise ClusterError."""
+    """Prepares the namespace and images for components that run as pods, if the cluster has a real node."""
 
     def __init__(self, cluster: ClusterContext, writer: Writer) -> None:
         self._cluster = cluster
@@ -21,7 +21,7 @@ class PodHosting:
         self._provided: set[str] = set()
 
     async def environment(self) -> PodEnvironment | None:
-        """Returns where the pods run. The first call creates their namespace and their route to the proxy."""
+        """Returns the namespace, node and proxy URL for component pods. The first call sets them up."""
         cluster, host = self._cluster, self._host
         if host and self._environment is None:
             namespace = cluster.new_name()
@@ -33,14 +33,14 @@ class PodHosting:
         return self._environment
 
     async def load_images_of(self, manifest: Obj) -> None:
-        """Loads the images of a workload that the target installs."""
+        """Loads a workload's container images onto the real node, if there is one. Raises ClusterError."""
         if self._host:
             spec = pod_spec_of(manifest, manifest["kind"]) or {}
             for container in [*(spec.get("initContainers") or ()), *(spec.get("containers") or ())]:
                 await self._host.load(str(dig(container, "image")))
 
     async def provide_image(self, component: Component) -> None:
-        """Builds the component's image, if the target says how, and loads it. This is done once."""
+        """Builds a component's image if needed, and loads it onto the node, once. Raises ClusterError."""
         host, render = self._host, component.render
         if not (host and component.pod_environment) or component.name in self._provided:
             return

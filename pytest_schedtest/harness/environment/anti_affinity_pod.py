@@ -1,4 +1,4 @@
-"""Keeps a shared cluster's own pods off a scenario's nodes, where those are stored with their real room."""
+"""Keeps a shared cluster's own pods off a scenario's nodes when those nodes show their real capacity."""
 
 from pytest_schedtest.cluster.ownership import COMPONENT, OwnershipPolicy
 from pytest_schedtest.cluster.rewriter import NO_TRAFFIC, RUN, SCENARIO_TAINT
@@ -12,9 +12,10 @@ from pytest_schedtest.kube.resources import NODES, PODS
 async def create_anti_affinity_pod(
     cluster: ClusterContext, ownership: OwnershipPolicy, cleanup: CleanupTracker, namespace: str
 ) -> None:
-    """A taint does not stop a pod that tolerates everything, but another pod's anti-affinity does.
+    """Creates a pod whose anti-affinity keeps the cluster's own pods off the run's nodes.
 
-    The rule holds for every node with the run's label, so one pod, on a node that offers nothing, is enough.
+    A taint would not stop a pod that tolerates everything. The topology key is a label that all the run's
+    nodes share, so one pod, on a node with no capacity, is enough.
     """
     name, labels = (
         f"{cluster.prefix}repeller",

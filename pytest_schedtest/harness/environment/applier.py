@@ -13,7 +13,7 @@ from pytest_schedtest.kube.resources import DEFINITIONS, NODES, Resource
 
 
 class Applier:
-    """Creates an object, or updates it if it exists. The writer's clean-up undoes either afterwards."""
+    """Creates or updates objects as `kubectl apply` does. The writer's clean-up undoes the changes."""
 
     def __init__(self, cluster: ClusterContext, writer: Writer) -> None:
         self._cluster = cluster
@@ -21,10 +21,10 @@ class Applier:
         self._last_applied: dict[str, Obj] = {}
         """The manifest that each object was last given, by the object's UID."""
         self._new_uids: dict[str, str] = {}
-        """The UID that each dumped object has here, by the one that it had in its dump."""
+        """Maps each UID in a manifest exported from another cluster to the object's UID in this one."""
 
     async def apply(self, written: Obj, namespace: str) -> Obj:
-        """`namespace` is for an object that needs one and names none. Raises as `Writer.create` does."""
+        """Creates or updates an object, in `namespace` if it names none. Raises ApiError on a refusal."""
         resource = await self._cluster.resource(written["kind"], written["apiVersion"])
         home = (written["metadata"].get("namespace") or namespace) if resource.namespaced else None
         manifest = merge_patch(without_server_fields(written), {"metadata": {"namespace": home}})
@@ -52,7 +52,7 @@ class Applier:
                 stored = await self._cluster.client.get(
                     resource, (metadata.get("namespace", ""), metadata["name"])
                 )
-        # Where the object that has the name can't be used, a create is refused with the reason.
+        # If the existing object can't be updated, try a create, which fails with the reason.
         if stored is None or is_terminating(stored) or (ownership and ownership.hides(resource.id, stored)):
             return await self._writer.create(manifest)
         if ownership and ownership.protects(resource.id, stored):
@@ -69,7 +69,7 @@ class Applier:
         return obj
 
     def _with_new_uids(self, value: Any) -> Any:
-        """Returns a copy whose references, such as `ownerReferences`, lead to the objects in this cluster."""
+        """Returns a copy in which exported UIDs, as in `ownerReferences`, are those of this cluster."""
         if isinstance(value, list):
             return [self._with_new_uids(item) for item in value]
         if not isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Remembers what was created or changed, and undoes it."""
+"""Tracks the objects that were created or changed in the cluster, and deletes or restores them."""
 
 from contextlib import suppress
 
@@ -28,19 +28,20 @@ _SERVER_FIELDS = (
 
 
 class CleanupTracker:
-    """Relies on no controller: it removes a namespace's contents itself, and strips finalizers."""
+    """Deletes created objects and restores changed ones. It needs no namespace or finalizer controller."""
 
     def __init__(self, cluster: ClusterContext) -> None:
         self.searches_namespaces = False
-        """Also search the namespaces for objects that were created unseen, as by a controller."""
+        """Whether `undo` also lists the namespaces to find untracked objects, such as a controller's."""
         self._cluster = cluster
         self._created: dict[tuple[Resource, Key], None] = {}
         self._originals: dict[tuple[Resource, Key], Obj] = {}
         self._uids: set[str] = set()
 
     def note_created(self, resource: Resource, key: Key, uid: str) -> None:
-        """It may be called late, after `keep_original` has taken the object for one that was there before."""
+        """Marks an object for deletion at clean-up, and drops any copy that `keep_original` saved."""
         self._uids.add(uid)
+        # If this call comes late, `keep_original` may have mistaken the object for a pre-existing one.
         for entry in [entry for entry, original in self._originals.items() if uid_of(original) == uid]:
             del self._originals[entry]
         if (resource, key) not in self._originals:
@@ -50,7 +51,7 @@ class CleanupTracker:
         return (resource, key) in self._created or (NAMESPACES, ("", key[0])) in self._created
 
     def keep_original(self, resource: Resource, obj: Obj) -> None:
-        """Keeps a copy of an object that is about to change, if the object was there before."""
+        """Saves a copy of a pre-existing object that is about to change, so that `undo` can restore it."""
         ownership = self._cluster.ownership
         if not self.owns(resource, key_of(obj)) and not (ownership and ownership.protects(resource.id, obj)):
             self._originals.setdefault((resource, key_of(obj)), obj)
@@ -71,7 +72,7 @@ class CleanupTracker:
         for resource, keys in sorted(by_resource.items(), key=lambda entry: entry[0] == DEFINITIONS):
             await self._remove_all(resource, keys)
         if self._cluster.ownership:
-            # The cluster's own controller finishes them. Only a name that may be used again is waited for.
+            # The namespace controller removes them. Wait only for names that may be used again.
             namespaces = {name for name in namespaces if not name.startswith(self._cluster.prefix)}
         else:
             await run_concurrently(map(self._finalize_namespace, namespaces))
@@ -83,7 +84,7 @@ class CleanupTracker:
         self._uids.clear()
 
     async def _search(self, own: set[str]) -> None:
-        """Tracks all that is in the `own` namespaces, and in others whatever a tracked object owns."""
+        """Marks for deletion all objects in the `own` namespaces, and dependents of tracked objects."""
         namespaces = own | {
             key[0] for resource, key in self._created if key[0] and resource.plural != "events"
         }
@@ -121,7 +122,7 @@ class CleanupTracker:
         if resource == DEFINITIONS:
             await cluster.cache.follow(
                 resource
-            )  # They are removed in the background, which only a watch shows.
+            )  # CRDs are removed in the background, which only a watch shows.
         if cluster.ownership:
             keys = [key for key in keys if await cluster.ownership.may_remove(resource, key)]
         await run_concurrently(self._remove(resource, key) for key in keys)

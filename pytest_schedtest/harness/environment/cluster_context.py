@@ -1,4 +1,4 @@
-"""One running cluster, with everything that the harness keeps attached to it."""
+"""A running cluster, with the harness's client, informer cache, proxy and node agent for it."""
 
 import itertools
 import secrets
@@ -33,7 +33,7 @@ class ClusterContext:
         self.scale = scale
         """The factor by which deadlines are stretched."""
         self.ownership = backend.ownership
-        """Tells the run's objects from the cluster's own. It is None on the local cluster, which has none."""
+        """Tells the run's objects from the cluster's own objects. None on the local cluster."""
         self.notifier = ChangeNotifier()
         self.client = Client(backend.endpoint)
         self.discovery = Discovery(self.client)
@@ -41,9 +41,9 @@ class ClusterContext:
         self.cache = InformerCache(self.client, self.notifier, self.ownership)
         self.proxy = Proxy(backend.endpoint, self.notifier, self.ownership)
         self.prefix = f"schedtest-{secrets.token_hex(3)}-"
-        """Begins every name that `new_name` returns."""
+        """The prefix of every name that `new_name` returns."""
         self.working_controllers: dict[str, bool] = {}
-        """Whether each controller that was asked for works, on a cluster that runs its own."""
+        """Whether each controller checked so far works, by name, on a cluster with its own controllers."""
         self.agent: NodeAgent
         self._numbers = itertools.count(1)
         self._exits = AsyncExitStack()
@@ -82,11 +82,11 @@ class ClusterContext:
         return f"{self.prefix}{next(self._numbers)}"
 
     def visible_form(self, resource: Resource, stored: Obj) -> Obj:
-        """Undoes the changes with which an object is stored on a cluster that runs its own controllers."""
+        """Returns an object as the scenario wrote it, without the rewrites made for a shared cluster."""
         return (self.ownership and self.ownership.visible_form(resource.id, stored)) or stored
 
     async def get(self, resource: Resource, key: Key) -> Obj:
-        """Reads an object from the API server, past the informer cache, in its visible form."""
+        """Reads an object from the API server, not the cache, and undoes any shared-cluster rewrites."""
         return self.visible_form(resource, await self.client.get(resource, key))
 
     def is_broken(self) -> bool:
@@ -100,7 +100,7 @@ class ClusterContext:
             raise HarnessError(f"schedtest lost sight of the cluster, which is a bug in schedtest: {fault}")
 
     async def check_responds(self) -> None:
-        """Like `check`, but it also finds a cluster that has broken and whose processes have yet to exit."""
+        """Raises HarnessError if the cluster is broken or its API server does not answer a request."""
         self.check()
         try:
             await self.client.call("GET", NAMESPACES.path(name="default"))
@@ -110,7 +110,7 @@ class ClusterContext:
             raise HarnessError(f"the cluster broke: {error}") from None
 
     async def wait(self, reached: Callable[[], object], what: str) -> None:
-        """Waits for something that depends on the cluster alone. Raises HarnessError if it does not come."""
+        """Waits until `reached` is true. Raises HarnessError on a time-out, which is the cluster's fault."""
         done = await self.notifier.until(lambda: self.is_broken() or reached(), _CLUSTER_SECONDS * self.scale)
         self.check()
         if not done:
@@ -119,12 +119,12 @@ class ClusterContext:
     async def wait_until_delivered(
         self, changes: list[Change], retry_period: float, *, reconnect: float = 0
     ) -> None:
-        """Waits, for a limited time, until the proxy has sent these changes to their readers."""
+        """Waits, for a limited time, until the proxy has sent these changes to the components."""
         by_watch, by_list = BY_WATCH * self.scale + reconnect, (retry_period + _LIST_SECONDS) * self.scale
         await wait_delivered(self.proxy, changes, by_watch=by_watch, by_list=by_list)
 
     async def resource(self, kind: str, api_version: str = "") -> Resource:
-        """Returns the resource that serves a kind, and makes the informer cache follow it."""
+        """Returns the API resource of a kind, and starts an informer for it. Raises InputError."""
         found, served = await self.discovery.by_kind(kind, api_version), self.discovery.resources
         if found is None:
             versions = [r.api_version for r in served if r.kind == kind]

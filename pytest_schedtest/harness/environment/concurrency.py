@@ -8,7 +8,7 @@ _PARALLEL = 16
 
 
 async def run_concurrently(jobs: Iterable[Awaitable[Any]]) -> None:
-    """Does the jobs, a few at a time. After an error, those under way finish and no more begin."""
+    """Awaits the jobs, 16 at a time. After an error, starts no more, and raises it when the rest end."""
     queue = iter(jobs)
     errors: list[Exception] = []
 

@@ -1,4 +1,4 @@
-"""Makes sure that the controllers which a scenario names are really at work."""
+"""Checks that the kube-controller-manager controllers which a scenario names are working."""
 
 import asyncio
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from pytest_schedtest.kube.resources import NAMESPACES, Resource
 from pytest_schedtest.kube.tasks import cancel_and_wait
 
 _SECONDS = 10.0
-"""The slowest is the namespace controller, which lets five seconds pass before it begins."""
+"""How long a controller gets to act on its test object. The namespace controller waits 5 s to begin."""
 
 
 async def require_controllers(cluster: ClusterContext, names: Sequence[str]) -> None:
@@ -43,7 +43,7 @@ async def require_controllers(cluster: ClusterContext, names: Sequence[str]) -> 
 
 
 async def require_controllers_still_work(cluster: ClusterContext, names: Sequence[str]) -> None:
-    """Raises HarnessError if a controller has stopped during a scenario, which then shows nothing."""
+    """Raises HarnessError if one of these controllers has stopped working during the scenario."""
     if idle := await _find_idle(cluster, names):
         for name in idle:
             cluster.working_controllers.pop(loop_name(name), None)
@@ -51,7 +51,7 @@ async def require_controllers_still_work(cluster: ClusterContext, names: Sequenc
 
 
 async def _find_idle(cluster: ClusterContext, names: Sequence[str]) -> list[str]:
-    """Returns the controllers that ignore the work that they are given. Those with no check are left out."""
+    """Gives each controller a test object, if one is defined. Returns the controllers that ignore it."""
     checks = {name: CHECKS[loop_name(name)] for name in names if loop_name(name) in CHECKS}
     if not checks:
         return []
@@ -103,7 +103,7 @@ async def _does_work(
 
 
 async def _create(cluster: ClusterContext, cleanup: CleanupTracker, resource: Resource, body: Obj) -> Obj:
-    """Stores the object as it is written, so that the cluster's controllers act on it."""
+    """Creates an object without the usual rewrites, so that the cluster's controllers act on it."""
     body = merge_patch(body, {"metadata": {"labels": {COMPONENT: "true"}}})
     made = await cluster.client.create(
         resource, cluster.ownership.rewriter.label(body) if cluster.ownership else body

@@ -1,4 +1,4 @@
-"""The harness's own view of the cluster."""
+"""The harness's cache of the cluster's objects, kept up to date by informers."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from pytest_schedtest.proxy.delivery import Change
 
 
 class InformerCache:
-    """Starts an informer for each resource when it is first needed. They bypass the proxy and its faults."""
+    """Caches objects with one informer per resource, started on demand. It bypasses the proxy's faults."""
 
     def __init__(self, client: Client, notifier: ChangeNotifier, ownership: OwnershipPolicy | None) -> None:
         self.listeners: list[Callable[[Change], None]] = []
@@ -30,7 +30,7 @@ class InformerCache:
         self._starting = asyncio.Lock()
 
     def objects(self, resource: Resource) -> dict[Key, Obj]:
-        """Returns the live mapping of a resource's objects, or an empty one if it is not being followed."""
+        """Returns the live mapping of a resource's cached objects, or {} if it has no informer."""
         informer = self._informers.get(resource)
         return informer.objects if informer else {}
 
@@ -38,7 +38,7 @@ class InformerCache:
         return list(self._informers)
 
     def has_reached(self, resource: Resource, version: int) -> bool:
-        """Whether the cache shows a resource version. That is true of a resource that is not followed."""
+        """Whether a resource's informer has reached a resourceVersion. True if there is no informer."""
         return resource not in self._informers or self._informers[resource].version >= version
 
     async def follow(self, resource: Resource) -> None:
@@ -63,7 +63,7 @@ class InformerCache:
             self._tasks[resource] = asyncio.create_task(self._run(informer), name=f"cache {resource.plural}")
 
     async def drop(self, resource_id: tuple[str, str] | None = None) -> None:
-        """Stops following one resource, or all of them."""
+        """Stops the informer of one resource, or all informers."""
         for resource in [r for r in self._informers if resource_id in (None, r.id)]:
             del self._informers[resource]
             await cancel_and_wait([self._tasks.pop(resource)])

@@ -31,7 +31,7 @@ CONTROLLER_OF_KIND = {
 
 @dataclass
 class SharedClusterWriter:
-    """Rewrites objects so that the cluster's controllers leave them alone, unless the scenario names those.
+    """Writes objects in a form that the cluster's controllers ignore, unless the scenario names them.
 
     A write that can't be made soundly or safely on such a cluster raises UnsupportedError.
     """
@@ -67,7 +67,7 @@ class SharedClusterWriter:
         return self.cluster.visible_form(resource, obj)
 
     async def patch(self, resource: Resource, obj: Obj, patch: Any, subresource: str) -> Obj | None:
-        """Returns the patched object, or None if the caller can send the patch as it is."""
+        """Updates an object that is stored rewritten. Returns None if the caller can patch it directly."""
         self.require_own(obj)
         if subresource == "status" and not self.is_installing:
             self._require_sound(resource, obj)
@@ -106,7 +106,7 @@ class SharedClusterWriter:
         return loop_name(controller) in map(loop_name, self.controllers)
 
     def _is_left_alone(self, obj: Obj) -> bool:
-        """Whether a bare control plane with only the scenario's controllers would not act on the object."""
+        """Whether controllers must ignore the object, since the scenario names none that act on it."""
         if obj["kind"] != "Pod":
             return not self._names(CONTROLLER_OF_KIND.get(obj["kind"], ""))
         owners = obj["metadata"].get("ownerReferences") or ()
@@ -139,7 +139,7 @@ class SharedClusterWriter:
 
 
 def _may_change_labels(patch: Any) -> bool:
-    """Such a patch could remove the label that marks an object as this run's."""
+    """Whether a patch may change labels, and so remove the label that marks the run's objects."""
     if isinstance(patch, dict):
         return "labels" in (patch.get("metadata") or {})
     paths = (str(operation.get(key, "/")).split("/")[1:3] for operation in patch for key in ("path", "from"))

@@ -28,7 +28,7 @@ _ADMISSION_SECONDS = 3
 
 
 class Writer:
-    """Tracks each write, so that it can be undone and awaited in the cache. Raises ApiError on a refusal.
+    """Creates, patches and deletes objects, and tracks the writes for clean-up. Raises ApiError.
 
     Two arguments matter only on a cluster that runs its own controllers. `controllers` are those that may
     act on the objects. With `is_installing`, all of them may, since the objects are the target's own.
@@ -39,7 +39,7 @@ class Writer:
     ) -> None:
         self.cleanup = CleanupTracker(cluster)
         self.altered: set[tuple[str, str]] = set()
-        """The resources of which this writer has changed or deleted an object."""
+        """The resources in which this writer has patched or deleted an object."""
         self._cluster = cluster
         self._shared = cluster.ownership and SharedClusterWriter(
             cluster, cluster.ownership, controllers, is_installing
@@ -48,13 +48,13 @@ class Writer:
         self._removals: list[tuple[Resource, Key, str]] = []
 
     def for_controllers(self, *controllers: str) -> Self:
-        """Returns a writer with the same tracking, whose objects these controllers may act on."""
+        """Returns a writer that shares this one's tracking, and lets these controllers act on its objects."""
         other = copy(self)
         other._shared = self._shared and replace(self._shared, controllers=controllers)  # noqa: SLF001
         return other
 
     async def create(self, manifest: Obj, namespace: str = "") -> Obj:
-        """Creates an object, with its status. `namespace` is for an object that needs one and names none."""
+        """Creates an object and writes its status. `namespace` is used if the manifest names none."""
         resource = await self._cluster.resource(manifest["kind"], manifest["apiVersion"])
         metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
         if resource.namespaced:
@@ -74,7 +74,7 @@ class Writer:
         return obj
 
     async def patch(self, resource: Resource, obj: Obj, patch: Any, *, subresource: str = "") -> Obj:
-        """A list is sent as a JSON patch, and a mapping as a merge patch."""
+        """Patches an object and returns it. A list is sent as a JSON patch, a mapping as a merge patch."""
         cluster = self._cluster
         self._note_secret(resource, patch)
         patched = await self._shared.patch(resource, obj, patch, subresource) if self._shared else None
@@ -125,12 +125,12 @@ class Writer:
         await self._cluster.wait(is_cached, "a watch to report a write")
 
     def _note_secret(self, resource: Resource, body: Any) -> None:
-        """Shows a Secret's data to the redactor, which then hides it in all output."""
+        """Registers a Secret's data with the redactor, which then hides it in all output."""
         if resource.id == ("", "secrets"):
             self._cluster.proxy.redactor.without_data(body, in_secret=True)
 
     async def _create_when_admitted(self, resource: Resource, manifest: Obj) -> Obj:
-        """Admission reads PriorityClasses from its own cache, which nobody can watch, so this retries."""
+        """Creates an object, retrying while admission's cache does not yet have its PriorityClass."""
         deadline = time.monotonic() + _ADMISSION_SECONDS * self._cluster.scale
         while True:
             try:

@@ -140,7 +140,7 @@ class Condition(Reference):
 
     @property
     def has_predicate(self) -> bool:
-        """Whether the condition says more about its objects than that they exist."""
+        """Whether the condition has `is`, `boundTo` or `match`, and so checks more than existence."""
         return bool(self.is_ or self.bound_to) or self.match is not None
 
     @property
@@ -152,7 +152,7 @@ class Condition(Reference):
 
     @property
     def has_upper_bound(self) -> bool:
-        """Whether more work by a component could make the condition false, so that it is checked again."""
+        """Whether more work by a component could make the condition false, as with a `max` count."""
         return (
             self.is_ == "unbound"
             or self.attempts is not None
@@ -189,7 +189,7 @@ class Condition(Reference):
 
 
 def refuse_empty_keys(condition: dict[str, Any], keys: Iterable[str]) -> None:
-    """Elsewhere a key with no value counts as absent. In a condition that would weaken the check."""
+    """Raises InputError if one of these keys is null in the condition, since it would check nothing."""
     for key in keys:
         if key in condition and condition[key] is None:
             problem = f"{key!r} has no value, so it checks nothing; give it one, or remove it"
@@ -197,7 +197,7 @@ def refuse_empty_keys(condition: dict[str, Any], keys: Iterable[str]) -> None:
 
 
 def parse_conditions(body: Any, place: Place | None, *, verb: str) -> list[Condition]:
-    """Validates the conditions of an `expect`, a `stays` or an `always`, whose variables are replaced."""
+    """Parses the conditions of an `expect`, `stays` or `always`, after variables have been replaced."""
     refused = {
         "expect": ["for"],
         "stays": ["within", "attempts"],

@@ -1,4 +1,4 @@
-"""The ways in which a scenario can end early."""
+"""The exceptions that end a scenario early: failures, unsupported scenarios and harness errors."""
 
 import traceback
 from collections.abc import Collection
@@ -24,25 +24,25 @@ class Invariant(StrEnum):
 
 @dataclass(eq=False)
 class Failure(AssertionError):  # noqa: N818 - it is the component's failure, not an error
-    """The component did not do what a step expects."""
+    """Raised when a component does not do what a step expects."""
 
     headline: str
     _: KW_ONLY
     expected: str
     happened: str
     about: Collection[Key] = ()
-    """The objects whose requests matter most."""
+    """The keys of the objects whose requests the failure message shows first."""
     awaited: Collection[Key] = ()
-    """The pods whose bind never came."""
+    """The keys of the pods that were expected to be bound, and were not."""
     moment: float | None = None
-    """When it happened. None means during the last step."""
+    """When the failure happened, on the monotonic clock. None means during the last step."""
 
     def __str__(self) -> str:
         return self.headline
 
 
 class PythonAssertion(Failure):
-    """An `assert` or `pytest.fail` in a Python test, which belongs to no step."""
+    """The failure of an `assert` or a `pytest.fail` in a Python test, outside any step."""
 
     def __init__(self, error: AssertionError) -> None:
         text = str(error).partition("\n")[0] or "an assertion failed"
@@ -64,7 +64,7 @@ class Violation(Failure):
 
 @dataclass(eq=False, kw_only=True)
 class Hang(Failure):
-    """A process runs but has stopped working. Neither a level nor a known issue excuses that."""
+    """The failure of a process that runs but has stopped working. It fails even a `should` or known issue."""
 
     component: str
 
@@ -127,7 +127,7 @@ class NotStartedError(HarnessError):
     reason: str
     detail: str = ""
     is_repeat: bool = False
-    """An earlier test has reported the same error."""
+    """Whether an earlier test has reported the same error."""
 
     def __str__(self) -> str:
         return f"{self.subject} did not start: {self.reason}\n{self.detail}".strip()
@@ -137,4 +137,4 @@ RUN_ERRORS = (HarnessError, ClusterError, KubeError, InputError)
 """The exceptions that give a scenario the verdict `error`."""
 CANNOT_JUDGE = (UnsupportedError, *RUN_ERRORS)
 SCENARIO_EXCEPTIONS = (Failure, *CANNOT_JUDGE)
-"""Everything that the harness raises on purpose."""
+"""All the exception types that the harness raises on purpose."""

@@ -23,7 +23,7 @@ FieldPath = tuple[str, ...]
 
 @dataclass(frozen=True)
 class FieldProblem:
-    """One part of a pattern that no object of the kind can have."""
+    """A mistake in a `match` pattern or a patch: a field or a value that the kind's schema does not allow."""
 
     message: str
     place: Place | None
@@ -38,9 +38,9 @@ def find_field_problems(pattern: Any, schema: Schema, kind: str) -> list[FieldPr
 
 
 def require_known_fields(pattern: Any, schema: Schema, resource: Resource, key: str) -> None:
-    """Raises InputError for a mistake, and InapplicableError for a field that only another release has.
+    """Checks a pattern against the cluster's schema. `key` names the pattern in messages, like `match`.
 
-    `schema` is the cluster's, and `key` is where the pattern was written, such as `match`.
+    Raises InputError for a mistake, and InapplicableError for a field that only another release has.
     """
     problems = find_field_problems(pattern, schema, resource.kind)
     if not problems:
@@ -56,7 +56,7 @@ def require_known_fields(pattern: Any, schema: Schema, resource: Resource, key: 
 
 
 def pattern_at(pointer: str, value: Any, schema: Schema) -> Any:
-    """Returns the pattern that has a value at a JSON pointer, so that a JSON patch can be checked too."""
+    """Converts a JSON pointer and a value to a nested pattern, so that a JSON patch can be checked."""
     if not pointer:
         return value
     step, slash, rest = pointer[1:].partition("/")

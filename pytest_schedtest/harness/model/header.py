@@ -1,4 +1,4 @@
-"""What a scenario says about itself, in a file's header or a test's marker."""
+"""A scenario's metadata, as given in a file's header or a test's `schedtest` marker."""
 
 from typing import Annotated, Any, Literal
 
@@ -39,7 +39,7 @@ def _runnable(releases: VersionRange) -> VersionRange:
 
 
 class ScenarioHeader(Model):
-    """Every key of a scenario except its steps and cases."""
+    """A scenario's metadata, such as its id, level and required features: all but its steps and cases."""
 
     id: Identifier
     """Names the scenario's tests. It may hold letters, digits, '-', '_' and '.'."""
@@ -50,7 +50,7 @@ class ScenarioHeader(Model):
     requires: OneOrMore[Feature] = Field(default_factory=list)
     """The features that the target must offer. Without any, the scenario applies to every scheduler."""
     reference: OneOrMore[Text] = Field(default_factory=list)
-    """Where the rule is written."""
+    """The documents, such as URLs, that state the rule which the scenario tests."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Values for ${param.NAME} in the target's components."""
     controllers: OneOrMore[Annotated[Text, OneOf(CONTROLLERS, "controller")]] = Field(default_factory=list)
@@ -58,11 +58,11 @@ class ScenarioHeader(Model):
     k8s: Annotated[Releases, AfterValidator(_runnable)] | None = None
     """The releases that the scenario applies to, like ">=1.32, <1.34"."""
     local_only: Text = ""
-    """Why the scenario is sound only on the local cluster."""
+    """Why the scenario gives a valid result only on the local cluster. Other clusters skip it."""
     always: SkipValidation[Any] = None
     """Conditions that must hold at every moment."""
     waive: Annotated[dict[str, Text], AfterValidator(_waivers)] = Field(default_factory=dict)
-    """Invariants to leave out, each with a reason."""
+    """The invariants not to check, each with a reason."""
 
     def lack_in_target(self, target: Target) -> UnsupportedError | None:
         """Returns the error to raise if the target lacks a feature or a param that the scenario needs."""
@@ -73,7 +73,7 @@ class ScenarioHeader(Model):
         return None
 
     def lack_in_cluster(self, version: Version, *, is_local: bool = True) -> UnsupportedError | None:
-        """Returns the error to raise if the scenario can't run on such a cluster."""
+        """Returns the error to raise if the scenario can't run on this release or kind of cluster."""
         if self.local_only and not is_local:
             return UnsupportedError(f"it is sound only on the local cluster: {self.local_only}")
         if self.k8s and version not in self.k8s:

@@ -39,7 +39,7 @@ def check_pattern(pattern: Any) -> None:
 
 
 def mismatch(pattern: Any, value: Any, path: tuple[str, ...] = ()) -> str:
-    """Returns the first way in which a value differs from a pattern, or nothing if it matches."""
+    """Describes the first difference between a value and a `match` pattern. Returns "" if they match."""
     if isinstance(pattern, dict):
         return _mapping_mismatch(pattern, value, path)
     if pattern == []:
@@ -73,7 +73,7 @@ def _mapping_mismatch(pattern: dict[str, Any], value: Any, path: tuple[str, ...]
 
 
 def _item_mismatch(patterns: list[Any], value: Any, path: tuple[str, ...]) -> str:
-    """Says how the item with a pattern's `type` or `name` differs. That tells more than a long list."""
+    """Describes how the list item with a pattern's `type` or `name` differs, for a shorter message."""
     items = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
     for pattern in (pattern for pattern in patterns if isinstance(pattern, dict)):
         for key in (key for key in ("type", "name") if isinstance(pattern.get(key), str)):

@@ -1,4 +1,4 @@
-"""The names and labels that a condition or a step relies on. A misspelt one would match nothing."""
+"""Extracts the names and labels that conditions and steps use, so that misspelt ones can be found."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,21 +17,21 @@ _LABEL_FIELDS = ("labels", "annotations", "nodeSelector", "matchLabels")
 
 @dataclass(frozen=True)
 class Objects:
-    """The objects that a reference names or selects."""
+    """A mention of the objects that a reference names or selects."""
 
     reference: Reference
 
 
 @dataclass(frozen=True)
 class NodeName:
-    """A node that a pod is said to be on, or not to be on."""
+    """A mention of a node's name, as in `boundTo` or `spec.nodeName`."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class RequestSubject:
-    """The object or the path that a request filter names. `pod` and `namespace` are written beside it."""
+    """A mention of an object or a URL path in a request filter, with the `pod` and `namespace` beside it."""
 
     requests: RequestFilter
     pod: str | None
@@ -40,7 +40,7 @@ class RequestSubject:
 
 @dataclass(frozen=True)
 class FieldValue:
-    """A name or a label at a path inside objects of the reference's kind. A value of None is any value."""
+    """A mention of a name or a label at a field path in objects of one kind. None means any value."""
 
     reference: Reference
     path: tuple[str, ...]
@@ -56,7 +56,7 @@ Subject = Objects | NodeName | RequestSubject | FieldValue
 
 @dataclass(frozen=True)
 class Mention:
-    """Something that has to exist at some time during the scenario, and the line that says so."""
+    """A name or label that must exist at some time during the scenario, and the line that uses it."""
 
     subject: Subject
     place: Place | None
@@ -69,7 +69,7 @@ def mentions_of(condition: Condition) -> list[Mention]:
 
 
 def removed_labels(reference: Reference, merge: Any, place: Place | None) -> list[Mention]:
-    """Returns the labels and annotations that a merge patch removes. The API server accepts any name."""
+    """Returns the labels and annotations that a merge patch removes, so that typos can be found."""
     values = (value for value in _field_values(reference, merge, ()) if isinstance(value, FieldValue))
     return [Mention(value, place) for value in values if value.is_label and value.value is None]
 

@@ -1,4 +1,4 @@
-"""How conditions and steps name objects."""
+"""References: the keys with which conditions and steps select objects by name or by label."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,12 +27,12 @@ class Reference(Model):
     pods: dict[str, Text] | None = None
     """The pods that have these labels."""
     kind: Text | None = None
-    """Any kind. It goes with name or labels."""
+    """The kind of the objects, like Deployment. Use it with name or labels."""
     api_version: Text = ""
     name: Text | None = None
     labels: dict[str, Text] | None = None
     namespace: Text | None = None
-    """An alias, or a real name. The default is the scenario's own namespace."""
+    """The objects' namespace, as an alias or a real name. The default is the scenario's own."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -80,7 +80,7 @@ class Reference(Model):
 
 @dataclass(frozen=True)
 class Selection:
-    """A reference, with its resource on the cluster and the real name of its namespace."""
+    """A reference that is resolved to an API resource and a real namespace, and so can select objects."""
 
     reference: Reference
     resource: Resource

@@ -1,4 +1,4 @@
-"""How conditions and faults name requests."""
+"""Request filters: the keys with which conditions and faults select the components' API requests."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -43,7 +43,7 @@ ResourceName = Annotated[Text, AfterValidator(_lower_case)]
 
 
 class RequestFilter(Model):
-    """Picks out requests. A key that is left out matches anything, but `create pods` is not a bind."""
+    """Selects API requests. A key that is left out matches anything, but `create pods` is not a bind."""
 
     verb: OneOrMore[Verb] = Field(default_factory=list)
     resource: ResourceName = ""
@@ -63,7 +63,7 @@ class RequestFilter(Model):
     def pattern(
         self, *, pod: str | None, namespace: str | None, real_name: Callable[[str | None], str], by: list[str]
     ) -> Pattern:
-        """Returns the filter for the proxy. `pod` and `namespace` are the keys beside this one."""
+        """Converts this filter, and the `pod` and `namespace` beside it, to the proxy's Pattern."""
         resource, subresource = self.resource or ("pods" if pod else ""), self.subresource
         if subresource is None and resource == "pods" and self.verb == ["create"]:
             subresource = ""

@@ -42,7 +42,7 @@ class Owner(Model):
     uid: Text = ""
 
     def reference(self, namespace: str, uid: str | None) -> Obj:
-        """Returns the owner reference. Without a `uid`, pods that name the same absent owner share one."""
+        """Returns an ownerReference. If no UID is known, it derives one from the owner's name."""
         invented = uuid.uuid5(uuid.NAMESPACE_URL, f"{namespace}/{self.kind}/{self.name}")
         return {
             "apiVersion": self.api_version or _OWNER_VERSIONS.get(self.kind, "apps/v1"),
@@ -74,7 +74,7 @@ def _gate(value: Any) -> Any:
 
 class _WithResources(Model):
     cpu: Quantity | None = None
-    """A pod's request, or a node's allocatable."""
+    """The CPU that a pod requests, or that a node has allocatable."""
     memory: Quantity | None = None
     resources: dict[str, Quantity] = Field(default_factory=dict)
     """Other requests or allocatables, by name."""
@@ -89,15 +89,15 @@ class _WithResources(Model):
 
 
 class NodeForm(_WithResources):
-    """A node that is Ready and has plenty of room, unless its keys say otherwise."""
+    """The shorthand for a node. By default the node is Ready and has ample capacity."""
 
     name: ObjectName = Field(alias="node")
     pods: Quantity | None = None
     """How many pods the node has room for."""
     taints: OneOrMore[Annotated[Taint, BeforeValidator(_taint)]] = Field(default_factory=list)
-    """Mappings, or texts like key=value:Effect."""
+    """The node's taints, as mappings or as texts like key=value:Effect."""
     unschedulable: bool = False
-    """The node is cordoned."""
+    """Whether the node is cordoned."""
 
     def manifest(self, template: Obj) -> Obj:
         now = timestamp()
@@ -127,22 +127,22 @@ class NodeForm(_WithResources):
 
 
 class PodForm(_WithResources):
-    """A pod whose requests go to its first container."""
+    """The shorthand for a pod. Its resource requests go to its first container."""
 
     name: ObjectName = Field(alias="pod")
     namespace: Text | None = None
     gates: OneOrMore[Annotated[Text, BeforeValidator(_gate)]] = Field(default_factory=list)
     """The pod's scheduling gates."""
     priority: Annotated[int | None, BeforeValidator(_priority)] = None
-    """A number. Its PriorityClass is created for it."""
+    """The pod's priority, as a number. A PriorityClass with that value is created."""
     node_name: Text = ""
-    """The pod is created on this node."""
+    """The node that the pod is created on, without being scheduled."""
     owner: Annotated[Owner | None, BeforeValidator(_owner)] = None
-    """Kind/name."""
+    """The pod's controlling owner, written Kind/name."""
     hold: bool = False
-    """The target's permit driver holds the pod once its node is reserved."""
+    """Whether the scheduler must hold the pod, after reserving a node, until a `permit` step."""
     spec: dict[str, Any] = Field(default_factory=dict)
-    """Merged into the pod's spec."""
+    """Fields to merge into the pod's spec."""
 
     def manifest(self) -> Obj:
         own = {"nodeName": self.node_name, "schedulingGates": [{"name": gate} for gate in self.gates]}
@@ -171,7 +171,7 @@ class PodForm(_WithResources):
 
 
 class NamespaceForm(Model):
-    """A further namespace, known in the scenario by its alias."""
+    """The shorthand for an extra namespace, which the scenario refers to by an alias."""
 
     name: Annotated[ObjectName, Field(max_length=32, pattern=r"^[^.]*$")] = Field(alias="namespace")
     labels: dict[str, Text] = Field(default_factory=dict)
@@ -183,7 +183,7 @@ class NamespaceForm(Model):
 
 
 class FileForm(Model):
-    """Manifests in a file or a folder."""
+    """The shorthand that applies the manifests in a file or a folder."""
 
     file: Text
     """A file or a folder of manifests, relative to this file."""

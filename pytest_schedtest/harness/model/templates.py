@@ -1,4 +1,4 @@
-"""Plain manifests, and the target's templates for every pod and node."""
+"""Builds minimal manifests, and applies the target's pod and node templates to manifests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from pytest_schedtest.kube.resources import PODS, Resource
 
 IMAGE = "sched.test/pause"
 GANG_DRIVER_PREFIX = "schedtest-gang-"
-"""Begins the names of the gang driver's own objects, which no selector or request pattern sees."""
+"""The name prefix of the gang permit driver's own objects, which selectors and request filters skip."""
 
 _WORKLOADS = frozenset(
     {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController"}
@@ -26,7 +26,7 @@ def plain_pod(name: str, spec: Obj) -> Obj:
 
 
 class Templates:
-    """Lays the templates under manifests. What a manifest sets wins, but tolerations and taints add up.
+    """Merges the target's templates into manifests. The manifest wins; tolerations and taints add up.
 
     A pod that names no scheduler gets the first of `scheduler_names`. Other schedulers' pods are left alone.
     """

@@ -1,4 +1,4 @@
-"""The variables that steps can use."""
+"""Resolves the `${...}` variables in a scenario's steps."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ class VariableScope:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.values: dict[str, Any] = {"now": "", **values}
         self.case: Mapping[str, Any] = {}
-        """The case's variables. Its steps have them filled in already, but its files don't."""
+        """The current case's variables, kept for manifest files. The steps have them filled in already."""
         self.used_clock = False
         """Whether `${now}` has been resolved since this was last set to False."""
         self._depth = 0
@@ -41,7 +41,7 @@ class VariableScope:
         return substitute(value, lambda name: self._look_up(name, values), place=place)
 
     def resolve_object(self, value: Any, place: Place | None, *, in_file: bool, **more: Any) -> Any:
-        """Like `resolve`, for an object that may hold the variables of a shell or another program."""
+        """Replaces variables in a manifest, but keeps those that belong to a shell or another program."""
         known = {*self.values, *self.case, *more}
         value = escape_foreign(value, known, in_file=in_file)
         if in_file and self.case:

@@ -20,7 +20,7 @@ _WAITING = "sched.test/waiting"
 
 @dataclass(eq=False)
 class AnnotationDriver(PermitDriver):
-    """A pod is held while it has a token that has had no answer."""
+    """Holds pods at Permit with an annotation, and allows or rejects them with a ConfigMap."""
 
     location = "at Permit"
     _ended_waits: set[str | None] = field(default_factory=lambda: {None})

@@ -34,7 +34,7 @@ class PermitDriver(ABC):
     async def answer(self, pod: Obj, *, allow: bool) -> None: ...
 
     async def confirm_holds(self, pods: list[Obj]) -> None:  # noqa: B027
-        """Is called before a step checks that these pods are held. It is for holds that leave no mark."""
+        """Finds out whether these pods are held, before a step checks that, if no object shows a hold."""
 
     def check(self) -> None:  # noqa: B027
         """Raises HarnessError if the driver can no longer keep a pod held."""

@@ -1,4 +1,4 @@
-"""The `gang` driver: the pod is in a PodGroup of two, and the harness keeps the other member back."""
+"""The `gang` permit driver: a pod waits at Permit because its PodGroup of two lacks the other member."""
 
 import time
 from dataclasses import dataclass, field
@@ -23,15 +23,15 @@ _LONGEST_WAIT = 900  # The scheduling framework allows no more.
 class _Hold:
     seconds: int
     ends: float
-    """The scheduler's own timer starts later, so it ends after this moment."""
+    """The earliest time, on the monotonic clock, at which the scheduler's Permit wait can time out."""
     uid: str = ""
-    """The pod's UID, once the pod is known to wait."""
+    """The pod's UID, set once the pod is known to wait at Permit."""
     answered: bool = False
 
 
 @dataclass(eq=False)
 class GangDriver(PermitDriver):
-    """A wait at Permit leaves no mark, so a pod counts as held if it is neither bound nor refused."""
+    """Holds a pod at Permit in an incomplete PodGroup. It counts as held if neither bound nor refused."""
 
     location = "at Permit, by the gang driver"
     _holds: dict[str, _Hold] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class GangDriver(PermitDriver):
                     )
 
     async def answer(self, pod: Obj, *, allow: bool) -> None:
-        """Creates the gang's last member. To allow the pod, it also creates the only node that fits it."""
+        """Allows or rejects a held pod by creating its gang's last member, with a node only to allow it."""
         writer, gang = self.state.writer, labels_of(pod)[MEMBER_OF]
         hold = self._holds[gang]
         hold.answered = True

@@ -1,4 +1,4 @@
-"""The `volume` driver: the pod has a claim that waits for its consumer, and the harness provisions it."""
+"""The `volume` permit driver: a pod waits for a WaitForFirstConsumer claim that the harness provisions."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,10 +19,7 @@ _SIZE = {"storage": "1Mi"}
 
 @dataclass(eq=False)
 class VolumeDriver(PermitDriver):
-    """The scheduler marks the claim with the node that it has reserved, and waits for a volume.
-
-    The claim keeps that mark when the scheduler stops, so the next process takes up the wait.
-    """
+    """Holds a pod in PreBind with an unprovisioned claim. The hold survives a restart of the scheduler."""
 
     location = "in PreBind, by the volume driver"
     _class_name: str = ""

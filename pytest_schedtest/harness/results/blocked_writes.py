@@ -16,7 +16,8 @@ _POLICY_REFUSAL = re.compile(r'admission webhook "|failed calling webhook "|Vali
 
 
 def require_writes_allowed(cluster: ClusterContext, state: ScenarioState) -> None:
-    """Raises UnsupportedError for such a write. The component can't be blamed for what followed from it."""
+    """Raises UnsupportedError if a shared cluster's protection, policy or quota refused a component."""
+    # The component can't be blamed for what followed from such a refusal.
     is_shared = bool(cluster.ownership and cluster.ownership.strict)
     for call in state.history.calls:
         is_blocked = call.is_blocked or (is_shared and _is_refused_by_policy(call, state.log))

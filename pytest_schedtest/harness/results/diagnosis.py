@@ -1,4 +1,4 @@
-"""Tells a lost wake-up from a wrong refusal, by restarting the scheduler."""
+"""Restarts the scheduler to find out whether it missed an event or really refuses a pod."""
 
 from collections.abc import Collection
 
@@ -19,7 +19,7 @@ async def diagnose(
     waiter: Waiter,
     awaited: Collection[Key],
 ) -> str:
-    """Says what a new process, with no faults and no memory, does about the pods whose bind never came."""
+    """Restarts the scheduler without faults, and describes whether it then binds the `awaited` pods."""
     schedulers, history = installed.schedulers(), state.history
     if not schedulers or not all(component.running for component in schedulers):
         return "not tried, since the scheduler was not running"

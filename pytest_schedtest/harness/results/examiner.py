@@ -31,7 +31,7 @@ from pytest_schedtest.harness.sync.synchronizer import Progress
 
 @dataclass(eq=False)
 class Examiner:
-    """Unlike `judge`, this acts on the cluster: it sends a last canary, and may restart the scheduler."""
+    """Gathers a finished scenario's failures for `judge`. It sends a canary, and may restart schedulers."""
 
     runner: ScenarioRunner
     rules: VerdictRules
@@ -39,7 +39,7 @@ class Examiner:
     _is_disturbed: bool = False
 
     async def examine(self, error: Exception | None) -> Observations:
-        """`error` is the exception that cut the steps short, if one did."""
+        """Runs the final checks and returns what they found. `error` is what ended the steps, if any."""
         log = self.runner.state.log
         try:
             if error is None:
@@ -59,7 +59,7 @@ class Examiner:
 
     async def _examine_failures(self, failures: list[Failure], ended: float) -> Observations:
         cluster, installed, state = self.runner.cluster, self.runner.installed, self.runner.state
-        if not any(map(is_serious, failures)):  # Those are the component's fault, whatever the cluster did.
+        if not any(map(is_serious, failures)):  # A crash, hang or violation is always the component's fault.
             if failures or cluster.ownership:
                 await require_controllers_still_work(cluster, state.header.controllers)
             if len(failures) == 1 and isinstance(failures[0], UnmetConditions):
@@ -96,7 +96,7 @@ class Examiner:
 
 
 async def find_failures(runner: ScenarioRunner, error: Exception | None) -> list[Failure]:
-    """Returns the failure of the last step, if it is `error`, and every crash and broken invariant."""
+    """Returns every failure of a scenario: `error` if it is one, crashes and broken invariants."""
     cluster, history = runner.cluster, runner.state.history
     # A bind may still be under inspection, or not yet be in the informer cache.
     await cluster.notifier.until(lambda: not history.is_writing(), cluster.scale)

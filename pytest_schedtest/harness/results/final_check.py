@@ -1,7 +1,4 @@
-"""Asks the scheduler for proof of life at the end of a scenario.
-
-This makes sure that a hang or a slow crash is charged to the scenario in which it began.
-"""
+"""Checks that the scheduler still works when a scenario ends, so that a hang fails the right scenario."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,16 +14,16 @@ from pytest_schedtest.kube.resources import PODS
 
 @dataclass(eq=False)
 class FinalCheck:
-    """Runs after the scenario's last step, and before anything is cleaned up."""
+    """Checks that the scheduler has not hung or crashed, after the last step and before the clean-up."""
 
     installed: InstalledTarget
     state: ScenarioState
     waiter: Waiter
     liveness: LivenessChecker
     has_removed_obstacles: bool = False
-    """The check has deleted the scenario's waiting pods, or released its faults."""
+    """Whether the check has deleted the scenario's pending pods, or released its faults."""
     has_moved_pods: bool = False
-    """The pods that a failed step was waiting for are no longer as that step left them."""
+    """Whether the check may have deleted or bound the pods that a failed step was waiting for."""
 
     def __post_init__(self) -> None:
         history = self.state.history
@@ -34,7 +31,7 @@ class FinalCheck:
         self._has_blocking_fault = history.may_block_scheduler() or is_paused
 
     async def run(self, failures: list[Failure], *, has_failed: bool) -> list[Failure]:
-        """Returns the failures, with any hang or crash before them. They may have followed from it.
+        """Checks for a hang or a crash, and returns it followed by `failures`, which it may have caused.
 
         `has_failed` says that the verdict is `failed` whatever this finds, so that no fault is released.
         """
@@ -83,14 +80,12 @@ class FinalCheck:
             raise self.liveness.no_answer(to_canary=installed.answers_canaries)
 
     async def _wait(self, answered: Callable[[], bool]) -> bool:
-        """A correct scheduler may be blocked by a fault, or serve pods strictly in order of arrival.
-
-        So it is hung only if it stays silent when the faults and the scenario's waiting pods are gone.
-        """
+        """Returns whether the scheduler answers, if need be after faults and pending pods are removed."""
         state, responders = self.state, self.installed.responders()
         seconds = state.target.settle * self.waiter.deadlines.scale if self._has_blocking_fault else None
         if await self.liveness.wait_for_answer(answered, seconds):
             return True
+        # A correct scheduler may be blocked by a fault, or serve pods strictly in order of arrival.
         waiting = list(filter(state.is_waiting, state.pods.values()))
         if not (waiting or self._has_blocking_fault) or not all(one.running for one in responders):
             return False

@@ -1,4 +1,4 @@
-"""A failure, written out for the person who has to fix it."""
+"""Formats a finding: the text of a failure, with the step, the requests and the components' logs."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ def as_sections(sections: dict[str, list[str]]) -> Iterator[str]:
 
 
 def request_timeline(state: ScenarioState, about: Collection[Key]) -> list[str]:
-    """Returns the steps and relevant requests in order. If they are too many, those for `about` stay."""
+    """Returns the steps and relevant requests as lines, in order. Requests for `about` are cut last."""
     relevant = [call for call in state.history.calls if _is_relevant(call, state)]
     ranked = sorted(relevant, key=lambda call: (call.key in about or bool(call.fault), call.began))
     half = _MOST_REQUESTS // 2

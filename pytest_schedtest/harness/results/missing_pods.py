@@ -48,7 +48,7 @@ async def explain_missing_pods(
     condition: Condition,
     selection: Selection,
 ) -> str:
-    """Returns nothing if enough pods were made, or if a component may be the reason that they were not."""
+    """Returns why the set-up or the cluster created too few pods, or "" if a component may be at fault."""
     ever = {**state.log.deleted[PODS.id], **state.pods}
     made = selection.among(ever)
     needed = condition.count.min if condition.count else 0 if condition.is_ in ("gone", "removed") else 1
@@ -68,7 +68,7 @@ async def explain_missing_pods(
 def _explain_workload(
     state: ScenarioState, condition: Condition, family: Workloads, pods: Iterable[Obj], *, is_short: bool
 ) -> str:
-    """`pods` are all that have ever existed. `is_short` says that they are too few for the check."""
+    """Returns why a workload lacks pods, or "". `is_short` says that the check needs more than exist."""
     resource, workload = family[0]
     own = [pod for pod in pods if _is_made_by(pod, workload)]
     what = f"the {resource.kind} {name_of(workload)}"
@@ -79,7 +79,7 @@ def _explain_workload(
         return f"no controller makes the pods of {what}; add {unnamed} to the scenario's 'controllers'"
     written = {call.uid for call in state.history.calls if call.took_effect}
     if any(uid_of(one) in written for _, one in family):
-        return ""  # A component wrote the workload, so it answers for what becomes of it.
+        return ""  # A component wrote the workload, so it is responsible for the pods.
     refusals = (condition_of(one, "ReplicaFailure").get("message") for _, one in family)
     is_waiting = any(not node_of(pod) and key_of(pod) in state.pods for pod in own)
     # A count of bound pods can also be short because the replacement for a removed pod was refused.
@@ -110,7 +110,7 @@ async def _workloads_of(cluster: ClusterContext, selection: Selection) -> Worklo
 
 
 def _group_by_owner(workloads: Workloads) -> list[Workloads]:
-    """Returns each workload that no other one owns, followed by those that it owns."""
+    """Groups workloads by owner: each top-level workload, followed by the workloads that it owns."""
     uids = {uid_of(workload) for _, workload in workloads}
     return [
         [(resource, workload), *(entry for entry in workloads if uid_of(workload) in owner_uids(entry[1]))]
@@ -129,6 +129,7 @@ def _is_made_by(pod: Obj, workload: Obj) -> bool:
 
 
 def _wanted_pods(workload: Obj) -> int:
-    """A suspended Job wants no pods. It may be for a component to admit it."""
+    """Returns the workload's `replicas` or `parallelism`, or 0 if it is suspended."""
     spec = workload["spec"]
+    # A suspended Job may be waiting for a component to admit it.
     return 0 if spec.get("suspend") else int(spec.get("replicas", spec.get("parallelism", 1)))

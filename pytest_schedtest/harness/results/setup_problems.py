@@ -47,7 +47,7 @@ _FINALIZER_OWNERS = {
 
 @dataclass(eq=False)
 class SetupProblemFinder:
-    """Each `_explain` method says why the cluster or the set-up is at fault, or returns nothing."""
+    """Finds out whether the cluster or the set-up caused a failure. `_explain*` return a reason, or ""."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -55,7 +55,7 @@ class SetupProblemFinder:
     resolver: Resolver
 
     async def check(self, failure: UnmetConditions) -> None:
-        """Raises HarnessError if all that a step missed was for the cluster or the set-up to bring about."""
+        """Raises HarnessError if the cluster or the scenario's set-up explains the unmet conditions."""
         # A count of requests that is too low follows from the objects' state, if that is checked beside it.
         about_objects = [condition for condition in failure.conditions if condition.requests is None]
         if len(about_objects) < len(failure.conditions) and not failure.timed_out:
@@ -71,7 +71,7 @@ class SetupProblemFinder:
             )
 
     async def _agent_finishes(self) -> bool:
-        """The scheduler may be waiting for a pod to start or to go, as it does for a victim of preemption."""
+        """Returns whether the node agent starts and removes its pods in time. Preemption waits for that."""
         cluster = self.cluster
         return await cluster.notifier.until(lambda: cluster.agent.idle, WORK_SECONDS * cluster.scale)
 
@@ -152,7 +152,8 @@ class SetupProblemFinder:
         )
 
     def _explain_status(self, condition: Condition, kind: str, obj: Obj) -> str:
-        """Only a controller writes the status of such an object, and only the binder binds a claim."""
+        """Returns why the cluster is at fault for an unmet `match` on a controller's status, or ""."""
+        # Only a controller writes the status of these kinds, and only the binder binds a claim.
         if kind not in _STATUS_WRITERS or condition.is_ or not isinstance(condition.match, dict):
             return ""
         rest = {key: value for key, value in condition.match.items() if key != "status"}
@@ -183,10 +184,11 @@ class SetupProblemFinder:
         return f"only the cluster acts on {what}, and nothing that a component does stands in its way"
 
     async def _explain_unbound_claim(self, condition: Condition, pod: Obj) -> str:
-        """No scheduler may bind a pod before its claims are bound, and none binds a claim by itself."""
+        """Returns why the cluster is at fault for a pod's unbound PersistentVolumeClaim, or ""."""
         names = [
             dig(volume, "persistentVolumeClaim", "claimName") for volume in pod["spec"].get("volumes") or ()
         ]
+        # No scheduler may bind a pod before its claims are bound, and none binds a claim by itself.
         if not any(names) or self._has_other_duties or self.state.is_held(pod):
             return ""
         claims, _ = await self.cluster.client.read_all(CLAIMS, key_of(pod)[0])
@@ -219,7 +221,7 @@ class SetupProblemFinder:
         return f"the node agent did not {verb} pod {name_of(pod)}; {hint}"
 
     def _needs_controller(self, controller: str, duty: str) -> str:
-        """Returns nothing if the scenario names the controller."""
+        """Returns advice to add the controller to `controllers`, or "" if the scenario lists it already."""
         if loop_name(controller) in map(loop_name, self.state.header.controllers):
             return ""
         return f"only the controller {controller} {duty}; add it to the scenario's 'controllers'"

@@ -21,7 +21,7 @@ _EARLIER_LOG_LINES = 50
 
 
 class WatchFault(NamedTuple):
-    """One time that a fault paused or ended a watch."""
+    """A record of one occasion on which a fault paused or ended a watch."""
 
     action: str
     resource: str
@@ -31,7 +31,7 @@ class WatchFault(NamedTuple):
 
 @dataclass(frozen=True)
 class ScenarioSnapshot:
-    """Nothing in it changes when the cluster does, so it can be read outside the harness's event loop."""
+    """A copy of a scenario's steps, requests, changes and logs, safe to read outside the event loop."""
 
     began: float
     ended: float
@@ -48,7 +48,7 @@ class ScenarioSnapshot:
 
 
 def take_snapshot(runner: ScenarioRunner, *, with_logs: bool) -> ScenarioSnapshot:
-    """Call it on the harness's event loop."""
+    """Copies what happened in a scenario, for its report. Call this on the harness's event loop."""
     installed, state = runner.installed, runner.state
     log, history = state.log, state.history
     pods = {f"pod-{name}": component for name, component in installed.pod_processes.items()}

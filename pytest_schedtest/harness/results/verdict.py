@@ -14,7 +14,7 @@ from pytest_schedtest.target.model import KnownIssue
 
 
 class Verdict(StrEnum):
-    """docs/running.md says what each verdict means to pytest."""
+    """The outcome of a scenario. docs/running.md says how pytest shows each verdict."""
 
     PASSED = "passed"
     FAILED = "failed"
@@ -26,7 +26,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class VerdictRules:
-    """What the scenario, the target and the options say about a failure."""
+    """The settings that decide a failure's verdict: the level, any known issue, and strict mode."""
 
     level: Literal["must", "should"] = "must"
     known_issue: KnownIssue | None = None
@@ -38,18 +38,18 @@ class Observations:
     """What `Examiner` found when a scenario had ended. With neither an error nor a finding, it passed."""
 
     error: Exception | None = None
-    """What kept the scenario from being judged."""
+    """The exception that kept the scenario from being judged."""
     finding: Finding | None = None
     last_step: StepRecord | None = None
     ended: float | None = None
     objects: Sequence[Obj] = ()
-    """The scenario's objects, before anything was done to find the cause."""
+    """The scenario's objects as they were before the final check and the diagnostic restart."""
     are_processes_disturbed: bool = False
 
 
 @dataclass(frozen=True)
 class ScenarioResult:
-    """A verdict, with one line that gives its reason, and the whole text behind that."""
+    """The result of one scenario: its verdict, a one-line reason, and the full text of any failure."""
 
     verdict: Verdict
     reason: str = ""
@@ -59,13 +59,13 @@ class ScenarioResult:
     known: str = ""
     """The reason of the known issue that covers the failure."""
     moment: float | None = None
-    """When the scenario went wrong."""
+    """When the scenario went wrong, on the monotonic clock."""
     objects: Sequence[Obj] = ()
     error: Exception | None = None
-    """Why the verdict is `unsupported` or `error`."""
+    """The exception behind a verdict of `unsupported` or `error`."""
     unexpected_pass: bool = False
     reuse_processes: bool = False
-    """The components' processes are fit to serve the next scenario."""
+    """Whether the components' processes can be reused for the next scenario."""
 
     @property
     def has_evidence(self) -> bool:
@@ -123,5 +123,5 @@ def verdict_of(failures: Sequence[Failure], rules: VerdictRules) -> Verdict:
 
 
 def is_serious(failure: Failure) -> bool:
-    """Whether it is a crash, a hang or a broken invariant, which is never merely advisory."""
+    """Whether a failure is a crash, a hang or a broken invariant. Such a failure is never advisory."""
     return isinstance(failure, Violation | Hang)

@@ -17,7 +17,7 @@ _MOST_ROUNDS = 3
 
 @dataclass(eq=False)
 class ScenarioCleanup:
-    """Adds what was written through the proxy to the scenario's `CleanupTracker`, and undoes it all."""
+    """Removes the objects that a scenario, its components and the test's API client have created."""
 
     cluster: ClusterContext
     state: ScenarioState
@@ -31,8 +31,8 @@ class ScenarioCleanup:
     async def remove_objects(self, lasting: CleanupTracker | None) -> bool:
         """Ends the scenario's faults and controllers, and removes its objects.
 
-        `lasting` takes over what the components made outside the scenario's namespaces. Returns False if a
-        component keeps putting objects back. Stop it, and call `remove_leftovers`.
+        Objects that components created outside its namespaces are kept, and tracked by `lasting`. Returns
+        False if a component keeps recreating objects: stop it, and call `remove_leftovers`.
         """
         cluster, state = self.cluster, self.state
         cluster.proxy.dismiss(self._test_client)
@@ -76,7 +76,7 @@ class ScenarioCleanup:
                 continue
             resource = await self.cluster.discovery.by_plural(call.resource, call.group)
             if resource is None:
-                continue  # The object went with its definition.
+                continue  # The object was deleted with its CRD.
             is_inside = tracker.owns(resource, call.key)
             if call.resource == "leases" and call.by != self._test_client.name and not is_inside:
                 continue  # A running process holds the Lease.

@@ -33,7 +33,7 @@ from pytest_schedtest.kube.resources import NAMESPACES
 
 
 class ScenarioRunner:
-    """Builds the parts that a scenario needs, and hands each of them what it uses.
+    """Runs one scenario: builds its state, checkers and synchronizer, and performs its steps.
 
     Call `begin`, then `perform` for each step, then `finish`. `HarnessSession.end` cleans up afterwards.
     """
@@ -70,13 +70,13 @@ class ScenarioRunner:
             perform_steps=self.perform_steps,
         )
         self.synchronizes = True
-        """If False, the caller sees to it that the components keep up with the steps."""
+        """Whether to wait for the components before each write. If False, the caller must do that."""
         self.file_place: Place | None = None
-        """Where the scenario's file begins. Unlike a Python test, a file can check only with its steps."""
+        """Where the scenario begins in its YAML file, or None for a Python test."""
         self._exits = ExitStack()
 
     async def begin(self) -> None:
-        """Starts to record, and creates the scenario's namespace."""
+        """Starts recording changes and requests, and creates the scenario's namespace."""
         cluster, state = self.cluster, self.state
         cluster.cache.listeners.append(state.log.on_change)
         self._exits.callback(cluster.cache.listeners.remove, state.log.on_change)
@@ -93,7 +93,7 @@ class ScenarioRunner:
             await self._watch_always()
 
     async def perform(self, written: WrittenStep) -> Any:
-        """Performs a step, and returns what it made or found. For a list of items, it returns a list."""
+        """Performs a step, and returns the object that it created or found, or a list for many items."""
         steps, place = self.state.log.steps, written.place
         text = f"{written.verb}: {one_line(self.cluster.proxy.redactor.without_data(written.body))}"
         steps.append(StepRecord(len(steps) + 1, text, place, time.monotonic()))
@@ -117,7 +117,7 @@ class ScenarioRunner:
         )
 
     async def perform_steps(self, steps: list[Any]) -> None:
-        """Performs steps that are written as in a file."""
+        """Parses and performs a list of steps in the format of a scenario file."""
         for written in read_steps(steps, None):
             await self.perform(written)
 
@@ -128,7 +128,7 @@ class ScenarioRunner:
         return self.cleanup.admit_test_client().token
 
     async def finish(self) -> None:
-        """Gives late faults and `always` conditions their chance, and checks that something was tested."""
+        """Waits for unfired faults and `always` conditions, then checks that something was tested."""
         faults, began = self.state.faults, time.monotonic()
         await self.sync.wait(Progress.IDLE)
         if self.state.header.always is not None or not faults.all_fired():

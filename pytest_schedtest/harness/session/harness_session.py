@@ -26,7 +26,7 @@ _CLUSTER = "the cluster"
 
 
 class HarnessSession:
-    """Starts each thing on first use, and replaces what has broken. A failed start is not tried again."""
+    """Starts the cluster and target on first use, and replaces broken ones. A failed start is final."""
 
     def __init__(self, make_cluster: Callable[[], Cluster], *, scale: float = 1, fresh: bool = False) -> None:
         self._make_cluster = make_cluster
@@ -36,7 +36,7 @@ class HarnessSession:
         self._opening: asyncio.Task[ClusterContext] | None = None
         self._supervisor: ProcessSupervisor | None = None
         self._start_failures: dict[object, NotStartedError] = {}
-        """The errors of the cluster, of a target by its name, and of a target with certain params."""
+        """The errors of failed starts, keyed by `_CLUSTER`, a target's name, or its name and params."""
         self._late_problems: list[LateProblem] = []
 
     @property
@@ -50,7 +50,7 @@ class HarnessSession:
         )
 
     async def begin(self, header: ScenarioHeader, target: Target, *, fresh: bool = False) -> ScenarioRunner:
-        """Returns a runner that is ready for its first step. Raises one of `CANNOT_JUDGE`."""
+        """Starts a scenario, and returns its runner. Raises one of `CANNOT_JUDGE` if it can't start."""
         if lack := header.lack_in_target(target):
             raise lack
         params = {**target.params, **header.params}

@@ -1,4 +1,4 @@
-"""The event loop behind the synchronous API."""
+"""Runs the harness's asyncio event loop in a thread, for synchronous callers such as pytest."""
 
 import asyncio
 import threading
@@ -21,7 +21,7 @@ class LoopThread:
         self._thread.start()
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """Returns the result of a coroutine. If the caller is interrupted, the coroutine is cancelled."""
+        """Runs a coroutine on the loop and returns its result. An interruption cancels the coroutine."""
         over = threading.Event()
 
         async def guarded() -> T:

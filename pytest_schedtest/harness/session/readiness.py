@@ -19,7 +19,7 @@ _BIND_ANOTHER: list[Any] = [
 
 
 async def check_readiness(runner: ScenarioRunner) -> None:
-    """Performs the target's `ready` steps once, and finds out how its scheduler can prove that it works."""
+    """Runs the target's `ready` steps once, and tests that its scheduler answers a canary or a trial bind."""
     installed, waiter, target = runner.installed, runner.waiter, runner.installed.target
     is_first = not installed.passed_readiness
     if is_first:
@@ -28,7 +28,7 @@ async def check_readiness(runner: ScenarioRunner) -> None:
     expects_answer = target.has_scheduler and (installed.answers_canaries or is_first)
     if expects_answer:
         installed.answers_canaries = await installed.canary.ask(runner.state.templates, waiter.until)
-    # The canary speaks for the scheduler alone. A process that never lists anything is waited for once.
+    # A canary tests only the scheduler. A process that never lists anything is waited for only once.
     awaited = [
         one for one in installed.components.values() if one.running and one.name not in installed.silent
     ]
@@ -45,7 +45,7 @@ async def check_readiness(runner: ScenarioRunner) -> None:
 
 
 async def explain_start_failure(runner: ScenarioRunner, error: Exception) -> NotStartedError:
-    """Returns the error to report, with the components' logs."""
+    """Returns a NotStartedError that says why the target did not get ready, with the components' logs."""
     installed, state = runner.installed, runner.state
     problem = StartProblem.COMMAND if isinstance(error, ComponentStartError) else StartProblem.OTHER
     reason, lines = str(error), []
@@ -69,7 +69,7 @@ async def explain_start_failure(runner: ScenarioRunner, error: Exception) -> Not
 
 
 async def _require_not_hung(runner: ScenarioRunner) -> None:
-    """The scheduler has ignored a canary and a trial bind. It may do so by design, or it may have hung."""
+    """Raises Hang if a scheduler that ignored a canary and a trial bind did not do so by design."""
     if runner.installed.passed_readiness:  # An earlier process did answer canaries.
         runner.installed.answers_canaries = True
         raise runner.liveness.no_answer(to_canary=True)

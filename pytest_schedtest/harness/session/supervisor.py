@@ -40,19 +40,19 @@ class LateProblem(NamedTuple):
 
 @dataclass(eq=False)
 class ProcessSupervisor:
-    """Reuses processes from one scenario to the next for as long as they are known to work."""
+    """Restarts a target's processes when needed, and reuses them across scenarios while they work."""
 
     cluster: ClusterContext
     installed: InstalledTarget
     report: Callable[[LateProblem], None]
     _must_restart: bool = True
     _last: ScenarioRunner | None = None
-    """The last scenario, until the processes that served it have been checked."""
+    """The runner of the last scenario, kept until the processes that served it have been checked."""
     _last_callers: set[Caller] = field(default_factory=set)
-    """Identifies those processes. The clean-up may have replaced some of them."""
+    """The proxy's identities of the last scenario's processes. The clean-up may have replaced some."""
 
     async def prepare(self, params: Mapping[str, Any], *, fresh: bool) -> None:
-        """Makes sure that working processes run with these params. Raises NotStartedError."""
+        """Starts or reuses the target's processes, with these params. Raises NotStartedError."""
         installed, target = self.installed, self.installed.target
         have_params_changed = target.lasting_params(installed.params) != target.lasting_params(params)
         installed.params = params
@@ -64,7 +64,7 @@ class ProcessSupervisor:
                 return
             is_first = not installed.passed_readiness
             runner = await self._restart()
-            if is_first and runner.state.log.steps:  # Its steps and clean-up are followed up as a scenario's.
+            if is_first and runner.state.log.steps:  # Treat the `ready` steps like a scenario.
                 self._remember(runner)
                 await self.check_processes()
                 await self._restart_busy_helpers()
@@ -83,7 +83,7 @@ class ProcessSupervisor:
         self._look_for_crashes(runner)
 
     async def check_processes(self) -> None:
-        """Looks for a hang since the last scenario. This also waits for a process that is slow to exit."""
+        """Reports any process that has hung or crashed since the last scenario, and marks it for restart."""
         runner = self._last
         if runner is None or not self._look_for_crashes(runner):
             return
@@ -123,9 +123,9 @@ class ProcessSupervisor:
         return runner
 
     async def _clean_up(self, runner: ScenarioRunner, lasting: CleanupTracker | None = None) -> None:
-        """`lasting` takes over what the components have made outside the scenario's namespaces."""
+        """Removes a scenario's objects, after stopping the processes that could interfere."""
         history, components = runner.state.history, self.installed.long_running()
-        # An operator would put back what is removed, at a moment that nothing shows.
+        # An operator would recreate removed objects at an unknown time, so it is stopped meanwhile.
         writers = set() if lasting else {call.by for call in history.calls if call.is_real_write}
         paused = [one for one in components if one.spec.role == "operator" and one.name in writers]
         # A held request, or a client that is backing off from a broken read, would delay the next scenario.
@@ -153,7 +153,7 @@ class ProcessSupervisor:
         await self.installed.stop_all()
 
     async def _restart_busy_helpers(self) -> None:
-        """Replaces each process that has had work to do, and that can't be asked for proof of life."""
+        """Restarts each component that had work in the last scenario, and that no canary can test."""
         installed, runner, self._last = self.installed, self._last, None
         if runner is None:
             return

@@ -1,1 +1,1 @@
-"""What one scenario has done so far, and waiting for what it expects next."""
+"""The state of one running scenario: its namespaces, variables, events, faults and deadlines."""

@@ -8,7 +8,7 @@ from pytest_schedtest.proxy.faults.fault import Fault
 
 
 class ArmedFaults:
-    """Knows each fault by its name, and which faults must fire for the scenario to prove anything."""
+    """Holds a scenario's faults by name, and tracks which of them are required to fire."""
 
     def __init__(self) -> None:
         self.by_name: dict[str, Fault] = {}

@@ -1,4 +1,4 @@
-"""Whether a component has had any part in a scenario."""
+"""Finds out whether a component was active during a scenario."""
 
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.state.event_log import EventLog
@@ -32,10 +32,7 @@ def was_given_work(component: Component, log: EventLog) -> bool:
 
 
 def may_do_more_than_schedule(installed: InstalledTarget, log: EventLog) -> bool:
-    """Whether a component may have had a duty other than placing pods, such as making or removing objects.
-
-    That is so if a helper was at work, or if there is a custom resource, which a scheduler may serve too.
-    """
+    """Whether a non-scheduler was active, or a custom resource, which a scheduler may serve, changed."""
     responders = installed.responders()
     callers = {call.by for call in log.history.calls}
     return any(map(is_custom_group, log.changed_groups())) or any(

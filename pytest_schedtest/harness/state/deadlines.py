@@ -1,4 +1,4 @@
-"""How long a component may take. Every figure but the allowances here comes from its target file."""
+"""Computes how long a component may take to respond, from the timings in its target file."""
 
 import time
 from collections.abc import Sized
@@ -8,10 +8,10 @@ from pytest_schedtest.harness.components.installed_target import STARTUP_SECONDS
 from pytest_schedtest.proxy.recording.history import History
 
 WORK_SECONDS = 5.0
-"""The allowance for the work itself, beyond back-off and retry periods."""
+"""The seconds that a component gets for its work, in addition to back-off and retry periods."""
 
 _INSTALLATION_SECONDS = 120.0
-"""The allowance for pulling and starting a scheduler that the target only installs."""
+"""The seconds allowed for pulling and starting a scheduler that the target installs from manifests."""
 _PODS_PER_SECOND = 10
 _RETRIES_AWAITED = 5
 _SLOW_REQUEST = 1.0
@@ -30,12 +30,12 @@ class Deadlines:
     scale: float
 
     def answer_seconds(self) -> float:
-        """Returns the time for one answer, which may have to queue behind those for all the other pods."""
+        """Returns the seconds that a component gets to act on a change. It grows with the number of pods."""
         target, work = self.installed.target, WORK_SECONDS + len(self.pods) // _PODS_PER_SECOND
         return (target.max_backoff + 2 * target.retry_period + work) * self.scale
 
     def reconnect_seconds(self) -> float:
-        """Returns a client's pause before it reads again. It doubles with each fault that broke a read."""
+        """Returns the seconds that a client may wait before it reconnects. Each broken read doubles it."""
         reconnects = sum(
             len(fault.fired)
             for fault in self.history.faults
@@ -44,7 +44,7 @@ class Deadlines:
         return min(2.0 ** min(reconnects, 10), _LONGEST_RECONNECT) * self.scale if reconnects else 0
 
     def due(self, began: float) -> float:
-        """Returns when an answer that has been awaited since `began` is overdue.
+        """Returns the deadline, on the monotonic clock, of a wait for a component that began at `began`.
 
         The clock starts again when a process comes up, when a fault gives it cause to back off, and when the
         API server is slow to answer one of its requests.
@@ -62,7 +62,7 @@ class Deadlines:
         return max(start, self._last_stall(began)) + self.answer_seconds() + self.reconnect_seconds()
 
     def _last_stall(self, began: float) -> float:
-        """Returns when the API server last kept a component waiting, up to a limit."""
+        """Returns when the last slow API request ended, but at most `_LONGEST_STALL` after `began`."""
         now = time.monotonic()
         ends = (
             call.ended or now

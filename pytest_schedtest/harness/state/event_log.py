@@ -17,7 +17,7 @@ LogEvent = Call | Change
 
 
 class StepRecord(NamedTuple):
-    """A step that has begun."""
+    """A record of a step that has begun: its number, text, source line and start time."""
 
     number: int
     text: str
@@ -26,7 +26,7 @@ class StepRecord(NamedTuple):
 
 
 class EventLog:
-    """Indexes what the informer cache and the proxy report, and passes each event on to `listeners`."""
+    """Records a scenario's object changes, API requests and steps, and passes events to `listeners`."""
 
     def __init__(self, is_foreign: Callable[[str], bool]) -> None:
         self.began = time.monotonic()
@@ -112,7 +112,7 @@ class EventLog:
 
 
 def _is_actionable(change: Change) -> bool:
-    """Events, Leases and a pod's status only report what is happening, so no component must act on them."""
+    """Whether a component may have to act on a change. Events, Leases and pod status don't count."""
     if change.resource_id == PODS.id and change.old and change.new:
         old, new = change.old, change.new
         return bool(old["spec"] != new["spec"]) or is_terminating(old) != is_terminating(new)

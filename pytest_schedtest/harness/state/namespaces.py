@@ -10,13 +10,13 @@ class Namespaces:
     """Translates between the aliases that a scenario uses and the real names in the cluster."""
 
     run_prefix: str
-    """Begins the name of every namespace that the harness makes on this cluster."""
+    """The name prefix of every namespace that the harness creates on this cluster."""
     own: str
     aliases: dict[str, str] = field(default_factory=dict)
     """The real name of each further namespace, by its alias."""
 
     def real_name(self, alias: str | None) -> str:
-        """Returns the scenario's own namespace for None, and any name that is no alias as it is."""
+        """Returns the real name for an alias, the scenario's namespace for None, or else the name given."""
         return self.aliases.get(alias, alias) if alias else self.own
 
     def is_foreign(self, name: str) -> bool:
@@ -24,7 +24,7 @@ class Namespaces:
         return name.startswith(self.run_prefix) and not f"{name}-".startswith(f"{self.own}-")
 
     def short_name(self, key: Key) -> str:
-        """Returns an object's name as the scenario would write it."""
+        """Returns `name` for an object in the scenario's namespace or in none, or else `alias/name`."""
         namespace, name = key
         alias = next((alias for alias, real in self.aliases.items() if real == namespace), namespace)
         return name if namespace in ("", self.own) else f"{alias}/{name}"

@@ -25,18 +25,18 @@ class Resolver:
     _resources: dict[tuple[str, str], Resource] = field(default_factory=dict)
 
     async def select(self, reference: Reference) -> Selection:
-        """Looks up the reference's kind, and starts to watch it."""
+        """Resolves a reference to a Selection, and starts an informer for the reference's kind."""
         resource = await self.cluster.resource(reference.kind_name, reference.api_version)
         self._resources[reference.kind_name, reference.api_version] = resource
         return self.select_again(reference)
 
     def select_again(self, reference: Reference) -> Selection:
-        """Like `select`, for a kind that was looked up before. Its definition may be gone by now."""
+        """Resolves a reference whose kind `select` has looked up before, even if its CRD is now gone."""
         resource = self._resources[reference.kind_name, reference.api_version]
         return Selection(reference, resource, self.state.namespaces.real_name)
 
     def pattern(self, requests: RequestFilter, *, pod: str | None, namespace: str | None) -> Pattern:
-        """`pod` and `namespace` are the keys that are written beside the request filter."""
+        """Converts a request filter, and the `pod` and `namespace` beside it, to the proxy's Pattern."""
         self.state.require_feature("proxy")
         if requests.by == DEPLOYED and DEPLOYED not in self.installed.components:
             self.state.require_feature("images")
@@ -48,14 +48,12 @@ class Resolver:
         )
 
     async def find_existing(self, reference: Reference) -> tuple[Resource, list[Obj]]:
-        """Returns the objects that a step is to change.
-
-        If there are none, that is the scenario's mistake, unless a component removed them.
-        """
+        """Returns the objects that a step is to change. Raises InputError if there are none."""
         selection = await self.select(reference)
         if found := selection.among(self.cluster.cache.objects(selection.resource)):
             return selection.resource, found
         subject = reference.subject()
+        # If a component removed the object, that is its failure, and not the scenario's mistake.
         for call in self.state.history.calls:
             is_removal = call.took_effect and (call.verb == "delete" or call.is_eviction)
             if is_removal and call.resource_id == selection.resource.id and call.key == selection.key:

@@ -44,7 +44,7 @@ class ScenarioState:
         self.pods = cluster.pods
         self.faults = ArmedFaults()
         self.request_patterns: list[Pattern] = []
-        """The requests that conditions have asked about. A finding shows them."""
+        """The request patterns that conditions have used. A failure message lists the matching requests."""
         self.is_held: Callable[[Obj], bool] = lambda _: False
         """Whether the target's permit driver holds a pod."""
         self.hold_location = ""

@@ -1,4 +1,4 @@
-"""Waits that end as soon as something goes wrong in the background."""
+"""Waits for a scenario's states, and ends the wait early on a crash or another background failure."""
 
 import time
 from collections.abc import Callable
@@ -13,12 +13,12 @@ from pytest_schedtest.process.child import describe_exit
 
 
 class Waiter:
-    """Every wait raises the first crash, broken invariant or broken `always` condition that it finds."""
+    """Waits with deadlines. A wait raises any crash, broken invariant or broken `always` condition."""
 
     def __init__(self, cluster: ClusterContext, installed: InstalledTarget, state: ScenarioState) -> None:
         self.deadlines = Deadlines(installed, state.history, state.pods, cluster.scale)
         self.failures: list[Failure] = []
-        """The failures that no step was waiting for."""
+        """The failures found in the background, such as broken invariants and `always` conditions."""
         self.interruption: Failure | None = None
         """A failure that ends the current step at its next wait."""
         self.health_checks: list[Callable[[], None]] = [cluster.check]
@@ -46,7 +46,7 @@ class Waiter:
         ]
 
     def check(self) -> None:
-        """Raises whatever has gone wrong so far."""
+        """Raises the first harness error, failure or crash that has occurred so far, if any."""
         for health_check in self.health_checks:
             health_check()
         if self.interruption:
@@ -55,7 +55,7 @@ class Waiter:
             raise failures[0]
 
     async def until(self, reached: Callable[[], object], due: Callable[[], float] | None = None) -> bool:
-        """Returns whether a state is reached in time.
+        """Waits until `reached` is true, and returns False if the deadline passes first.
 
         `due` gives the deadline, which may move later. The default is that for a component's answer.
         """
@@ -71,10 +71,10 @@ class Waiter:
         return True
 
     async def within(self, seconds: float, reached: Callable[[], object]) -> bool:
-        """Returns whether a state is reached within so many seconds."""
+        """Waits until `reached` is true, and returns False if `seconds` pass first."""
         end = time.monotonic() + seconds
         return await self.until(reached, lambda: end)
 
     async def pass_time(self, seconds: float) -> None:
-        """Waits on the clock. Use it only for back-off, and for behaviour that is itself about time."""
+        """Sleeps for `seconds`. Use it only for back-off, and for behaviour that is itself about time."""
         await self.within(seconds, lambda: False)

@@ -29,7 +29,7 @@ VERBS: dict[str, type["Step"]] = {}
 
 @dataclass(frozen=True)
 class StepContext:
-    """The parts of the harness that steps act through."""
+    """The parts of the harness that a step uses, such as the cluster, the state and the waiter."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -42,7 +42,7 @@ class StepContext:
     applier: Applier
     permit_driver: PermitDriver | None
     perform_steps: Callable[[list[Any]], Awaitable[None]]
-    """Performs steps that are written as in a file."""
+    """A function that performs a list of steps in the format of a scenario file."""
 
     @property
     def permit(self) -> PermitDriver:
@@ -51,7 +51,7 @@ class StepContext:
         return cast("PermitDriver", self.permit_driver)
 
     def save(self, name: str | None, value: Any) -> None:
-        """Stores the variable that a step's key `as` names, if it has that key."""
+        """Saves a value as the variable `name`, which comes from a step's key `as`. None saves nothing."""
         if name:
             self.state.variables.values[name] = value
 
@@ -65,11 +65,11 @@ class Step(Model):
 
     verb: ClassVar[str]
     text_key: ClassVar[str] = ""
-    """The key that a plain text stands for, as `component` in `stop: scheduler`."""
+    """The field that is set when the step's body is a plain string, as `component` in `stop: scheduler`."""
     takes_list: ClassVar[bool] = False
-    """A list under this verb is one step. Under other verbs it is one step for each item."""
+    """Whether a list under this verb is a single step. If False, each item is a step of its own."""
     forms: ClassVar[Sequence[type[Model] | Obj]] = ()
-    """For a step with a `parse` of its own: what it accepts beside its fields, as models or JSON Schemas."""
+    """The models or JSON Schemas of the other bodies that a step with its own `parse` accepts."""
     write: ClassVar[Write | None] = Write.OTHER
     """The kind of change that the step makes, or None. The harness synchronizes before every change."""
 
@@ -82,7 +82,7 @@ class Step(Model):
 
     @classmethod
     def parse(cls, body: Any, scope: VariableScope, place: Place | None) -> Self:
-        """Replaces the variables in what was written, and validates it. Raises InputError."""
+        """Replaces the variables in a step's body, validates it and returns the step. Raises InputError."""
         body = scope.resolve(body, place)
         step = validate(
             cls, {cls.text_key: body} if cls.text_key and not isinstance(body, dict) else body, place
@@ -91,13 +91,13 @@ class Step(Model):
         return step
 
     def facts(self) -> StepFacts:
-        """Returns what is known of the step without a cluster. Scenario files are checked with it."""
+        """Returns what the step creates, names and needs, for checking a scenario without a cluster."""
         return StepFacts()
 
     def planned_write(self, _: StepContext, /) -> Write | None:
-        """Override this if the kind of change depends on the step's keys or on the cluster."""
+        """Returns the kind of change that the step will make. Override this if `write` is not constant."""
         return self.write
 
     @abstractmethod
     async def perform(self, context: StepContext, /) -> Any:
-        """Does the step, and returns what it made or found."""
+        """Performs the step, and returns the objects that it created or found."""

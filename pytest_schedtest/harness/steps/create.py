@@ -59,7 +59,7 @@ class Create(Step):
     count: (
         Annotated[int, AfterValidator(_count), WithJsonSchema({"type": "integer", "minimum": 0})] | None
     ) = None
-    """Create this many, with ${i} counting from 0."""
+    """How many objects to create, with ${i} counting from 0."""
     as_: Identifier | None = None
     """Save the object as a variable of this name."""
 
@@ -150,7 +150,7 @@ class Create(Step):
         return [item for i in range(self._copies) for item in self._items(i)]
 
     def _items(self, i: int) -> list[NewObject]:
-        """Returns the objects of one copy. Only a file has more than one."""
+        """Returns the objects to create for the index `i` of `count`. Only a file gives more than one."""
         body, place = self._resolve(self._body, i), self._place
         if "apiVersion" in body or "kind" in body:
             check_manifest(body, place)
@@ -188,7 +188,8 @@ def _add_facts(item: NewObject, facts: StepFacts) -> None:
 
 
 def _require_suite_applies(manifest: Obj, profiles: Profiles) -> None:
-    """Built-in scenarios expect a target to count every resource, and to leave other names' pods alone."""
+    """Raises InapplicableError if a built-in scenario's pod uses a secondary profile or ignored resource."""
+    # Built-in scenarios expect a target to count every resource, and to serve only one schedulerName.
     if not is_unbound_pod(manifest) or not profiles.serves(manifest):
         return
     if (name := manifest["spec"]["schedulerName"]) in profiles.names[1:]:

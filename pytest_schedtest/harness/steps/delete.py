@@ -17,7 +17,7 @@ def _seconds(value: Any) -> Any:
 
 
 class Delete(Step, Reference):
-    """Deletes objects. It does not wait for them to go."""
+    """Deletes objects. It does not wait until they are gone."""
 
     verb = "delete"
 

@@ -1,4 +1,4 @@
-"""What can be known of steps without running them."""
+"""Facts about steps that are known without running them, for checking scenario files."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,13 +15,13 @@ class StepFacts:
     """Lists what one or more steps create, name and need."""
 
     makes_pods: set[tuple[str, str]] = field(default_factory=set)
-    """Each pod's namespace, as it is written, and its name."""
+    """The namespace, as written, and the name of each pod that the steps create."""
     held_pods: set[str] = field(default_factory=set)
     makes_anything: bool = False
-    """The steps may lead to pods whose names can't be foreseen."""
+    """Whether the steps may lead to pods whose names are not known in advance."""
     references: list[tuple[Reference, Place | None]] = field(default_factory=list)
     checks: bool = False
-    """The steps check what a component did."""
+    """Whether any step checks what a component did."""
     mentions: list[Mention] = field(default_factory=list)
     matches: list[tuple[Reference, Any]] = field(default_factory=list)
     """Each `match` pattern, with the objects that it is about."""

@@ -25,7 +25,7 @@ class ArmFault(Step):
     verb = "fault"
 
     request: Requests | None = None
-    """The requests to act on: bind, evict, or a mapping that picks them out."""
+    """The requests to act on: bind, evict, or a mapping that selects requests."""
     watch: ResourceName | None = None
     """The resource whose watches are disturbed, like pods."""
     pod: ObjectName | None = None
@@ -34,17 +34,17 @@ class ArmFault(Step):
     by: Text = ""
     """Act only on the component with this name or role."""
     do: Annotated[Text, OneOf(REQUEST_ACTIONS + WATCH_ACTIONS, "fault")]
-    """For a request: fail, hold, hold-reply, lose-reply or rewrite. For a watch: pause, cut or expire."""
+    """The action: fail, hold, hold-reply, lose-reply or rewrite a request; pause, cut or expire a watch."""
     status: ErrorStatus | None = None
     """The HTTP status of the error."""
     times: Annotated[int, Field(ge=1)] | None = None
-    """How often it acts. By default a cut or an expiry acts once, and others act until they are released."""
+    """How often the fault fires. The default is once for cut and expire, and otherwise until released."""
     after: Annotated[int, Field(ge=0)] | None = None
-    """How many matching requests go by first."""
+    """How many matching requests pass unchanged before the fault fires."""
     merge: dict[str, Any] | None = None
     """For rewrite: a merge patch over the reply."""
     optional: bool = False
-    """The fault need not fire."""
+    """Whether the scenario may pass even if the fault never fires."""
     may_not_exist: bool = False
     """The pod or node that the fault names need not exist at any time in the scenario."""
     as_: Identifier | None = None
@@ -124,9 +124,9 @@ class Release(Step):
     fault: Identifier
     """The name of a fault, or all."""
     do: Literal["fail"] | None = None
-    """Held requests get an error instead."""
+    """With fail, the held requests get an error and are not forwarded."""
     status: ErrorStatus | None = None
-    """The HTTP status of that error."""
+    """The HTTP status that held requests get with `do: fail`."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

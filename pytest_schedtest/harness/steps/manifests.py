@@ -32,7 +32,7 @@ def is_unbound_pod(manifest: Obj) -> bool:
 
 
 async def build_manifest(item: NewObject, context: StepContext) -> Any:
-    """Applies the target's templates, and creates what the object needs, such as a PriorityClass."""
+    """Returns an object's manifest with templates applied. Creates any PriorityClass or hold it needs."""
     state, namespaces = context.state, context.state.namespaces
     if isinstance(item, NodeForm):
         return merge_patch(item.manifest(state.templates.node), item.merge)

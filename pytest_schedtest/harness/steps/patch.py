@@ -123,7 +123,7 @@ class Patch(Step, Reference):
         return obj
 
     def _part(self, *, status: bool) -> Any:
-        """Returns the part of the patch that is about the status, or all the rest."""
+        """Returns the part of the patch that changes `status`, or with `status=False` the other part."""
         if isinstance(self._patch, dict):
             return {key: value for key, value in self._patch.items() if (key == "status") == status}
         return [op for op in self._patch if f"{op['path']}/".startswith("/status/") == status]
@@ -140,6 +140,6 @@ def _removes_absent_field(patch: Any, obj: Any) -> bool:
 
 
 def _without_object(error: ApiError) -> ApiError:
-    """When a patch does not decode, the API server's message quotes the whole patched object."""
+    """Returns the error without the copy of the whole object that the API server quotes in it."""
     message = re.sub(r'Invalid value: "(?:\{|map\[).*[}\]]": ', "", str(error.body.get("message", "")))
     return ApiError(error.status, error.body | {"message": message})

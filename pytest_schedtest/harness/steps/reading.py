@@ -1,4 +1,4 @@
-"""Reads a list of steps, as a file has it."""
+"""Splits the `steps` list of a scenario file into verbs and their bodies."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,11 +10,11 @@ from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import VERBS, Step
 
 KEYS_BESIDE_VERB = ("within", "for", "as")
-"""These keys may stand beside the verb as well as under it."""
+"""The keys that a step may have at the same level as its verb, as well as under the verb."""
 
 
 class WrittenStep(NamedTuple):
-    """A step as it was written, with its variables still in it."""
+    """A step that is not yet parsed: its verb, its body with variables unresolved, and its source line."""
 
     verb: str
     body: Any
@@ -39,7 +39,7 @@ class WrittenStep(NamedTuple):
 
 
 def read_steps(steps: Any, place: Place | None) -> Iterator[WrittenStep]:
-    """A list among the steps is flattened, so that a case can supply several steps, or none."""
+    """Yields the steps of a list. Nested lists are flattened, so a case can supply several, or none."""
     if not isinstance(steps, list):
         raise InputError("steps are a list, each like '- create: {node: n1}'", place)
     for index, step in enumerate(steps):

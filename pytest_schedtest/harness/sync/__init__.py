@@ -1,1 +1,1 @@
-"""Keeping a scenario and its components in step, so that no race decides a verdict."""
+"""Waits until the components have seen a scenario's changes, so that no race decides a verdict."""

@@ -1,4 +1,4 @@
-"""Tells a process that has hung from one that has nothing to do."""
+"""Detects a hung process, and tells it from a process that is only idle."""
 
 import time
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _TAINT = "sched.test/trial-bind"
 
 @dataclass(eq=False)
 class LivenessChecker:
-    """Asks a scheduler for proof that it works: an answer to a canary, or a trial bind."""
+    """Checks that a scheduler has not hung, with a canary pod or a trial bind of a pod that fits."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -46,7 +46,7 @@ class LivenessChecker:
             await self.cluster.notifier.until(lambda: False, _POLL_SECONDS)
 
     def no_answer(self, *, to_canary: bool) -> Hang:
-        """Returns the failure of a scheduler that has ignored a canary or a trial bind."""
+        """Returns the Hang to raise when a scheduler has ignored a canary or a trial bind."""
         responders, frozen = self.installed.responders(), self.frozen_processes()
         expected = "PodScheduled=False on a canary pod, which fits nowhere"
         happened = f"a new pod got no answer within {self.deadlines.answer_seconds():g}s"
@@ -58,7 +58,7 @@ class LivenessChecker:
         )
 
     async def wait_for_answer(self, answered: Callable[[], object], seconds: float | None = None) -> bool:
-        """Waits until the deadline, or for so many seconds. The wait ends early if a scheduler exits.
+        """Waits until `answered` is true, a scheduler exits or time runs out. Returns `answered()`.
 
         Unlike `Waiter`, this does not raise the failures that the scenario has met already.
         """
@@ -102,7 +102,7 @@ class LivenessChecker:
         return answered
 
     def _hang(self, name: str, components: list[Component], expected: str, happened: str) -> Hang:
-        """Names the scenario in which the components last did some work. Reads and Events are not work."""
+        """Returns a Hang that names the scenario in which the components last wrote or answered a canary."""
         names, canary = {component.name for component in components}, self.installed.canary
         has_written = any(call.by in names and call.is_real_write for call in self.state.history.calls)
         has_answered = canary.last_answer > self.state.log.began and (not names or names & canary.responders)

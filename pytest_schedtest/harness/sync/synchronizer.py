@@ -30,7 +30,7 @@ _MOST_ROUNDS = 3
 
 
 class Progress(IntEnum):
-    """How far the changes so far have spread. Each level includes those before it."""
+    """The levels that `Synchronizer.wait` can wait for after a change. Each includes those before it."""
 
     CACHED = auto()
     """The informer cache shows every write that has been answered."""
@@ -55,7 +55,7 @@ class Write(Enum):
 
 @dataclass(eq=False)
 class Synchronizer:
-    """Tracks what the components have been sent, have answered, and may still be backing off from."""
+    """Waits until the components have received a scenario's changes, acted on them, and left back-off."""
 
     cluster: ClusterContext
     installed: InstalledTarget
@@ -65,11 +65,11 @@ class Synchronizer:
 
     def __post_init__(self) -> None:
         self.window_start = self.state.log.began
-        """A bind attempt after this moment makes `is: unbound` false."""
+        """The time from which a bind attempt makes the condition `is: unbound` false."""
         self.attempts_before = 0
         """The scheduler's count of attempts before the last change."""
         self.has_other_writers = bool(self.state.header.controllers)
-        """Others change the cluster between the steps too, so the node agent never waits for a step."""
+        """Whether controllers or a test's client also write. If so, the node agent never delays pods."""
         self._writes_cached = self._changes_delivered = 0
         self._needs_canary = False
         self._drained_at: float | None = None
@@ -79,7 +79,7 @@ class Synchronizer:
         self._last_step = 0
 
     async def before_write(self, write: Write) -> None:
-        """Lets back-off drain before a step changes the cluster, so that only the change causes a retry."""
+        """Waits for earlier changes and for back-off to end, so that only the next write causes a retry."""
         state, step = self.state, self.state.log.steps[-1]
         continues = self._last_step == step.number or (write is self._last_write is Write.NEW_POD)
         await self.wait(Progress.DELIVERED, start_pods=not continues)
@@ -97,16 +97,16 @@ class Synchronizer:
         self.note_change(needs_canary=write is Write.OTHER)
 
     def note_change(self, *, needs_canary: bool = True) -> None:
-        """`needs_canary` says that the scheduler must know of this change before it sees the next pod."""
+        """Records a change. With `needs_canary`, the scheduler must see it before the next pod is made."""
         self._drained_at = None
         self._needs_canary |= needs_canary
 
     def note_faults_released(self) -> None:
-        """A watch that was paused has yet to deliver the changes that were not awaited meanwhile."""
+        """Makes the next wait check every change's delivery again, since a paused watch may be behind."""
         self._changes_delivered = 0
 
     def note_restart(self) -> None:
-        """A new process has counted no attempts, and has yet to look at any pod."""
+        """Resets the count of attempts and the window for `is: unbound`, since a new process starts."""
         self.attempts_before = -self.installed.canary.sent
         self.window_start, self._last_write = self.state.log.steps[-1].began, None
         self.note_change()
@@ -115,7 +115,7 @@ class Synchronizer:
         self.window_start, self._last_write = time.monotonic(), None
 
     async def wait(self, level: Progress, *, start_pods: bool = False) -> None:
-        """Waits until the changes so far have spread that far.
+        """Waits until all changes so far have reached the given level of `Progress`.
 
         With `start_pods`, the node agent first starts the pods that it has put off.
         """
@@ -155,10 +155,8 @@ class Synchronizer:
                 return
 
     async def confirm_alive(self) -> None:
-        """Makes sure that nothing happened during a wait for a better reason than a frozen process.
-
-        A process that was frozen for only a while is given time to catch up again.
-        """
+        """Raises Hang if a process stays frozen, and catches up again if one was frozen for a while."""
+        # A frozen process does nothing, so it would pass a `stays` step for the wrong reason.
         was_frozen = bool(self.liveness.frozen_processes())
         await self.liveness.require_unfrozen()
         if self._can_use_canary() and not self.state.history.may_block_scheduler():
@@ -192,14 +190,14 @@ class Synchronizer:
         self._drained_at = time.monotonic()
 
     def _has_actors_besides_scheduler(self) -> bool:
-        """Whether something is at work whose progress a canary does not show."""
+        """Whether a controller or a non-scheduler component is active. A canary can't show its progress."""
         installed, state = self.installed, self.state
         helpers = (one for one in installed.components.values() if one.spec.role != "scheduler")
         has_others = installed.pod_processes or state.header.controllers or not state.target.components
         return bool(has_others) or any(was_given_work(helper, state.log) for helper in helpers)
 
     def _margin(self, *, answered: bool) -> float:
-        """Returns the time for a timer to fire late and retry. A canary shows how slow the machine is now."""
+        """Returns the extra seconds to wait after back-off, for late timers. Slow canaries raise it."""
         round_trips = _MARGIN_IN_ROUND_TRIPS * self.installed.canary.round_trip
         slack = round_trips if answered else _MARGIN_WITHOUT_CANARY
         return min(max(self.state.target.max_backoff, slack, _LEAST_MARGIN), 1.0) * self.cluster.scale
@@ -208,7 +206,7 @@ class Synchronizer:
         return (self.state.target.settle + self.state.target.retry_period) * self.cluster.scale
 
     async def _wait_until_started(self) -> None:
-        """A process that is still loading is quiet, but it has not caught up."""
+        """Waits until the running components have begun to read the cluster or to elect a leader."""
         installed, history = self.installed, self.state.history
         awaited = [c for c in installed.components.values() if c.running and c.name not in installed.silent]
         due = max((c.caller.admitted for c in awaited), default=0) + STARTUP_SECONDS * self.cluster.scale
@@ -220,7 +218,7 @@ class Synchronizer:
         )
 
     async def _wait_for_pause_in_writes(self) -> None:
-        """A component that never stops writing is not waited for long."""
+        """Waits until the components stop writing for a moment, or until `_LONGEST_BUSY_SPELL` passes."""
         history, scale, began = self.state.history, self.cluster.scale, time.monotonic()
         limit = began + _LONGEST_BUSY_SPELL * scale
         while time.monotonic() < limit:
@@ -242,7 +240,7 @@ class Synchronizer:
             )
 
     async def _expect_in_cache(self, call: Call) -> None:
-        """Tells the scenario's writer of a write that went through the proxy, so that it waits for it too."""
+        """Adds a write that went through the proxy to those that `Writer.wait_until_cached` waits for."""
         is_from_test = call.by not in (*self.installed.components, DEPLOYED)
         if is_from_test:
             self.note_change()
@@ -258,7 +256,7 @@ class Synchronizer:
                 self.state.writer.note_version(resource, call.version)
 
     def _is_cached(self, call: Call) -> bool:
-        """The reply to a bind or an eviction has no resource version, so this looks at the pod itself."""
+        """Whether the cached pod shows a bind or an eviction, whose reply has no resourceVersion."""
         pod = self.state.pods.get(call.key)
         if pod is None or (len(self.state.log.pod_uids[call.key]) > 1 and call.uid != uid_of(pod)):
             return True
@@ -291,7 +289,7 @@ class Synchronizer:
         return self.installed.answers_canaries and not is_paused and self._schedulers_run()
 
     async def _ask_canary(self) -> bool:
-        """Returns whether the canary was answered. Raises Hang if it was not, and nothing excuses that."""
+        """Returns whether a canary is answered. Raises Hang if not, unless a fault or an exit explains it."""
 
         def is_excused() -> bool:
             return self.state.history.may_block_scheduler() or not self._schedulers_run()
