@@ -24,7 +24,7 @@ def limits_of(csi_node: Obj | None) -> dict[str, int]:
 
 
 def id_of_volume(volume: Obj) -> VolumeId | None:
-    """Returns None for a volume that no CSI driver serves."""
+    """Returns a PersistentVolume's CSI driver and ID, or None if no CSI driver serves the volume."""
     spec = volume.get("spec") or {}
     if csi := spec.get("csi"):
         return csi["driver"], csi["volumeHandle"]
@@ -32,7 +32,7 @@ def id_of_volume(volume: Obj) -> VolumeId | None:
 
 
 def id_of_claim(claim: Obj, volume: Obj | None, storage_class: Obj | None) -> VolumeId | None:
-    """A claim that has no volume yet counts as one volume of its storage class's driver."""
+    """Returns the CSI driver and ID of a claim's volume. An unbound claim uses its class's driver."""
     if volume:
         return id_of_volume(volume)
     if storage_class:

@@ -17,7 +17,7 @@ def set_up_logging(*, verbose: bool) -> None:
 
 
 def tune_garbage_collector() -> None:
-    """Collects less often. A cached cluster is many long-lived objects, which the defaults keep scanning."""
+    """Makes garbage collection rarer, as the defaults keep scanning the many long-lived cached objects."""
     gc.set_threshold(50_000, 20, 100)
 
 

@@ -17,7 +17,7 @@ class _Object(NamedTuple):
 
 
 def _object(any_value: str = "", /, **checked: _Object | frozenset[str]) -> _Object:
-    """`any_value` lists the fields whose values need no check, with spaces between them."""
+    """Returns an _Object. `any_value` names the fields that accept any value, separated by spaces."""
     return _Object({**dict.fromkeys(any_value.split()), **checked})
 
 

@@ -30,7 +30,7 @@ _COMPONENTS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Returns the exit status. Each command is a module with a `main` that may raise InputError."""
+    """Runs a subcommand, which is a module with a `main`, and returns the exit status."""
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="schedtest",

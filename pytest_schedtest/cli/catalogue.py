@@ -31,7 +31,7 @@ def scenarios_of(suite: str) -> list[Scenario]:
 
 
 def entry_of(suite: str, scenario: Scenario, target: Target | None, release: Version) -> dict[str, Any]:
-    """The level is `must` if that of any case is, and `requires` lists what any of the cases needs."""
+    """Returns a scenario's catalogue entry, with the strictest level and all the features of its cases."""
     specs = [case.full_header for case in scenario.cases]
     entry = {
         "id": scenario.id,

@@ -15,7 +15,7 @@ from pytest_schedtest.kube.kubeconfig import load_endpoint
 
 
 def main(argv: list[str]) -> int:
-    """Returns 0 if nothing is left on the cluster, and 1 otherwise."""
+    """Removes a killed run's objects from the cluster. Returns 0 if nothing is left, and 1 otherwise."""
     parser = argparse.ArgumentParser(
         prog="schedtest cleanup",
         description=f"Remove every object labelled {RUN}, unless a run is under way.",

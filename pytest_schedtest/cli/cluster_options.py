@@ -1,4 +1,4 @@
-"""The options that the commands which start or name a cluster have in common."""
+"""The options shared by the commands that start or use a cluster."""
 
 import argparse
 import os
@@ -30,7 +30,7 @@ def local_choice(options: argparse.Namespace) -> Choice:
 
 
 def as_pytest_options(options: argparse.Namespace, *names: str) -> list[str]:
-    """Returns those of the named options that were given, as the plugin spells them."""
+    """Returns the named options that were given, as pytest's `--schedtest-NAME=VALUE` arguments."""
     given = {name.replace("_", "-"): getattr(options, name) for name in names}
     return [f"--schedtest-{name}={value}" for name, value in given.items() if value]
 

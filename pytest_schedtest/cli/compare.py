@@ -14,7 +14,7 @@ from pytest_schedtest.report.model import Report
 from pytest_schedtest.report.summary import reasons_partial
 
 _MAX_SHOWN = 50
-"""This limit applies to every kind of difference except regressions."""
+"""The most differences of one kind that are printed. Regressions are always printed in full."""
 
 
 def main(argv: list[str]) -> int:

@@ -34,7 +34,7 @@ def _write(stream: TextIO, lines: tuple[str, ...]) -> None:
 
 
 class Parser(argparse.ArgumentParser):
-    """Exits with pytest's status for a bad option, and prints help texts without wrapping them."""
+    """A subcommand's argument parser. It exits with pytest's status for a bad option, and wraps no help."""
 
     def __init__(self, command: str, description: str, epilog: str = "", usage: str | None = None) -> None:
         super().__init__(

@@ -53,7 +53,7 @@ def main(argv: list[str]) -> int:
 
 
 class _Linter:
-    """Prints each problem as it is found."""
+    """Checks scenario and target files, and prints each problem as it is found."""
 
     def __init__(self) -> None:
         self.seen: set[str] = set()
@@ -94,7 +94,7 @@ class _Linter:
             self._fail(located, USAGE if is_target else BAD_SCENARIO)
 
     def cross_check(self) -> None:
-        """Makes the checks that need every scenario and target, so call it last."""
+        """Warns of problems that span scenario and target files. Call it after every file is checked."""
         for scenario in self._checked:
             for place, problem in find_warnings(scenario, list(self._targets.values())):
                 self._warn(place, problem)
@@ -159,7 +159,7 @@ def _is_searched(folder: Path) -> bool:
 
 
 def _is_schedtest_file(path: Path) -> bool:
-    """Looks at the text without parsing it, because a broken file must be found too."""
+    """Returns whether a file looks like a scenario or a target. It is not parsed, as it may be broken."""
     text = _read_leniently(path) if path.suffix in (".yaml", ".yml") else ""
     return bool(_KIND.search(text) and ("sched.test/" in text or _TARGET_KEY.search(text)))
 

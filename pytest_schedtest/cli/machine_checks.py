@@ -23,7 +23,7 @@ _MIN_OPEN_FILES = 1024
 
 
 class Check(NamedTuple):
-    """Holds one result of `doctor`. Any lines of `text` after the first are its evidence."""
+    """One result of `schedtest doctor`. Any lines of `text` after the first give details."""
 
     state: Literal["ok", "info", "warning", "failed"]
     subject: str

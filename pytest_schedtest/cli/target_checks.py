@@ -62,7 +62,7 @@ async def check_target(session: HarnessSession, target: Target, show: Callable[[
     )
     for check in _check_behaviour(runner.installed):
         show(check)
-    # A scenario with no steps shows whether it stays up, and whether RBAC refused it anything on the way.
+    # A scenario with no steps shows whether the target stays up, and whether RBAC refused it anything.
     result = await _run(session, runner, [])
     await session.check_processes()
     for problem in session.take_late_problems():

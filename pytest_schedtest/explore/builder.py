@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class ClusterBuilder:
-    """Holds objects as the bodies of `create` steps. `pod` is the pod that must stay pending."""
+    """Collects a random cluster's objects as bodies of `create` steps. `pod` is the pod to keep pending."""
 
     def __init__(self, random: Random) -> None:
         self.random = random
@@ -26,7 +26,7 @@ class ClusterBuilder:
         """Objects that don't exist at first, and that a change may create."""
         self.pods: list[Obj] = []
         self.variants: list[str] = []
-        """The names of the choices that were made, so that the planner can prefer new ones."""
+        """The names of the random choices made for this cluster, so that the planner can prefer new ones."""
 
     def objects(self) -> list[Obj]:
         """Returns the objects in an order in which they can be created."""

@@ -1,4 +1,4 @@
-"""A case in which something went wrong: its name, its title, and a guess at its cause."""
+"""A suspected scheduler bug that a generated case showed, with its name, title and likely causes."""
 
 from typing import NamedTuple
 
@@ -44,12 +44,12 @@ _SPREAD_FIELDS = {
     "nodeTaintsPolicy": "taints-policy",
     "nodeAffinityPolicy": "affinity-policy",
 }
-"""A case often needs one of these only to block the pod, so they don't distinguish causes."""
+"""Names for spread constraint fields. A case often needs one only to block the pod, so none is a cause."""
 _QUALIFIERS = {"namespaceSelector": "selected-namespaces", "namespaces": "named-namespaces", **_SPREAD_FIELDS}
 
 
 class CandidateBug(NamedTuple):
-    """Holds a case and its symptom, which have not been confirmed yet."""
+    """A suspected bug that is not confirmed yet: a generated case, and the symptom that it showed."""
 
     case: GeneratedCase
     symptom: str
@@ -62,7 +62,7 @@ class CandidateBug(NamedTuple):
         return "-".join(filter(None, [*case.rules, *self._qualifiers(), case.change.kind, case.fault]))
 
     def causes(self) -> set[object]:
-        """Returns the possible causes. If a finding has one of them, this is taken for the same bug."""
+        """Returns keys for this bug's possible causes. Two bugs that share a key count as the same bug."""
         case = self.case
         if self.symptom == _CRASH:
             return {(_CRASH, case.fault), (_CRASH, case.change.kind)}
@@ -74,7 +74,7 @@ class CandidateBug(NamedTuple):
         return {*own, *earlier, *self._qualifier_causes(), *filter(None, [case.fault])}
 
     def shrunk_causes(self) -> set[object]:
-        """Returns the causes of a shrunk case. A fault or a qualifier that it still needs is the cause."""
+        """Returns the cause keys after shrinking: the fault, else unusual fields, else rules and change."""
         if self.symptom != STUCK:
             return self.causes()
         case = self.case

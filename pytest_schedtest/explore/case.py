@@ -25,7 +25,7 @@ _INTRICATE_FIELDS = {"podAffinity", "podAntiAffinity", "topologySpreadConstraint
 
 @dataclass(frozen=True, eq=False)
 class GeneratedCase:
-    """`objects` are the bodies of `create` steps. The pod stays pending after the `earlier_changes`."""
+    """A cluster (`objects`) whose pod stays pending through `earlier_changes`, and fits after `change`."""
 
     objects: list[Obj]
     earlier_changes: list[PlannedChange]
@@ -33,7 +33,7 @@ class GeneratedCase:
     fault: str = ""
     variants: tuple[str, ...] = ()
     alone: bool = False
-    """The case runs by itself, because the change of another case might wake its pod too."""
+    """Whether the case runs by itself, because the change of another case might wake its pod too."""
 
     @cached_property
     def start(self) -> ClusterModel:
@@ -49,7 +49,7 @@ class GeneratedCase:
 
     @cached_property
     def rules(self) -> tuple[str, ...]:
-        """Returns the rules that the change lifts, or none unless both readings agree that the pod fits."""
+        """Returns the scheduling rules that stop blocking the pod, or () if the outcome is ambiguous."""
         try:
             return lifted_rules(self.before, self.end) if self._is_valid() else ()
         except KeyError:
@@ -64,12 +64,13 @@ class GeneratedCase:
 
     @property
     def fits_by_counting(self) -> bool:
-        """Returns whether counting shows that the pod fits, so that no rule has to be interpreted."""
+        """Whether only simple rules block the pod (resources, ports, gates), so its fit is beyond doubt."""
         return set(self.rules) <= _COUNTING_RULES and not _INTRICATE_FIELDS & strings_in(self.objects)
 
     @property
     def must_run_alone(self) -> bool:
-        """When a node joins, the node selector that keeps cases apart would itself wake the pod."""
+        """Whether the case can't share a cluster with other cases: it is `alone`, or it adds a node."""
+        # When a node joins, the node selector that keeps cases apart would itself wake the pod.
         return self.alone or self.change.kind in ("node-joins", "node-replaced")
 
     def _is_valid(self) -> bool:
@@ -89,13 +90,13 @@ class GeneratedCase:
 
 
 def is_blocked(cluster: ClusterModel) -> bool:
-    """Returns whether the pending pods fit on no node, even on the lenient reading."""
+    """Returns whether the pending pods fit on no node, even if unclear rules are read in their favour."""
     pods = cluster.pending_pods
     return bool(cluster.pending_pod) and not any(_feasible_nodes(cluster, pod, lenient=True) for pod in pods)
 
 
 def lifted_rules(before: ClusterModel, after: ClusterModel) -> tuple[str, ...]:
-    """Returns the rules that blocked the node that is now feasible, or any node if that node is new."""
+    """Returns the rules that kept the pod off the node that now fits, or off any node if that is new."""
     pods = after.pending_pods
     opened = _feasible_nodes(after, pods[0], lenient=False)
     if not opened or (len(pods) > 1 and not _has_room_for_both(after, pods)):
@@ -127,7 +128,7 @@ def _has_room_for_both(cluster: ClusterModel, pods: list[Obj]) -> bool:
 
 
 def _is_documented(cluster: ClusterModel) -> bool:
-    """Returns False for the combinations of features about which the documentation says too little."""
+    """Returns whether Kubernetes' docs define the outcome for this cluster's combination of features."""
     pods = cluster.pending_pods
     kinds = ("PersistentVolume", "PersistentVolumeClaim")
     claims = [name for pod in cluster.bound_pods for name in claims_of(pod)]
@@ -146,7 +147,7 @@ def _is_documented(cluster: ClusterModel) -> bool:
 
 
 def _must_preempt(cluster: ClusterModel) -> bool:
-    """Returns whether the nominee must preempt the only bound pod, which then stays terminating."""
+    """Returns whether the nominated pod must preempt the only bound pod, which then stays terminating."""
     nominee = cluster.nominee
     if len(cluster.bound_pods) != 1 or len(cluster.nodes) != 1 or not nominee["spec"].get("priority"):
         return False

@@ -1,4 +1,4 @@
-"""Runs generated cases against the target: many at once to search, or one alone to confirm a bug."""
+"""Runs generated cases against the target: many at once to search, or a single case to confirm a bug."""
 
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -32,7 +32,7 @@ _MOST_RETRIES = 10
 
 
 class Confirmation(Enum):
-    """What a scenario file did on fresh processes."""
+    """The outcome of running a suspected bug's scenario file on newly started processes."""
 
     UNCONFIRMED = auto()
     VIOLATION = auto()
@@ -41,7 +41,7 @@ class Confirmation(Enum):
 
 
 class _Batch(NamedTuple):
-    """Steps with no wait between them. `shared` ones act on the component, so one case performs them."""
+    """Steps with no wait between them. A `shared` batch affects all cases, so only one case performs it."""
 
     steps: list[Step]
     shared: bool = False
@@ -55,12 +55,12 @@ class CaseRunner:
         self.session = session
         self.release: tuple[int, ...] = ()
         self.dropped: list[str] = []
-        """Why cases could not be set up."""
+        """The error message of each case that could not be set up."""
         self._target = target
         self._reuse_processes = False
 
     async def find_candidates(self, cases: list[GeneratedCase]) -> list[CandidateBug]:
-        """Runs cases together and waits for no deadline, so what it finds has yet to be confirmed."""
+        """Runs cases together, and returns suspected bugs. It waits for no deadline, so some are false."""
         if len(cases) > 1 and cases[0].must_run_alone:
             return [candidate for case in cases for candidate in await self.find_candidates([case])]
         stuck, violation = await self._run_together(cases)
@@ -72,7 +72,7 @@ class CaseRunner:
         return await self.find_candidates(cases[:half]) or await self.find_candidates(cases[half:])
 
     async def confirm(self, file: Path, symptom: str) -> Confirmation:
-        """Runs a scenario as pytest would. If only its last step fails, restarts the scheduler."""
+        """Runs a scenario file to see if the symptom recurs, and if a restart then binds a stuck pod."""
         (case,) = load_scenarios(file)[0].cases
         *steps, goal = case.steps
         async with self._scenario(case.full_header, fresh=True) as runner:
@@ -123,7 +123,7 @@ class CaseRunner:
     async def _perform_side_by_side(
         self, runner: ScenarioRunner, steps: dict[GeneratedCase, list[Step]]
     ) -> None:
-        """Lines the cases up from the end, so their changes come last. Drops any that can't be set up."""
+        """Performs all cases' steps in parallel, aligned to end together. Drops a case whose step fails."""
 
         async def perform(case: GeneratedCase, own: list[Step]) -> None:
             try:
@@ -150,7 +150,7 @@ def _with_optional_fault(step: Step) -> Step:
 
 
 def _batches(steps: list[Step]) -> Iterator[_Batch]:
-    """Splits a case's steps. Each `expect` or `stays` becomes a wait for the component to catch up."""
+    """Splits a case's steps into batches. An `expect` or `stays` becomes a wait for the scheduler."""
     batch: list[Step] = []
     arrival = next(step for step in steps if step.get("create", {}).get("pod") == PENDING[0])
     for step in steps:

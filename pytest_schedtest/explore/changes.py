@@ -70,7 +70,7 @@ _DEFAULT_TOLERATIONS = [
     {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
     for key in ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 ]
-"""The API server adds these to every pod, and refuses a patch that removes a toleration."""
+"""The tolerations that the API server adds to every pod. A patch must keep them, or it is refused."""
 
 
 class PlannedChange(NamedTuple):

@@ -15,7 +15,7 @@ HOSTNAME = "kubernetes.io/hostname"
 PENDING = ("p", "q")
 """The names of the pod that a case is about, and of the identical second pod that some cases have."""
 NOMINEE = "nominee"
-"""The name of a pod that has preempted another pod, and waits for it to go."""
+"""The name of a pod that has preempted another pod, and waits for its victim to terminate."""
 ALIASES = ("red", "blue")
 """The names of a case's extra namespaces."""
 THROTTLES = ("Throttle", "ClusterThrottle")
@@ -25,7 +25,7 @@ Step = Obj
 
 
 def kind_and_name(body: Obj) -> tuple[str, str]:
-    """Identifies a shorthand, a manifest or a reference. Names are unique across a case's namespaces."""
+    """Returns the kind and name of the object in a step's body. Names are unique within a case."""
     if "kind" in body:
         return body["kind"], body.get("name") or body["metadata"]["name"]
     key = next(key for key in ("pod", "node", "namespace") if key in body)
@@ -33,7 +33,7 @@ def kind_and_name(body: Obj) -> tuple[str, str]:
 
 
 def namespace_variable(alias: str | None) -> str:
-    """Returns the variable by which a manifest names this namespace."""
+    """Returns the scenario variable, such as `${namespaces.red}`, for a namespace alias."""
     return f"${{namespaces.{alias}}}" if alias else OWN_NAMESPACE
 
 
@@ -60,7 +60,7 @@ def strings_in(value: Any) -> set[str]:
 
 @dataclass(frozen=True)
 class ClusterModel:
-    """Holds manifests, whose namespaces are aliases. A step on a missing object raises KeyError."""
+    """A cluster's manifests in memory, by kind and name. A step on a missing object raises KeyError."""
 
     objects: dict[tuple[str, str], Obj] = field(default_factory=dict)
 

@@ -34,7 +34,7 @@ def watched_resource(case: GeneratedCase) -> str | None:
 
 
 def _watch_fault(resource: str, action: str, **more: str) -> Step:
-    """The fault is optional, because a scheduler need not watch."""
+    """Returns a `fault` step for a resource's watch. It is optional, as a scheduler need not watch."""
     return {"fault": {"watch": resource, "do": action, "optional": True, **more}}
 
 
@@ -106,7 +106,7 @@ def _bind_fails(status: int, times: int, case: GeneratedCase, script: Script) ->
 def _during_bind(
     event: Literal["lag", "kill", "replace"], case: GeneratedCase, script: Script
 ) -> Script | None:
-    """The pending pod's bind is held, the event happens, and then the bind fails."""
+    """Adds steps that hold the pod's bind request, cause the `event`, and then fail the bind."""
     if not (pod := _pod_to_bind(case, script)):
         return None
     replacement = [{"delete": pod}, {"create": pod}]
@@ -121,7 +121,7 @@ def _during_bind(
 
 
 def _rejected(case: GeneratedCase, script: Script, *, late: bool = False) -> Script | None:
-    """The pending pod is held and rejected. A node changes after that, or before it if `late`."""
+    """Adds steps that hold the pod at Permit, reject it and relabel a node. `late` relabels first."""
     pod = _pod_to_bind(case, script)
     if not pod or case.change.kind != "pod-deleted" or case.start.nominee:
         return None
@@ -143,7 +143,7 @@ def _removal_fails(case: GeneratedCase, script: Script) -> Script | None:
 
 
 def _removal_is_slow(case: GeneratedCase, script: Script) -> Script | None:
-    """The only victim is gone before the scheduler gets the reply to its removal."""
+    """Adds steps that delay the reply to a preemption's deletion until the only victim is gone."""
     end = case.end
     must_preempt = end.pending_pod["spec"].get("priority") and not _fits_somewhere(end, lenient=True)
     if not must_preempt or len(end.bound_pods) != 1:
@@ -154,7 +154,7 @@ def _removal_is_slow(case: GeneratedCase, script: Script) -> Script | None:
 
 
 def _blocker(problem: str, case: GeneratedCase, script: Script) -> Script | None:
-    """The scheduler itself places the blocker, the pod whose deletion is the change, and meets a problem."""
+    """Makes the scheduler itself bind the pod that blocks the pending pod, with `problem` injected."""
     cluster = case.start
     if case.change.kind != "pod-deleted" or case.earlier_changes or cluster.nominee:
         return None
@@ -185,7 +185,7 @@ def _blocker(problem: str, case: GeneratedCase, script: Script) -> Script | None
         "held": (held, deletion),
         "rejected": (held, [unpin, stays, {"permit": {**pod, "do": "reject"}}]),
     }[problem]
-    # A scheduler need not count a pod that is not yet bound against every rule, so no refusal is awaited.
+    # A scheduler need not count an unbound pod against every rule, so the pod need not become Unschedulable.
     wait = script.wait if bound in arrival else [{"stays": reference(cluster.pending_pod)}]
     throttles = cluster.all(*THROTTLES)
     others = [step for step in script.build if step is not original and ("create" in step or not throttles)]
@@ -194,7 +194,7 @@ def _blocker(problem: str, case: GeneratedCase, script: Script) -> Script | None
 
 
 class _Fault(NamedTuple):
-    """A fault whose `weight` is above 1 hides the change itself, so it is tried with more cases."""
+    """A fault to add to a case. One that hides the change itself has a higher `weight`, to run more often."""
 
     apply: Callable[[GeneratedCase, Script], Script | None]
     title_ending: str

@@ -16,7 +16,7 @@ from pytest_schedtest.kube.taints import untolerated
 
 
 def blocking_rules(cluster: ClusterModel, pod: Obj, node: Obj, *, lenient: bool) -> set[str]:
-    """Returns the rules that keep the pod off the node even if it preempts every pod that it may."""
+    """Returns the rules that keep the pod off the node even if it preempts all pods of lower priority."""
     if nominee := cluster.nominee:
         cluster = cluster.with_pod_on(nominee, nominee["spec"]["nodeSelector"][HOSTNAME])
     found = blocking_rules_now(cluster, pod, node, lenient=lenient)

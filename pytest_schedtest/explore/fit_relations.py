@@ -1,4 +1,4 @@
-"""The rules that depend on other pods: affinity, anti-affinity and topology spread."""
+"""Checks the scheduling rules that depend on other pods: affinity, anti-affinity and topology spread."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,9 +23,9 @@ def matches_node_affinity(pod: Obj, node: Obj) -> bool:
 
 
 def inter_pod_rules(cluster: ClusterModel, pod: Obj, node: Obj, *, lenient: bool) -> Iterator[str]:
-    """The documentation does not say whether affinity and anti-affinity count a terminating pod."""
+    """Yields the names of the affinity, anti-affinity and spread rules that keep the pod off the node."""
     for other in cluster.bound_pods:
-        if lenient and is_terminating(other):
+        if lenient and is_terminating(other):  # The docs don't say whether a terminating pod counts.
             continue
         for rule, owner, subject in (("anti-affinity", pod, other), ("repulsion", other, pod)):
             for term in terms_of(owner, "podAntiAffinity"):
@@ -58,7 +58,7 @@ def _shares_domain(cluster: ClusterModel, term: Obj, other: Obj, node: Obj) -> b
 
 
 def _meets_affinity_strictly(cluster: ClusterModel, pod: Obj, node: Obj) -> bool:
-    """One pod must match every term. The first pod of a group is exempt only if no pod matches any term."""
+    """Returns whether one pod matches all the affinity terms, or this is the first pod of its group."""
     terms = terms_of(pod, "podAffinity")
 
     def is_peer(other: Obj) -> bool:
@@ -74,7 +74,7 @@ def _meets_affinity_strictly(cluster: ClusterModel, pod: Obj, node: Obj) -> bool
 
 
 def _meets_affinity_leniently(cluster: ClusterModel, pod: Obj, node: Obj) -> bool:
-    """Each term may match a different pod. The first pod is exempt unless a pod matches every term."""
+    """Returns whether each affinity term matches some pod, or this is the first pod of its group."""
     terms = terms_of(pod, "podAffinity")
 
     def is_peer_in_a_domain(other: Obj) -> bool:

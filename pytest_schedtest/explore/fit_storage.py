@@ -1,4 +1,4 @@
-"""The rules that depend on a pod's volumes."""
+"""Checks the scheduling rules that depend on a pod's volumes."""
 
 from collections.abc import Iterator
 
@@ -61,7 +61,7 @@ def _volume_rules(volume: Obj, node: Obj, *, lenient: bool) -> Iterator[str]:
 
 
 def _is_over_limit(cluster: ClusterModel, pod: Obj, node: Obj, *, lenient: bool) -> bool:
-    """In a generated case, a claim and its volume have the same name."""
+    """Returns whether the pod would exceed the node's attach limit. Claims share their volumes' names."""
     csi_node = cluster.get("CSINode", name_of(node))
     if not csi_node:
         return not lenient

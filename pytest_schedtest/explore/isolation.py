@@ -1,4 +1,4 @@
-"""Keeps the cases of one round apart, by giving each its own names, labels, namespaces and nodes."""
+"""Keeps cases that share a cluster apart, by giving each its own names, labels, namespaces and nodes."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _NAMESPACED = ("PersistentVolumeClaim", "CSIStorageCapacity", "Throttle")
 
 
 def isolate(steps: list[Step], number: int) -> list[Step]:
-    """Returns the steps of the case with this number, after a step that creates its namespace."""
+    """Returns a case's steps with their own namespace, names and nodes, all marked with `number`."""
     home = f"homex{number}"
     text = _NAMES_TO_NUMBER.sub(rf"\g<0>x{number}", json.dumps(steps)).replace(
         OWN_NAMESPACE, namespace_variable(home)

@@ -23,15 +23,15 @@ _CLUSTERS_PER_ROUND = 15
 _POOL_SIZE_PER_KIND = 400
 _FAULT_SAMPLE_PER_KIND = 8
 _FAULT_SAMPLE_OF_DELETIONS = 60
-"""Most faults apply only to a pod's deletion, so deletions get a larger sample."""
+"""How many pod deletions are sampled for a fault. It is large, as most faults apply only to deletions."""
 _REPLACEMENTS = ("own-name-reused", "pod-replaced", "node-replaced")
-"""These kinds of change lift many rules, but in the same way as a simpler change."""
+"""The changes that replace an object. They lift many rules, but in the same way as a simpler change."""
 _KIND_WEIGHTS = {"node-joins": 4, "pod-deleted": 3, "node-grows": 2, "node-relabelled": 2}
-"""These kinds of change have the most variants, so they get several rounds for each round of another kind."""
+"""How many rounds a kind of change gets for each round of other kinds. These have the most variants."""
 
 
 class RoundPlanner:
-    """Plans rounds. Each has one kind of change or fault, so that a handled change hides no missed one."""
+    """Plans rounds of cases. A round has one kind of change or fault, so no case hides a missed wake-up."""
 
     def __init__(self, seed: int, features: Collection[str]) -> None:
         self.pairs: set[tuple[str, str]] = set()
@@ -67,7 +67,7 @@ class RoundPlanner:
         return self._take_best(cases, _NODE_JOINS_ROUND_SIZE if cases[0].must_run_alone else size)
 
     def _alone_round(self) -> list[GeneratedCase]:
-        """When cases run together, a handled variant hides a missed one. So each also runs by itself."""
+        """Picks cases to run one at a time, since one case's change can hide another's missed wake-up."""
         by_kind = {
             kind: [case for case in pool.values() if not case.must_run_alone]
             for kind, pool in self._pool.items()
@@ -87,7 +87,7 @@ class RoundPlanner:
         return self._take_best([replace(case, alone=True) for case in by_kind[kind]], _ALONE_ROUND_SIZE)
 
     def _fault_round(self) -> list[GeneratedCase]:
-        """A fault in a watch affects the whole round, so all of the round's changes are to one resource."""
+        """Picks cases for the least-tried fault. For a watch fault, all of them change the same resource."""
         fault = min(self.faults, key=lambda name: self._rounds_of[name] / FAULTS[name].weight)
         weight = FAULTS[fault].weight
         self._rounds_of[fault] += 1
@@ -147,7 +147,7 @@ class RoundPlanner:
     def _cases(
         self, builder: ClusterBuilder, cluster: ClusterModel, earlier: list[PlannedChange]
     ) -> Iterator[GeneratedCase]:
-        """Yields a case for each change that lets the pod fit, also after a change that leaves it pending."""
+        """Yields a case for each change that lets the pod fit, some preceded by a change that does not."""
         unhelpful = []
         for change in changes_to(cluster, builder.missing, self._random):
             after = cluster.after(change.steps)
@@ -172,7 +172,7 @@ def _causes_futile_retry(change: PlannedChange, before: ClusterModel, after: Clu
 
 
 def _coverage_of(case: GeneratedCase) -> list[tuple[object, float]]:
-    """Returns a key for each thing that the case would test, with its worth."""
+    """Returns a coverage key for each thing that the case would test, with a weight for ranking cases."""
     rules, kind = "+".join(case.rules), case.change.kind
     mode = case.fault or ("alone" if case.alone else "")
     pair = (rules, kind, mode) if mode else (rules, kind)

@@ -121,7 +121,7 @@ def _add_peers(builder: ClusterBuilder, count: int, *, elsewhere: bool = False) 
 
 
 def _taint_or_cordon_a_node(builder: ClusterBuilder) -> None:
-    """The node still counts as a topology domain, and its pods still count as peers."""
+    """Sometimes taints or cordons one node. It is still a topology domain, and its pods still count."""
     if len(builder.nodes) > 1 and builder.chance(0.7):
         ways: list[Obj] = [{"taints": ["busy=a:NoSchedule"]}, {"unschedulable": True}]
         merge_into(builder.pick(*builder.nodes), **builder.pick(*ways))
@@ -171,7 +171,7 @@ def _spread(builder: ClusterBuilder) -> None:
 
 
 def _priorities(builder: ClusterBuilder) -> None:
-    """The pod must preempt, but that helps only after some other rule has been lifted."""
+    """Gives the pending pod a high priority, and puts a pod that it can preempt on each node."""
     merge_into(builder.pod, priority=100, cpu=2)
     for node in builder.nodes:
         size = builder.variant("big enough", "big enough", "too small")
@@ -210,7 +210,7 @@ def _throttle(builder: ClusterBuilder) -> None:
 
 
 class Rule(NamedTuple):
-    """`weight` is roughly the number of variants. A case's second rule must be `combinable`."""
+    """A generator of clusters that block the pod, picked by `weight`. A second rule must be `combinable`."""
 
     generate: Callable[[ClusterBuilder], None]
     features: tuple[str, ...] = ()

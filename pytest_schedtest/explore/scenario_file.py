@@ -22,7 +22,7 @@ _FEATURES = {
     "volume-capacity": ("CSIDriver",),
     "volume-limits": ("CSINode",),
 }
-"""Maps each feature to the fields and kinds that show that a case needs it."""
+"""Maps each target feature to the fields and kinds whose presence means that a case requires it."""
 _WIDTH = 110
 
 

@@ -18,9 +18,9 @@ class Script(NamedTuple):
 
     build: list[Step]
     arrive: list[Step]
-    """Creates the pending pods."""
+    """The steps that create the pending pods."""
     wait: list[Step]
-    """Checks that they are refused, before and after the earlier changes."""
+    """The steps that check that the pods stay pending, before and after the case's earlier changes."""
     change: list[Step]
     goal: Step
 
@@ -50,7 +50,7 @@ def _one_or_all(conditions: list[Obj]) -> Obj | list[Obj]:
 
 
 def _await_statuses(cluster: ClusterModel) -> Iterator[Step]:
-    """Waits for the statuses that the component must write before the pending pod is created."""
+    """Yields `expect` steps for the throttle and nomination statuses that precede the pending pod."""
     for throttle in cluster.all(*THROTTLES):
         used = len(throttled_pods(cluster, throttle, lenient=True))
         status = {"used": {"resourceCounts": {"pod": used}}} if used else {"throttled": {}}
@@ -66,8 +66,8 @@ def _refused(cluster: ClusterModel, *, first: bool) -> Step:
 
 
 def _goal(cluster: ClusterModel) -> Step:
-    """Nothing provisions volumes, so for a pod that needs one the goal is only that a node is selected."""
+    """Returns the last `expect`: the pending pods are bound, or an unbound claim has a selected node."""
     pods = cluster.pending_pods
-    for claim in unbound_claims(cluster, pods[0]):
+    for claim in unbound_claims(cluster, pods[0]):  # Nothing provisions volumes, so the pod can't be bound.
         return expect_match(claim, metadata={"annotations": {SELECTED_NODE: {"$regex": ".+"}}})
     return {"expect": _one_or_all([{**reference(pod), "is": "bound"} for pod in pods])}

@@ -23,7 +23,7 @@ from pytest_schedtest.target.model import Target
 CONFIRMATIONS = 2
 
 _MAX_TRIES = 3
-"""How many candidates of one name are investigated, in case the first ones are not confirmed."""
+"""The most suspected bugs of one name that are investigated, in case the first are not confirmed."""
 _MAX_ERRORS_IN_A_ROW = 5
 _EXTRA_SECONDS = 60
 _WHY = {
@@ -35,7 +35,7 @@ _WHY = {
 
 @dataclass(frozen=True)
 class ConfirmedBug:
-    """Describes a written scenario that the target fails."""
+    """A confirmed bug: the scenario file that shows it, its title, and how the target fails it."""
 
     path: Path
     title: str
@@ -56,13 +56,13 @@ class SearchProgress:
 
 
 class Search:
-    """Writes each finding as soon as it is confirmed, so cancelling `run` loses none."""
+    """Searches a target for bugs. Each is written as soon as it is confirmed, so cancelling loses none."""
 
     def __init__(self, target: Target, seed: int, out: Path) -> None:
         self.planner = RoundPlanner(seed, target.offers())
         self.progress = SearchProgress()
         self.unexamined = 0
-        """How many candidates were left when the search stopped."""
+        """How many suspected bugs had not been investigated when the search stopped."""
         self.on_round: Callable[[int, list[GeneratedCase]], None] = lambda *_: None
         self.on_progress: Callable[[], None] = lambda: None
         self.on_finding: Callable[[ConfirmedBug], None] = lambda _: None
@@ -77,7 +77,7 @@ class Search:
         self._errors_in_a_row = 0
 
     async def run(self, runners: list[CaseRunner], seconds: float) -> None:
-        """Candidates that are left after `seconds` get some extra time. Raises errors that persist."""
+        """Searches for `seconds`, plus extra time to confirm suspected bugs. Raises errors that persist."""
         self._deadline = time.monotonic() + seconds
         searcher = runners[0] if len(runners) > 1 else None
         self._tasks = [asyncio.create_task(self._work(one, only_search=one is searcher)) for one in runners]
@@ -102,7 +102,7 @@ class Search:
         return time.monotonic() < self._deadline
 
     async def _work(self, runner: CaseRunner, *, only_search: bool) -> None:
-        """With `only_search`, the runner leaves the candidates to the others until the time is up."""
+        """Runs rounds and investigates suspected bugs. `only_search` defers investigation to the end."""
         while True:
             try:
                 if (only_search and self.searching) or not await self.investigate_next(runner):
@@ -127,7 +127,7 @@ class Search:
             return cases
 
     async def investigate_next(self, runner: CaseRunner) -> bool:
-        """Returns False if no candidate was waiting."""
+        """Shrinks and confirms the next suspected bug. Returns False if none was waiting."""
         if not (candidate := self._next_candidate()):
             return False
         try:
@@ -137,7 +137,7 @@ class Search:
         return True
 
     async def run_round(self, runner: CaseRunner, cases: list[GeneratedCase]) -> None:
-        """Runs one round, and queues its candidates."""
+        """Runs one round of cases, and queues the suspected bugs for investigation."""
         found = await runner.find_candidates(cases)
         self._queue += sorted(found, key=lambda one: _complexity(one.case))
         progress = self.progress
@@ -147,7 +147,7 @@ class Search:
         progress.faults |= {case.fault for case in cases if case.fault}
 
     def _next_candidate(self) -> CandidateBug | None:
-        """Skips candidates that resemble a finding. One that resembles a candidate in progress waits."""
+        """Takes the next suspected bug whose causes match no confirmed bug and none being investigated."""
         self._queue = [one for one in self._queue if not self._can_skip(one)]
         busy = {cause for one in self._in_progress for cause in one.causes()}
         waiting = (one for one in self._queue if not one.causes() & busy)
@@ -176,12 +176,13 @@ class Search:
             self._write_finding(smallest, _WHY[result], format_version(runner.release))
 
     async def _confirm(self, runner: CaseRunner, candidate: CandidateBug) -> Confirmation:
-        """A pod that stays pending after a restart is a finding only if counting shows that it fits."""
+        """Runs a suspected bug's scenario several times. Returns UNCONFIRMED unless every run shows it."""
         scratch = make_scratch("explore")
         try:
             file = scratch / "candidate.sched.yaml"
             file.write_text(scenario_text(candidate, "candidate"), encoding="utf-8")
             result = await runner.confirm(file, candidate.symptom)
+            # A pod that stays pending after a restart proves a bug only if its fit is beyond doubt.
             may_be_legal = (
                 result is Confirmation.PENDING_AFTER_RESTART and not candidate.case.fits_by_counting
             )
@@ -195,7 +196,7 @@ class Search:
             remove_scratch(scratch)
 
     def _write_finding(self, candidate: CandidateBug, why: str, release: str) -> None:
-        """Never overwrites the file of an earlier search."""
+        """Writes a confirmed bug as a scenario file, and reports it. No existing file is overwritten."""
         where = f"in {self._target.name}, on Kubernetes {release}"
         comment = f"Found by schedtest explore --seed={self._seed} {where}:\n{why}."
         name, number = candidate.name, 1

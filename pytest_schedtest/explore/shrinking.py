@@ -30,16 +30,16 @@ _COLLECTIONS = {
     "gates",
     REQUIRED,
 }
-"""The members of these fields can be removed one by one."""
+"""The fields whose members can be removed one by one."""
 _GONE = object()
 
 
 async def shrink(
     case: GeneratedCase, recurs: Callable[[GeneratedCase], Awaitable[bool]]
 ) -> GeneratedCase | None:
-    """Returns the smallest case, or None if the symptom does not recur even in the original case.
+    """Returns the smallest form of the case for which `recurs` is true, or None if there is none.
 
-    It first removes all that the model allows. If the symptom goes, bisection finds the removal to undo.
+    It first removes all that leaves the case valid. If the symptom goes, bisection finds the removal to undo.
     """
     if case.change.kind == "pod-replaced":
         simpler = replace(case, change=PlannedChange("pod-deleted", case.change.steps[:1]))
@@ -120,7 +120,7 @@ def _namespace_fields(value: Any, path: Path) -> Iterator[Path]:
 
 
 def _removable(value: Any, path: Path) -> Iterator[Path]:
-    """Manifests, patches and deletions keep all their fields, because the API server requires most."""
+    """Yields the paths that shrinking may remove. Manifests, patches and deletions keep their fields."""
     members, parent = _members(value), path[-1] if path else ""
     if not members or parent in ("patch", "delete") or "apiVersion" in value:
         return

@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
 
 
 def settings_from(options: argparse.Namespace) -> DeschedulerSettings:
-    """Reads the file, and applies the flags on top of it. Raises InputError."""
+    """Returns the configuration file's settings, with the flags applied on top. Raises InputError."""
     settings = read_settings(options.config)
     triggers = NO_TRIGGERS if options.once else settings.triggers
     if options.descheduling_interval is not None:
@@ -99,7 +99,7 @@ async def _run(endpoint: Endpoint, settings: DeschedulerSettings, options: argpa
 
 
 async def _serve_health(port: int, options: argparse.Namespace, exits: AsyncExitStack) -> None:
-    """A port that can't be opened is an error only if the user chose it."""
+    """Serves /healthz. If the port can't be opened, that is an error only if the user chose the port."""
     # This module imports TLS and metrics libraries, which are slow to load and which most runs don't need.
     from pytest_schedtest.bundled.descheduler.health import serve_health  # noqa: PLC0415
 

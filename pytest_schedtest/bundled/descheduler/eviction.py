@@ -83,7 +83,7 @@ class Evictor:
         return EvictionReply(EvictionResult.EVICTED)
 
     async def _remains(self, pod: Pod) -> bool:
-        """Uses `list`, so that the descheduler's role does not also need `get`."""
+        """Returns whether the pod exists and is not terminating. It lists, so RBAC need not allow `get`."""
         query = {"fieldSelector": f"metadata.name={pod.name}"}
         found, _ = await self._client.read_all(PODS, pod.namespace, params=query)
         return any(uid_of(obj) == pod.uid and not is_terminating(obj) for obj in found)

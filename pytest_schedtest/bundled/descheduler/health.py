@@ -12,7 +12,7 @@ from pytest_schedtest.bundled.serving import serve
 
 
 def serve_health(address: str, port: int) -> AbstractAsyncContextManager[None]:
-    """Uses a self-signed certificate, since probes don't verify it. Raises OSError."""
+    """Serves /healthz with a self-signed certificate, since probes don't verify it. Raises OSError."""
     authority = trustme.CA(organization_name="schedtest", key_type=trustme.KeyType.ECDSA)
     issued = authority.issue_cert("localhost", key_type=trustme.KeyType.ECDSA)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -23,7 +23,7 @@ def serve_health(address: str, port: int) -> AbstractAsyncContextManager[None]:
 
 @contextmanager
 def _readable(blob: trustme.Blob) -> Iterator[str]:
-    """Yields the path of a pipe. `ssl` reads only from paths, and the pod's file system is read-only."""
+    """Yields the path of a pipe with the PEM data, as `ssl` needs a path and the disk is read-only."""
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as pipe:
         pipe.write(blob.bytes())

@@ -47,7 +47,7 @@ async def _running(informer: Informer) -> AsyncIterator[None]:
 
 
 class RoundLoop:
-    """Runs rounds. All the triggers during a round, a recovery or a closed window start one later round."""
+    """Runs a round of evictions on each trigger. Triggers that arrive meanwhile start one later round."""
 
     def __init__(self, client: Client, settings: DeschedulerSettings) -> None:
         self._client = client
@@ -57,7 +57,7 @@ class RoundLoop:
         self._retries = pauses(1, 60)
 
     async def run(self) -> None:
-        """Runs until it is cancelled. Raises NoEvictionError."""
+        """Runs rounds until cancelled. Raises NoEvictionError if the server has no Eviction API."""
         async with AsyncExitStack() as exits:
             if self._settings.triggers.node_events:
                 nodes = Informer(self._client, NODES, self._on_node)

@@ -40,7 +40,7 @@ _log = logging.getLogger(__name__)
 
 
 def parse_options(argv: list[str]) -> argparse.Namespace:
-    """Exits with 2 if a flag is unknown or has a bad value."""
+    """Parses the descheduler's flags. Exits with status 2 if a flag is unknown or has a bad value."""
     parser = argparse.ArgumentParser(prog="schedtest descheduler", description="Run the bundled descheduler.")
     add = parser.add_argument
     add(
@@ -94,7 +94,7 @@ def warn_of_unused(options: argparse.Namespace) -> None:
 
 
 def duration_of(options: argparse.Namespace, flag: str) -> float:
-    """Returns seconds. Raises InputError."""
+    """Returns the value of a duration flag in seconds. Raises InputError if it is not a duration."""
     try:
         return parse_duration(getattr(options, flag.removeprefix("--").replace("-", "_")), limit=float("inf"))
     except ValueError as error:
@@ -102,7 +102,7 @@ def duration_of(options: argparse.Namespace, flag: str) -> float:
 
 
 def _add_switch(parser: argparse.ArgumentParser, flag: str, description: str) -> None:
-    """Go programs take both `--flag` and `--flag=false`."""
+    """Adds a boolean flag that accepts both `--flag` and `--flag=false`, as Go programs do."""
     parser.add_argument(
         flag, type=_boolean, nargs="?", const=True, default=False, metavar="true|false", help=description
     )

@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
     pod: PlacedPod
     destination: NodeInfo | None
-    """None if the pod has finished or fits nowhere else."""
+    """The node that the pod fits on, or None if the pod has finished or fits nowhere else."""
     reason: str
 
     def __str__(self) -> str:
@@ -42,12 +42,12 @@ def ceiling(node: NodeInfo, resource: str, thresholds: Percentages) -> int:
 
 @cache
 def _fraction(percentage: float) -> Fraction:
-    """Converts exactly, so that a node at 70% is not above a threshold of 70%."""
+    """Converts a percentage to an exact fraction, so that a node at 70% is not above a 70% threshold."""
     return Fraction(str(percentage)) / 100
 
 
 class EvictionPlan:
-    """Counts a move only when it is passed to `carry_out`, so a refused one uses no limit and no room."""
+    """Tracks a round's evictions and limits. A move uses limits and room only after `carry_out`."""
 
     def __init__(self, snapshot: ClusterSnapshot, settings: DeschedulerSettings) -> None:
         self.snapshot = snapshot
@@ -90,7 +90,7 @@ class EvictionPlan:
         return union(self.made_busy_by(pod, args) for args in enabled if isinstance(args, LowUtilizationArgs))
 
     def propose(self, pod: PlacedPod, among: NodeSet, reason: str) -> Iterator[Move]:
-        """Yields a move if the limits allow it and the pod fits on one of those nodes."""
+        """Yields a move if the eviction limits allow it and the pod fits on one of the nodes in `among`."""
         if self._may_ask(pod) and (destination := self._destination(pod, among)):
             self._asked.add(pod.uid)
             yield Move(pod, None if pod.finished else destination, reason)
@@ -98,7 +98,7 @@ class EvictionPlan:
     def propose_removal(
         self, pod: PlacedPod, reason: str, strategy: Strategy[Any], among: NodeSet = ANY_NODE
     ) -> Iterator[Move]:
-        """Like `propose`, but without `nodeFit` a pod that fits nowhere goes too, if there are two nodes."""
+        """Yields a move like `propose`. With 2+ nodes and no `nodeFit`, the pod need not fit elsewhere."""
         yield from self.propose(pod, among, reason)
         if not strategy.evictor.node_fit and len(self.sources) > 1 and self._may_ask(pod):
             self._asked.add(pod.uid)
@@ -143,5 +143,5 @@ class EvictionPlan:
 
     @cached_property
     def fit(self) -> NodeFit:
-        """The fit check. It is built on first use, because most rounds find no pod to move."""
+        """Finds the nodes that a pod fits on. It is built on first use, as most rounds move no pod."""
         return NodeFit(self.snapshot, self.index)

@@ -43,7 +43,7 @@ UNCONDITIONAL: dict[str, Rule] = {
     "mirror": lambda pod, *_: "kubernetes.io/config.mirror" in annotations_of(pod.obj),
     "static": lambda pod, *_: annotations_of(pod.obj).get("kubernetes.io/config.source", "api") != "api",
 }
-"""An eviction can't move these pods, so the annotation EVICT does not override these rules."""
+"""The rules that protect pods which an eviction can't move. The EVICT annotation can't override them."""
 
 OVERRIDABLE: dict[str, Rule] = {
     "ownerless": _is_protected_as_ownerless,

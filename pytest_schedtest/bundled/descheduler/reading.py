@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 async def read_cluster(client: Client, settings: DeschedulerSettings) -> ClusterObjects:
-    """Lists storage and namespaces only if something refers to them. Raises KubeError."""
+    """Lists nodes and pods, and storage and namespaces if anything refers to them. Raises KubeError."""
     nodes = await _read(client, NODES)
     with_finished = any(isinstance(strategy.args, PodStateArgs) for strategy in settings.strategies)
     # One list has both bound and nominated pods, so a pod that is bound meanwhile is not missed.

@@ -7,10 +7,7 @@ from pytest_schedtest.bundled.descheduler.snapshot import PlacedPod, owner_of
 
 
 class RecoveryTracker:
-    """A workload has recovered when it has as many placed pods, and as many ready pods, as before.
-
-    The pods show this for every kind of owner, so no owner is read, and none has to exist.
-    """
+    """Tracks whether each workload, of any owner kind, again has as many placed and ready pods as before."""
 
     def __init__(self, evicted: Sequence[PlacedPod], before: Iterable[PlacedPod]) -> None:
         self._evicted = {pod.uid for pod in evicted}

@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 class Round:
-    """Runs one round. Its results can still be read if `run` raises an error."""
+    """One round of choosing and evicting pods. Its results can still be read if `run` raises an error."""
 
     def __init__(self, client: Client, settings: DeschedulerSettings) -> None:
         self.results: Counter[EvictionResult] = Counter()
@@ -28,7 +28,7 @@ class Round:
         self._plan: EvictionPlan | None = None
 
     async def run(self) -> None:
-        """Raises KubeError."""
+        """Reads the cluster, and evicts the pods that the strategies choose. Raises KubeError."""
         client, settings = self._client, self._settings
         evictor = Evictor(client, eviction_version(await client.call("GET", "/api/v1")), settings.grace)
         plan = self._plan = EvictionPlan(ClusterSnapshot(await read_cluster(client, settings)), settings)

@@ -129,7 +129,7 @@ class ClusterSnapshot:
         self.ready_replicas = Counter(pod.workload for pod in self.pods if pod.ready)
 
     def move(self, pod: PlacedPod, destination: NodeInfo | None) -> None:
-        """Moves a pod's load. Its replacement is not counted as ready within this round."""
+        """Moves a pod's requests to the destination node. Its replacement is not ready in this round."""
         for node, sign in ((self.by_name[pod.node], -1), (destination, 1)):
             if node:
                 add_to(node.load, pod.requests, sign)

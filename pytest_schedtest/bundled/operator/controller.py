@@ -19,11 +19,11 @@ _WORKERS = 4
 _LONGEST_PAUSE = 30.0
 _REQUEUE_UNREADY = 5.0
 _REQUEUE_READY = 300.0
-"""The default image follows the API server's version, and no watch reports an upgrade."""
+"""Seconds between reconciles of a ready resource, since no watch reports an API server upgrade."""
 
 
 class Controller:
-    """Keeps no state between reconciles except its informers, so it may be killed at any moment."""
+    """Reconciles SecondarySchedulers. Its only state is its informers, so it may be killed at any time."""
 
     def __init__(self, client: Client, related_image: str) -> None:
         self._client = client
@@ -33,7 +33,6 @@ class Controller:
         self._operands = make_operands(self._store)
 
     async def run(self) -> None:
-        """Reconciles until it is cancelled."""
         async with asyncio.TaskGroup() as group:
             for resource, informer in self._store.informers.items():
                 group.create_task(informer.run(), name=f"watch {resource.plural}")
@@ -65,7 +64,7 @@ class Controller:
         return await self._operands.ensure(DesiredScheduler(desired.key, desired.spec, default_image))
 
     async def _finalize(self, key: Key) -> None:
-        """Deletes a resource's objects. It also runs for a resource that is already gone."""
+        """Deletes a deleted SecondaryScheduler's objects, and removes its finalizer if it still exists."""
         obj = None
         with suppress(NotFoundError):  # The informer may be stale, so ask the API server.
             obj = await self._client.get(SCHEDULERS, key)

@@ -8,7 +8,7 @@ import orjson
 from pytest_schedtest.kube.quantity import milli
 
 _BY_NAME = ("containers", "volumes", "volumeMounts")
-"""Other controllers may add items to these lists. Every other list must be exactly as applied."""
+"""The lists to which other controllers may add items. Every other list must be exactly as applied."""
 _QUANTITIES = ("requests", "limits")
 
 

@@ -49,7 +49,7 @@ def is_available(store: ObjectStore, desired: DesiredScheduler) -> bool:
 
 
 def make_operands(store: ObjectStore) -> OperandGraph[DesiredScheduler]:
-    """The scheduler's Deployment is created after the other operands, and is deleted before them."""
+    """Returns the scheduler's operands. The Deployment is created after the rest, and deleted first."""
 
     def operand(*kinds: Resource, **rules: Any) -> Operand[DesiredScheduler]:
         async def ensure(desired: DesiredScheduler) -> bool:
@@ -83,7 +83,7 @@ def make_operands(store: ObjectStore) -> OperandGraph[DesiredScheduler]:
 
 
 async def _remove_lease(store: ObjectStore, desired: DesiredScheduler) -> None:
-    """Deletes the scheduler's own Lease. The Role is deleted later, so it marks this step as unfinished."""
+    """Deletes the scheduler's Lease, unless its Role is gone. The Role is deleted only after the Lease."""
     if await store.find(ROLES, key_for(ROLES, desired)):
         with suppress(NotFoundError):
             await store.client.delete(LEASES, key_for(LEASES, desired))

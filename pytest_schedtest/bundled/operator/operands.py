@@ -21,7 +21,7 @@ class Requeue(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Operand(Generic[T]):
-    """Holds an operand's actions. `ensure` returns whether it wrote. Both actions may raise KubeError."""
+    """A group of objects that the operator manages. `ensure` returns whether it wrote anything."""
 
     ensure: Callable[[T], Awaitable[bool]]
     delete: Callable[[T], Awaitable[None]]
@@ -39,7 +39,7 @@ class ReconcileResult:
 
     errors: dict[str, KubeError] = field(default_factory=dict)
     unready: set[str] = field(default_factory=set)
-    """This includes the operands that failed or that waited for another."""
+    """The operands that are not ready, including those that failed or that waited for another."""
     requeue: bool = False
 
 

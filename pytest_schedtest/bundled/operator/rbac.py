@@ -33,7 +33,7 @@ def cluster_role(_: DesiredScheduler) -> Obj:
 
 
 def lease_role(desired: DesiredScheduler) -> Obj:
-    """RBAC can't limit `create` to one name, so that verb has its own rule."""
+    """Returns a Role's rules for the scheduler's Lease. RBAC can't limit `create` to one name."""
     leases = ("coordination.k8s.io", ["leases"])
     own = {**_rule(*leases, ["get", "patch", "update"]), "resourceNames": [desired.name]}
     return {"rules": [_rule(*leases, ["create"]), own]}

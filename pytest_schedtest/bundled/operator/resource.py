@@ -58,5 +58,5 @@ def owner_of(obj: Obj) -> Key | None:
 
 
 def official_image(git_version: str) -> str:
-    """Drops a vendor's suffix, such as `-eks-1552ad0` or `+k3s1`, because no image has such a tag."""
+    """Returns the kube-scheduler image for a server version, without a vendor suffix such as `+k3s1`."""
     return f"{_OFFICIAL_IMAGE}:v{format_version(parse_version(git_version))}"

@@ -10,7 +10,7 @@ _LONGEST_MESSAGE = 2000
 
 
 def status_of(obj: Obj, desired: DesiredScheduler, result: ReconcileResult, *, available: bool) -> Obj:
-    """`SchedulerReady` depends only on the replicas. `Ready` also requires that no operand failed."""
+    """Returns the status. `SchedulerReady` needs a replica, and `Ready` also that no operand failed."""
     if desired.spec.get("disabled"):
         scheduler = True, "Disabled", "The scheduler is disabled"
     elif available:
@@ -32,7 +32,7 @@ def status_of(obj: Obj, desired: DesiredScheduler, result: ReconcileResult, *, a
 
 
 def _reason(result: ReconcileResult) -> str:
-    """Prefers an error that a user must fix to one that a retry may fix."""
+    """Returns the Ready condition's reason for a failed reconcile, preferring errors a user must fix."""
     errors = result.errors.values()
     if any(isinstance(error, ApiError) and error.status == 422 for error in errors):
         return "InvalidSpec"

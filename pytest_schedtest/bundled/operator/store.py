@@ -14,7 +14,7 @@ from pytest_schedtest.kube.objects import Key, Obj, dig, is_terminating, key_of,
 from pytest_schedtest.kube.resources import Resource
 
 _APPLIED = "sched.test/applied"
-"""This annotation holds a digest of the manifest. It reveals that a field was removed from the manifest."""
+"""The annotation with a digest of the applied manifest, which reveals when a field has been removed."""
 _log = logging.getLogger(__name__)
 
 
@@ -23,7 +23,7 @@ class NameTakenError(KubeError):
 
 
 class ObjectStore:
-    """Watches the resources and their objects, and calls `changed` with the key of the affected resource."""
+    """Caches SecondarySchedulers and their objects. Each event calls `changed` with the owner's key."""
 
     def __init__(self, client: Client, kinds: Iterable[Resource], changed: Callable[[Key], None]) -> None:
         def on_object(old: Obj | None, new: Obj | None) -> None:
@@ -70,7 +70,7 @@ class ObjectStore:
         return version_of(self.keep(resource, reply)) != version_of(found or {})
 
     async def find(self, resource: Resource, key: Key) -> Obj | None:
-        """Reads an owned object from the server. After a lost reply, the informer may not have it yet."""
+        """Returns an object that the operator owns, read from the server since the informer may be behind."""
         found = await self._read(resource, key)
         return found if found and _is_ours(found) and not is_terminating(found) else None
 
@@ -89,6 +89,6 @@ class ObjectStore:
 
 
 def _is_ours(obj: Obj) -> bool:
-    """Checks the field managers too, in case someone has removed the labels."""
+    """Returns whether the operator owns the object, by its labels or else by its field managers."""
     managers = [entry.get("manager") for entry in dig(obj, "metadata", "managedFields") or ()]
     return MANAGER in managers or owner_of(obj) is not None

@@ -30,7 +30,7 @@ _SECURITY_CONTEXT = {
 
 
 def configuration(desired: DesiredScheduler) -> Obj:
-    """Uses the version v1, which every release since 1.25 loads. Releases since 1.29 load no other."""
+    """Returns the body of the scheduler's ConfigMap. It uses v1, which every release since 1.25 loads."""
     election = {"leaderElect": True, "resourceNamespace": desired.namespace, "resourceName": desired.name}
     config = {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
@@ -42,7 +42,7 @@ def configuration(desired: DesiredScheduler) -> Obj:
 
 
 def deployment(desired: DesiredScheduler) -> Obj:
-    """A scheduler reads its configuration once. The pods carry its digest, so a change replaces them."""
+    """Returns the Deployment's body. Pods carry the configuration's digest, so a change replaces them."""
     pod = {
         "serviceAccountName": desired.name,
         "priorityClassName": "system-cluster-critical",

@@ -59,7 +59,7 @@ class Attempt:
             self._fail(error)
 
     def on_bound_or_deleted(self, node: str) -> None:
-        """Frees the reservation, unless this attempt made the bind. `node` is empty for a deleted pod."""
+        """Frees the reservation when someone else binds the pod, or deletes it (`node` is then empty)."""
         if self._task and not (self._binding and node == self.node):
             self._task.cancel()
             self._release()
@@ -115,7 +115,7 @@ class Attempt:
                 raise
 
     async def _read_node(self) -> str:
-        """Returns the pod's node, if any. A failed bind may have taken effect, so it retries until sure."""
+        """Returns the pod's node, or '', after a failed bind that may have taken effect. Retries errors."""
         waits = pauses()
         while self._pod.uid in self._cache.reserved:
             try:

@@ -12,7 +12,7 @@ _EXTRA_NAMES = 1000
 
 
 class Cache:
-    """Holds pods by UID, never by name. It passes each change to `on_change(resource, old, new)`."""
+    """Holds the nodes, and the pods by UID. It passes each change to `on_change(resource, old, new)`."""
 
     def __init__(self, on_change: Callable[[Resource, Any, Any], None]) -> None:
         self.nodes: dict[str, Node] = {}
@@ -77,13 +77,13 @@ class Cache:
             self._on_change(PODS, old, self.nominees.get(pod.uid))
 
     def matching(self, wanted: Callable[[Pod], bool]) -> Iterator[Pod]:
-        """Yields the placed pods that `wanted` accepts. It may read only their namespace and labels."""
+        """Yields the placed pods that `wanted` accepts. `wanted` may read only namespace and labels."""
         for group in self.groups.values():
             if wanted(next(iter(group.values()))):
                 yield from group.values()
 
     def changed_since(self, generation: int) -> list[str] | None:
-        """Returns the names of the nodes that changed since then, or None if that is no longer known."""
+        """Returns the names of the nodes changed since `generation`, or None if that is no longer known."""
         if generation < self._forgotten:
             return None
         names = []

@@ -65,7 +65,7 @@ async def _run(
     scheduler: Scheduler | None = None
 
     def is_ready() -> bool:
-        """A standby reports that it is ready. Otherwise a rolling update would never finish."""
+        # A standby replica reports that it is ready. Otherwise a rolling update would never finish.
         return scheduler.synced if scheduler else election.leader_elect
 
     def connect() -> Client:

@@ -73,7 +73,7 @@ class ProfileConfig(Model):
 
 
 class ClientConnection(Model):
-    """`clientConnection`. A negative `qps` means no limit. The content types are ignored: JSON is used."""
+    """The `clientConnection` settings. A negative `qps` means no limit. Content types are ignored."""
 
     kubeconfig: str = ""
     qps: float = 50
@@ -83,7 +83,7 @@ class ClientConnection(Model):
 
 
 class LeaderElection(Model):
-    """`leaderElection`. It is on by default, as in kube-scheduler."""
+    """The `leaderElection` settings. Leader election is on by default, as in kube-scheduler."""
 
     leader_elect: bool = True
     lease_duration: Duration = 15.0
@@ -101,7 +101,7 @@ class LeaderElection(Model):
 
 
 class SchedulerConfig(Model):
-    """The whole file. Back-off may be a fraction of a second. `parallelism` is accepted and ignored."""
+    """A KubeSchedulerConfiguration. Back-off may be a fraction of a second. `parallelism` is ignored."""
 
     api_version: Literal["kubescheduler.config.k8s.io/v1"]
     kind: Literal["KubeSchedulerConfiguration"]

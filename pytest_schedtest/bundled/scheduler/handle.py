@@ -43,7 +43,7 @@ class Handle:
         self.cache = services.cache
         self.metrics = services.metrics
         self.notifier = services.informers.notifier
-        """`await notifier.until(condition, timeout)` checks a condition again after every watch event."""
+        """Signals watch events: `await notifier.until(condition, timeout)` rechecks after each one."""
         self._services = services
         self._profile = profile
         self._run_filters = run_filters
@@ -51,7 +51,7 @@ class Handle:
     def watch(
         self, resource: Resource, handler: Handler | None = None, *, params: Params = None
     ) -> dict[Key, Obj]:
-        """Returns a live dict of the objects, by namespace and name. Call it in the plugin's `__init__`."""
+        """Watches a resource, and returns a live dict by namespace and name. Call it in `__init__`."""
         return self._services.informers.watch(resource, handler, params=params)
 
     async def wait_synced(self) -> None:
@@ -59,13 +59,13 @@ class Handle:
         await self._services.informers.synced.wait()
 
     def allow(self, uid: str, plugin: str) -> None:
-        """Ends that plugin's wait for a pod at Permit. Nothing happens if the pod is not waiting."""
+        """Approves a pod that waits at Permit, for the named plugin. Does nothing if it is not waiting."""
         self._services.waiting.allow(uid, plugin)
 
     def reject(self, uid: str, plugin: str, reason: str, *, retry: bool = False) -> bool:
         """Rejects a pod at Permit, and returns whether it was waiting there.
 
-        With `retry` it is tried again after back-off. Otherwise it waits for one of that plugin's wake-ups.
+        With `retry` the pod is retried after back-off. Otherwise it waits for one of the plugin's `Wake`s.
         """
         rejected = self._services.waiting.end(uid, Refusal(reason, plugin=plugin))
         if rejected and retry:
@@ -91,7 +91,7 @@ class Handle:
     def record(
         self, about: Obj, reason: str, message: str, *, warning: bool = False, action: str = ""
     ) -> None:
-        """Writes an Event."""
+        """Records an Event about an object, with the profile's name as its source."""
         self._services.events.record(
             about, reason, message, source=self._profile, warning=warning, action=action
         )

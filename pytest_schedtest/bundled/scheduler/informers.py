@@ -28,7 +28,7 @@ class SharedInformers:
     def watch(
         self, resource: Resource, handler: Handler | None = None, *, params: Params = None
     ) -> dict[Key, Obj]:
-        """Returns the informer's objects. Handlers are called in the order in which they were added."""
+        """Watches a resource, and returns its live objects. Handlers run in the order they were added."""
         scope = (resource, frozenset((params or {}).items()))
         if scope not in self._informers:
             handlers: list[Handler] = []

@@ -10,14 +10,14 @@ from pytest_schedtest.kube.resources import NODES, Resource
 
 MAX_SCORE = 100
 OWN_POD = Resource("", "v1", "own-pod", "Pod", namespaced=True)
-"""In a Wake, this stands for the refused pod itself. A change to its spec or labels always wakes it."""
+"""A pseudo-resource for a `Wake` on the refused pod itself. Spec and label changes always requeue it."""
 
 State = dict[str, Any]
 """The data of one attempt, like kube-scheduler's CycleState. A plugin stores its data under its name."""
 
 
 class Skip(Enum):
-    """`pre_filter` or `pre_score` returns SKIP if the plugin does not apply to the pod."""
+    """The type of SKIP, which `pre_filter` or `pre_score` returns if the plugin does not apply to a pod."""
 
     SKIP = "skip"
 
@@ -35,13 +35,13 @@ class Refusal:
 
 
 class Wait(NamedTuple):
-    """Holds a pod at Permit until `Handle.allow` or `Handle.reject`. After `seconds` it is rejected."""
+    """Permit's answer to hold a pod until `Handle.allow` or `Handle.reject`, for at most `seconds`."""
 
     seconds: float
 
 
 class Wake(NamedTuple):
-    """Names a resource whose changes may help a pod that the plugin refused.
+    """Names a resource whose changes may requeue a pod that the plugin refused, like a QueueingHint.
 
     `hint(pod, old, new)` says whether one change may; `old` is None for an addition and `new` for a deletion.
     For `PODS` and `OWN_POD` they are `Pod`s, and otherwise API objects. `PODS` covers the bound, reserved and
@@ -51,7 +51,7 @@ class Wake(NamedTuple):
     resource: Resource
     hint: Callable[[Pod, Any, Any], bool] = lambda *_: True
     when: Callable[[Any, Any], bool] = lambda *_: True
-    """Says whether a change can help any pod. If it can't, `hint` is not called for each parked pod."""
+    """Says whether a change can help any pod. If it can't, `hint` is not called for each refused pod."""
 
 
 NODE_ADDED = Wake(NODES, lambda _pod, old, _new: old is None)
@@ -65,8 +65,8 @@ class Diagnosis:
     outright: Refusal | None = None
     """A refusal from PreFilter, before any node was tried."""
     plugins: set[str] = field(default_factory=set)
-    """The plugins whose wake-ups the pod waits for. PostFilter adds any others that refuse the pod there."""
+    """The plugins whose queueing hints may requeue the pod. PostFilter adds others that refuse it."""
 
 
 class SchedulingError(Exception):
-    """Ends an attempt for a reason that may be gone by the next attempt."""
+    """Raised to end a scheduling attempt for a temporary reason. The pod is retried after back-off."""

@@ -12,7 +12,7 @@ _QUEUES = ("active", "backoff", "unschedulable", "gated")
 
 
 class Metrics:
-    """Holds the process's metrics. They are kept when leadership is lost."""
+    """Holds the scheduler's Prometheus metrics. They are kept when leadership is lost."""
 
     def __init__(self) -> None:
         self.registry = CollectorRegistry()

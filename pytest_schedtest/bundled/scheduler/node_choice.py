@@ -13,7 +13,7 @@ _FEWEST_TO_SCORE = 100
 
 
 class NodeChooser:
-    """Caches the results of plugins that have a signature, and runs the others on the best nodes."""
+    """Chooses a pod's node. It caches the Filter and Score results of plugins that have a `signature`."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -38,7 +38,7 @@ class NodeChooser:
         return results
 
     def _nodes_to_score(self, profile: Profile) -> int:
-        """By default, this falls from 50% of the nodes in a small cluster to 5% in a very large one."""
+        """Returns how many feasible nodes to score: by default 50% of a small cluster, 5% of a huge one."""
         total = len(self._cache.nodes)
         percentage = profile.percentage_to_score or max(50 - total // 125, 5)
         return max(total * percentage // 100, _FEWEST_TO_SCORE)
@@ -99,7 +99,7 @@ class _NodeSearch:
 
 
 def unschedulable_message(diagnosis: Diagnosis, total: int) -> str:
-    """Returns a message in the format of kube-scheduler's, which people and tools already know."""
+    """Returns the "0/N nodes are available" message in kube-scheduler's format, which tools know."""
     reasons = Counter(refusal.reason for refusal in diagnosis.nodes.values())
     why = ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items()))
     why = diagnosis.outright.reason if diagnosis.outright else why or "the cluster has no nodes"

@@ -1,4 +1,4 @@
-"""Caches the Filter and Score results for each node, for pods that have the same signatures."""
+"""Caches each node's Filter and Score results, for pods that have the same `Plugin.signature` values."""
 
 import random
 from collections.abc import Callable
@@ -11,7 +11,7 @@ NodeResult = Refusal | float
 
 
 class NodeResultCache:
-    """Holds each node in `scores`, in `refusals`, or as unevaluated. A changed node is evaluated again."""
+    """Caches each node's score or refusal for one group of similar pods, until the node changes."""
 
     def __init__(self, cache: Cache) -> None:
         self.scores: dict[str, float] = {}

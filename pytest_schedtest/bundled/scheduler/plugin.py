@@ -12,7 +12,7 @@ from pytest_schedtest.kube.resources import NODES, PODS
 
 
 class Plugin:
-    """A plugin overrides the extension points that it needs.
+    """The base class of scheduler plugins. A plugin overrides the extension points that it needs.
 
     The points up to `permit` are not coroutines, so the cache does not change while they run.
     """
@@ -48,13 +48,13 @@ class Plugin:
         """Prepares for `filter`. It may return a refusal for every node, or SKIP to skip `filter`."""
 
     def filter(self, pod: Pod, state: State, node: Node) -> Refusal | None:
-        """Returns a refusal if the pod can't run there.
+        """Returns a refusal if the pod can't run on the node.
 
         A plugin that counts pods in `pre_filter` must adjust its counts by `node.supposed`.
         """
 
     def post_filter(self, pod: Pod, state: State, diagnosis: Diagnosis) -> str | None:
-        """Runs if the pod fits on no node. Returns the node to nominate, if room is being made there."""
+        """Runs if the pod fits on no node. Returns the node to nominate, if room is being made on one."""
 
     def pre_score(self, pod: Pod, state: State) -> Skip | None:
         """Prepares for `score`. It may return SKIP to skip `score`."""

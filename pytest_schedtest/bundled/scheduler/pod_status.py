@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 class StatusUpdate(NamedTuple):
-    """Says why a pod has no node, and which node it is nominated to."""
+    """The reason, message and nominated node to write to the status of a pod that has no node."""
 
     reason: str
     message: str
@@ -31,7 +31,7 @@ class StatusUpdate(NamedTuple):
 
 
 class StatusWriter:
-    """Writes each pod's latest update in the background.
+    """Writes each unscheduled pod's latest StatusUpdate in the background.
 
     Each write has a resourceVersion as its precondition, so a late one can't mark a bound pod as unscheduled.
     """
@@ -85,7 +85,7 @@ class StatusWriter:
         return None if node_of(obj) else obj
 
     def _remember(self, pod: Pod, obj: Obj) -> bool:
-        """Keeps a reply that is newer than the watch. Returns whether it is still the same pod."""
+        """Caches a reply that is newer than the watch. Returns whether the reply has the pod's UID."""
         watched = self._pods.get(pod.key)
         if watched and uid_of(watched) == uid_of(obj) and version_of(obj) > version_of(watched):
             self._written[pod.uid] = obj

@@ -56,7 +56,7 @@ class Pod:
 
     @cached_property
     def scored_requests(self) -> Amounts:
-        """The requests with defaults for scoring. Without those, pods with no requests would share a node."""
+        """The requests with default CPU and memory, so that scoring also spreads pods that request none."""
         return _ASSUMED_REQUESTS | self.requests
 
     @cached_property

@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 class Profile:
-    """Holds a profile's plugins. `at` lists them by extension point, and `wakes` by resource and name."""
+    """Runs a profile's plugins. `at` lists them by extension point, and `wakes` their queueing hints."""
 
     def __init__(self, config: ResolvedProfile, services: SharedServices) -> None:
         self.name = config.name

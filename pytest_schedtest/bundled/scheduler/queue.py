@@ -13,7 +13,7 @@ from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.bundled.scheduler.profile import Profile
 
 NO_NODES = ""
-"""Takes the place of a plugin's name for a pod that was refused because the cluster has no nodes."""
+"""Stands for a plugin's name in `refused_by`, for a pod that was refused because there are no nodes."""
 
 
 class QueueState(Enum):
@@ -39,7 +39,7 @@ class QueuedPod:
     attempts: int = 0
     refused_by: set[str] = field(default_factory=set)
     woken_by: set[str] = field(default_factory=set)
-    """The plugins whose hints accepted a change during the current attempt."""
+    """The plugins whose queueing hints accepted a change during the current attempt."""
     woken: bool = False
     """Whether `wake` was called during the current attempt."""
     sequence: int = 0
@@ -48,7 +48,7 @@ class QueuedPod:
 
 
 class SchedulingQueue:
-    """Orders the pending pods. A refused pod is parked, with no timer, under each plugin that refused it."""
+    """Orders the pending pods. A refused pod is parked until a plugin that refused it requeues it."""
 
     def __init__(self, *, first_backoff: float, max_backoff: float, metrics: Metrics) -> None:
         self.entries: dict[str, QueuedPod] = {}
@@ -83,7 +83,7 @@ class SchedulingQueue:
             await self._filled.wait()
 
     def refused(self, entry: QueuedPod, plugins: set[str]) -> None:
-        """Parks a pod that fits nowhere. If a helpful change came during the attempt, it only backs off."""
+        """Marks a pod as unschedulable, or only backs off if a helpful change came during the attempt."""
         if entry.state is QueueState.ATTEMPT:
             entry.since = time.monotonic()
             if entry.woken or not entry.woken_by.isdisjoint(plugins):
@@ -111,7 +111,7 @@ class SchedulingQueue:
         self.parked[entry.profile.name, plugin][entry.pod.uid] = entry
 
     def sweep(self, longer_than: float) -> None:
-        """Wakes the pods that have been parked for a long time, in case a plugin's hint missed a change."""
+        """Requeues pods that have been unschedulable or gated for long, in case a queueing hint failed."""
         limit = time.monotonic() - longer_than
         for entry in [e for e in self.entries.values() if e.refused_by and e.since <= limit]:
             self.wake(entry.pod.uid, "UnschedulableTimeout")

@@ -33,7 +33,7 @@ class ResolvedProfile:
 
 
 def resolve_profiles(config: SchedulerConfig, document: Any) -> list[ResolvedProfile]:
-    """Raises InputError, with a line number from `document`."""
+    """Returns the configuration's profiles with their plugins. Raises InputError with a line number."""
     pairs = zip(config.profiles or [ProfileConfig()], document.get("profiles") or [{}], strict=True)
     profiles = [_ProfileResolver(*pair).resolve(config.percentage_of_nodes_to_score) for pair in pairs]
     if len({profile.points["queue_sort"][0] for profile in profiles}) > 1:
@@ -57,10 +57,8 @@ class _ProfileResolver:
 
     def resolve(self, default_percentage: int) -> ResolvedProfile:
         points = {point: self._names_at(point) for point in POINTS}
-        for (
-            point,
-            pre,
-        ) in _PRE_POINTS.items():  # A plugin's Filter needs its PreFilter, and Score its PreScore.
+        # A plugin's Filter needs its PreFilter, and Score its PreScore.
+        for point, pre in _PRE_POINTS.items():
             missing = [name for name in points[point] if name not in points[pre]]
             points[pre] += [name for name in missing if _implements(self._class(name), pre)]
         points["pre_filter"] = list(dict.fromkeys([_ALWAYS_ON, *points["pre_filter"]]))
@@ -84,7 +82,7 @@ class _ProfileResolver:
         )
 
     def _names_at(self, point: str) -> list[str]:
-        """A plugin that the point enables comes first if multiPoint enables it too, and otherwise last."""
+        """Returns a point's plugins in order. Those enabled both there and in multiPoint come first."""
         names = [name for name in self._multi_point if _implements(self._class(name), point)]
         changes: PluginSet | None = getattr(self._profile.plugins, point)
         if changes is None:

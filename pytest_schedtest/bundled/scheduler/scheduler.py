@@ -69,7 +69,6 @@ class Scheduler:
             self.informers.watch(resource, partial(self._on_change, resource))
 
     async def run(self) -> None:
-        """Schedules pods until it is cancelled."""
         self._services.metrics.pending = self.queue.sizes
         context = AttemptContext(self.queue, self.waker, self.chooser, self.status_writer, self.attempts)
         try:

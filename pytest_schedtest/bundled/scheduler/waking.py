@@ -1,4 +1,4 @@
-"""Decides which parked pods a cluster change may help, like kube-scheduler's QueueingHints."""
+"""Decides which unschedulable or gated pods a change may help, like kube-scheduler's QueueingHints."""
 
 import logging
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 class Waker:
-    """Keeps a pod parked only while, on every node, a plugin in its `refused_by` still refuses it."""
+    """Requeues each refused pod, unless on every node a plugin in its `refused_by` still refuses it."""
 
     def __init__(self, queue: SchedulingQueue, cache: Cache, profiles: Mapping[str, Profile]) -> None:
         self.at_permit: dict[str, QueuedPod] = {}
@@ -68,7 +68,7 @@ class Waker:
             return True
 
     def _node_may_fit(self, entry: QueuedPod, plugin: str, resource: Resource, new: Any) -> bool:
-        """Returns False if another plugin still refuses the changed node, and parks the pod under it too."""
+        """Returns whether the changed node may fit the pod. If not, adds the plugin to `refused_by`."""
         profile, pod = entry.profile, entry.pod
         if resource != NODES or new is None or profile.plugins[plugin].signature(pod) is None:
             return True

@@ -20,12 +20,12 @@ class ThrottleVerdict(StrEnum):
 
 
 def amount_of(pod: Obj) -> Amounts:
-    """Returns one pod and its effective requests, including any request of zero."""
+    """Returns what a pod counts against a throttle: one pod, and its effective requests, even of zero."""
     return effective_requests(pod) | {COUNT: 1}
 
 
 def read_amount(written: Obj) -> Amounts:
-    """Raises ValueError for a bad quantity."""
+    """Converts `resourceCounts` and `resourceRequests` to amounts. Raises ValueError for a bad quantity."""
     counts = written.get("resourceCounts")
     count = {} if counts is None else {COUNT: counts.get("pod", 0)}
     requests = amounts(written.get("resourceRequests"))
@@ -49,13 +49,14 @@ def write_flags(limit: Amounts, used: Amounts) -> Obj:
 def verdict_for(
     asked: Amounts, limit: Amounts, used: Amounts, reserved: Amounts, *, is_cluster: bool
 ) -> ThrottleVerdict | None:
-    """Returns None to admit the pod. A ClusterThrottle that reservations fill exactly is not active yet."""
+    """Returns why a throttle refuses a pod that requests `asked`, or None if it admits the pod."""
     names = [name for name in limit if asked.get(name)]
     taken = {name: used.get(name, 0) + reserved.get(name, 0) for name in names}
     if all(taken[name] + asked[name] <= limit[name] for name in names):
         return None
     if any(asked[name] > limit[name] for name in names):
         return ThrottleVerdict.EXCEEDS
+    # A ClusterThrottle that reservations fill exactly is not active yet.
     exceeds = operator.gt if is_cluster else operator.ge
     if any(used.get(name, 0) >= limit[name] or exceeds(taken[name], limit[name]) for name in names):
         return ThrottleVerdict.ACTIVE

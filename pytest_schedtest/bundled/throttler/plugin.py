@@ -26,11 +26,11 @@ _TOO_BIG_TEXT = (
 )
 _WRITERS = 4
 _LONGEST_TIMER = 60.0
-"""Overrides follow the wall clock, which may be changed while a timer runs."""
+"""The most seconds between checks of a threshold override, since the wall clock may be changed."""
 
 
 class _Arguments(Arguments):
-    """The last four fields have no effect. They are accepted so that kube-throttler's configurations load."""
+    """The plugin's args. The last four have no effect, but let kube-throttler's configurations load."""
 
     name: Annotated[str, Field(min_length=1)]
     target_scheduler_name: Annotated[str, Field(min_length=1)]
@@ -59,7 +59,7 @@ class Throttler(Plugin):
         handle.spawn(self._run_workers(), "throttles")
 
     def wakes_on(self) -> Iterable[Wake]:
-        """The usage tracker wakes pods for all other changes, because it knows whose verdict has changed."""
+        """Returns a queueing hint for nodes only. UsageTracker requeues pods after all other changes."""
         return [Wake(NODES, when=lambda old, new: bool(new) and (not old or old["spec"] != new["spec"]))]
 
     def pre_filter(self, pod: Pod, state: State) -> Refusal | None:

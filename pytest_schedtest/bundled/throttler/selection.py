@@ -89,7 +89,7 @@ class Index(Generic[T]):
         return {item for key in keys for item in self._items.get(key, ())}
 
     def rarest(self, terms: Iterable[SelectorTerm]) -> list[IndexKey]:
-        """Returns the keys of each term's key list that has the fewest items."""
+        """Returns index keys that cover the terms, using for each term the key list with the fewest items."""
 
         def size(keys: list[IndexKey]) -> int:
             return sum(len(self._items.get(key, ())) for key in keys)

@@ -38,11 +38,11 @@ class TrackedPod:
 
 
 class ThrottleState:
-    """Sums the pods of one throttle. A pod moves from `reserved` to `used` in one step."""
+    """Sums a throttle's pods: bound pods in `used`, and pods that are being bound in `reserved`."""
 
     def __init__(self, key: Key) -> None:
         self.key = key
-        """The namespace is empty for a ClusterThrottle."""
+        """The throttle's namespace and name. The namespace is empty for a ClusterThrottle."""
         self.kind = "throttle" if key[0] else "clusterthrottle"
         self.obj: Obj = {}
         self.terms: list[SelectorTerm] = []

@@ -31,7 +31,7 @@ def status_of(throttle: ThrottleState) -> Obj:
 
 
 async def write_status(client: Client, throttles: Mapping[Key, ThrottleState], key: Key) -> None:
-    """Writes the status if it differs from the server's, so a failed write is repeated. Raises KubeError."""
+    """Writes a throttle's status if it differs from the server's. Raises KubeError."""
     throttle = throttles.get(key)
     if throttle is None or (status := status_of(throttle)) == throttle.obj.get("status"):
         return
@@ -46,7 +46,7 @@ async def write_status(client: Client, throttles: Mapping[Key, ThrottleState], k
 
 
 def _keep_reply(throttle: ThrottleState, latest: Obj) -> None:
-    """Keeps a reply, so that the next write need not wait for the watch. A new spec is left to the watch."""
+    """Caches the server's newer copy of a throttle for the next write, unless its spec has changed."""
     known = throttle.obj
     is_newer = uid_of(latest) == uid_of(known) and version_of(latest) > version_of(known)
     if is_newer and latest["spec"] == known["spec"]:

@@ -21,7 +21,7 @@ class Threshold(NamedTuple):
 
 
 def threshold_at(spec: Obj, now: datetime) -> Threshold:
-    """Active overrides replace the whole base threshold. For each resource, the first override wins."""
+    """Returns the threshold at `now`. Active overrides replace it; per resource, the first one wins."""
     live: list[Amounts] = []
     messages: list[str] = []
     bounds: list[datetime] = []

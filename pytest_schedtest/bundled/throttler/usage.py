@@ -12,7 +12,7 @@ from pytest_schedtest.kube.objects import Key, Obj, version_of
 
 
 class UsageTracker:
-    """Holds every throttle's usage. Verdicts use only this, so no status write can change one."""
+    """Tracks every throttle's usage in memory. Pods are admitted by this, never by a throttle's status."""
 
     def __init__(self, *, wake: Callable[[str], None], report: Callable[[Key], None]) -> None:
         self.throttles: dict[Key, ThrottleState] = {}

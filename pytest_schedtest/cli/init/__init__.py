@@ -40,7 +40,7 @@ _STYLES = {
     "env": "shows no --kubeconfig flag, so it must read the file that KUBECONFIG names",
 }
 _ALSO_PROGRAM_FLAGS = ("--config", "--scheduler-name")
-"""After PROGRAM, these flags are the program's own, and `init` reads their values from there."""
+"""The flags of `init` that belong to the program if they follow PROGRAM. `init` still reads them."""
 
 
 def main(argv: list[str]) -> int:
@@ -121,7 +121,7 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
 
 def _default_name(command: list[str]) -> str:
-    """For example, the name for `acme_scheduler.py` is `acme`."""
+    """Returns a target name from the program's name, such as `acme` for `acme_scheduler.py`."""
     name = slug(title_of(command))[:50].strip("-") or "scheduler"
     name = re.sub(r"(?<!kube)-scheduler$", "", name)
     return f"my-{name}" if name in (*target_names(), "scheduler") else name
@@ -150,7 +150,7 @@ def _output_path(options: argparse.Namespace, command: list[str]) -> Path | None
 
 
 def _check_loads(target: TargetFile) -> None:
-    """Makes sure that the file will load. It leaves out the manifests, which `main` has read already."""
+    """Raises InputError if the target file would not load. `main` has already checked the manifests."""
     scratch = make_scratch("init")
     try:
         (scratch / "target.yaml").write_text(replace(target, install=[]).text(), encoding="utf-8")

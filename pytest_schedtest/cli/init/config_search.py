@@ -22,14 +22,14 @@ _TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(if|include|range|\.Values|\.Release)\b
 
 
 class FoundConfig(NamedTuple):
-    """`holder` reads like `config.yaml of ConfigMap acme`. It is empty for a top-level document."""
+    """A KubeSchedulerConfiguration found in a file. `holder` names its ConfigMap or Secret entry, if any."""
 
     configuration: Map
     place: Place | None
     holder: str = ""
 
     def locate(self, error: InputError) -> InputError:
-        """Points the error at the holder's line. Lines in an embedded configuration count from its start."""
+        """Returns the error, moved to the line of the ConfigMap or Secret that embeds the configuration."""
         if not self.holder:
             return error
         line = f"line {error.place.line} of " if error.place else ""
@@ -47,7 +47,7 @@ def holds_configuration(path: Path) -> bool:
 
 
 def find_configuration(path: Path, scheduler_name: str | None) -> FoundConfig:
-    """Returns the only configuration, or the only one with a profile of that name. Raises InputError."""
+    """Returns the file's only configuration, or the only one with that profile. Raises InputError."""
     found = _find_all(path)
     if not found:
         raise InputError(

@@ -28,7 +28,7 @@ def infer_style(options: argparse.Namespace, command: list[str], usage: HelpText
 def infer_target(
     options: argparse.Namespace, command: list[str], usage: HelpText, style: str, folder: Path
 ) -> TargetFile:
-    """`folder` is where the file will be written."""
+    """Returns the contents of a target file that runs `command`. The file will be written in `folder`."""
     words = list(command)
     names_cluster = take_flag(words, *CLUSTER_FLAGS) is not None
     served = options.scheduler_name or flag_value(words, "scheduler-name")
@@ -112,7 +112,8 @@ def _relative_to(folder: Path, path: str) -> str:
 
 
 def _needs_working_folder(words: list[str]) -> bool:
-    """Relative arguments are not rewritten, because `scheduler` may be a subcommand as well as a folder."""
+    """Returns whether an argument is `-m`, `run` or an existing relative path, so the target needs `cwd`."""
+    # Relative arguments are not rewritten, because `scheduler` may be a subcommand as well as a folder.
     values = [value for word in words[1:] for value in (word, word.partition("=")[2]) if value]
     return any(
         re.fullmatch(r"-m[\w.]*|run", value) or (not value.startswith("/") and os.path.exists(value))  # noqa: PTH110

@@ -18,7 +18,7 @@ from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
 HELP_SECONDS = 10.0
 CLUSTER_FLAGS = ("kubeconfig", "kube-config", "master")
-"""These flags would connect a program to a cluster directly, and not through the proxy."""
+"""The flags that would connect a program to a cluster directly, and not through the proxy."""
 
 _MAX_LINES = 5000
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|node|ruby|perl|java|bash|sh|env|go|uv|cargo")
@@ -38,7 +38,7 @@ class HelpText:
         return next((offered[name] for name in names if name in offered), "")
 
     def is_on_by_default(self, name: str) -> bool:
-        """Recognises the way in which Go's flag packages show a boolean flag that defaults to true."""
+        """Returns whether the help text shows `(default true)` for the flag, as Go's flag packages do."""
         entry = re.search(rf"^\s*--?{name}\s(?:(?!^\s*-).)*", self.text, re.MULTILINE | re.DOTALL)
         return bool(entry and "(default true)" in entry[0])
 
@@ -92,7 +92,7 @@ def flag_value(words: Sequence[str], name: str) -> str | None:
 
 
 def read_help(command: Sequence[str]) -> HelpText:
-    """A program may ignore `--help` and start working, so it gets no cluster. Raises InputError."""
+    """Runs the program with `--help` and no cluster, in case it starts working. Raises InputError."""
     words = list(command)
     take_flag(words, *CLUSTER_FLAGS, "config")
     home = make_scratch("help")

@@ -40,12 +40,12 @@ _REPLACED = ("clientConnection", "leaderElection", "podInitialBackoffSeconds", "
 
 @dataclass
 class SchedulerConfig:
-    """Holds the user's profiles, and the other settings of their configuration."""
+    """Holds the profiles and the other settings of a user's KubeSchedulerConfiguration."""
 
     settings: dict[str, Any]
     profiles: list[dict[str, Any]]
     main: int = 0
-    """The index of the profile that scenarios' pods are given to."""
+    """The index of the profile that schedules the scenarios' pods."""
 
     @property
     def profile(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class SchedulerConfig:
         return "" if name == DEFAULT_NAME and len(self.profiles) == 1 else name
 
     def set_plugins(self, *, enabled: Sequence[str], disabled: Sequence[str]) -> None:
-        """Changes every profile, because kube-scheduler requires all of them to use the same queue sort."""
+        """Enables and disables plugins in every profile, as all profiles must have the same queue sort."""
         if any(name in _QUEUE_SORTS for name in enabled):
             disabled = [*disabled, "PrioritySort"]
         for profile in self.profiles:
@@ -69,7 +69,7 @@ class SchedulerConfig:
                         point[state] = [*(point.get(state) or ()), {"name": name}]
 
     def notes(self) -> list[str]:
-        """Returns what the user should know, or still has to do."""
+        """Returns messages for the user about the configuration's extenders and extra profiles."""
         notes = [
             f"It calls an extender at {extender.get('urlPrefix')}. Add a component that starts the extender, "
             "and use ${port.extender} as the port in both places."
@@ -120,7 +120,7 @@ def _plugin_names(profile: dict[str, Any], point: str, state: str) -> set[str]:
 
 
 def read_configuration(path: Path, scheduler_name: str | None) -> SchedulerConfig:
-    """The main profile is the one with that name, or else the first. Raises InputError."""
+    """Reads a KubeSchedulerConfiguration, to test the named profile or else the first. Raises InputError."""
     found = find_configuration(path, scheduler_name)
     try:
         return _validated(found.configuration, scheduler_name)

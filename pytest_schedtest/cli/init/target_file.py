@@ -7,7 +7,7 @@ from pytest_schedtest.cli.init.quoting import block, indented, scalar
 
 @dataclass
 class TargetFile:
-    """Holds the values as the file will have them: `${` starts a variable, unless it has been escaped."""
+    """The contents of a new target file. In its values, `${` starts a variable unless it is escaped."""
 
     name: str
     scheduler_name: str

@@ -44,7 +44,7 @@ def either(*schemas: Schema) -> Schema:
 
 
 def value(*schemas: Schema) -> Schema:
-    """A variable may stand in place of any value."""
+    """Returns a schema that accepts any of the given schemas, or a `${variable}`."""
     return either(*schemas, ref("variable"))
 
 
@@ -59,7 +59,7 @@ def words(choices: Iterable[str]) -> Schema:
 def mapping(
     keys: Mapping[str, Schema], required: Collection[str] = (), descriptions: Mapping[str, str] = {}
 ) -> Schema:
-    """A key with no value counts as absent, and a key may itself be a variable."""
+    """Returns the schema of a mapping with these keys. Optional keys may be null, and a key a variable."""
     properties = {key: value(one) if key in required else value(one, NULL) for key, one in keys.items()}
     for key, description in descriptions.items():
         properties[key]["description"] = description
@@ -70,7 +70,7 @@ def mapping(
 
 
 def model_schema(model: type[BaseModel], *, partial: bool = False, **own: Schema) -> Schema:
-    """`own` adds or replaces keys. With `partial` no key is required, since the file may extend another."""
+    """Returns a model's JSON Schema. `own` adds or replaces keys, and `partial` makes all keys optional."""
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     keys = {key: _schema(field.annotation, field.metadata, partial) for key, field in fields.items()}
     required = [key for key, field in fields.items() if field.is_required() and not partial]
@@ -82,7 +82,7 @@ def model_schema(model: type[BaseModel], *, partial: bool = False, **own: Schema
 
 
 def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
-    """Pydantic can read these too, but it would do so on every import, and so slow down every run."""
+    """Yields each field's name and docstring. Pydantic could too, but would slow down every import."""
     if issubclass(model, Model):
         (definition,) = ast.parse(inspect.getsource(model)).body
         for statements in pairwise(ast.iter_child_nodes(definition)):
@@ -136,7 +136,7 @@ def _with_other_forms(schema: Schema, validator: str) -> Schema:
     return either(schema, *_ALSO_ACCEPTED.get(validator, [{}]))
 
 
-# By the name of the validator. One that is not here is taken to accept anything.
+# The schemas that each validator accepts, by its name. A validator that is not listed accepts anything.
 _ACCEPTED: dict[str, Schema] = {
     "_text": TEXT,
     "_mapping": {"type": "object"},

@@ -1,1 +1,1 @@
-"""The two kinds of configuration file, and the settings that are read from them."""
+"""Reads the descheduler's settings from a Descheduler file or a DeschedulerPolicy file."""

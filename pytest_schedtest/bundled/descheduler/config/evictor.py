@@ -21,7 +21,7 @@ _ExtraProtection = Annotated[str, only("PodsWithPVC", "PodsWithResourceClaims")]
 
 
 class PodProtections(Model):
-    """Turns protections off or on. A pod with resource claims always stays, as they are unsupported."""
+    """DefaultEvictor's `podProtections`. Pods with resource claims are unsupported, so they always stay."""
 
     default_disabled: list[_DefaultProtection] = Field(default_factory=list)
     extra_enabled: list[_ExtraProtection] = Field(default_factory=list)
@@ -29,7 +29,7 @@ class PodProtections(Model):
 
 
 class PriorityThreshold(Model):
-    """Only pods with a priority below `value` are evicted."""
+    """DefaultEvictor's `priorityThreshold`. Only pods with a priority below `value` are evicted."""
 
     value: Annotated[int, Field(le=_CRITICAL_PRIORITY)] = _CRITICAL_PRIORITY
     name: Unsupported = None

@@ -1,4 +1,4 @@
-"""The field types that both kinds of configuration file use."""
+"""The field types that Descheduler and DeschedulerPolicy files share."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -42,7 +42,7 @@ Percentages = Annotated[
 
 
 def check_thresholds(low: Mapping[str, float], high: Mapping[str, float], keys: tuple[str, str]) -> None:
-    """Checks that no low threshold is above its high one. `keys` has the file's names for the two."""
+    """Raises KeyProblemError unless each `low` has a `high` at least as large. `keys` names the two."""
     if low.keys() != high.keys():
         raise KeyProblemError(keys[0], f"name the same resources in {keys[0]} and {keys[1]}")
     for name, value in low.items():

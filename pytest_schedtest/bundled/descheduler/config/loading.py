@@ -34,7 +34,7 @@ Criterion = Literal["misfit", "duplicate", "replicated", "low-priority"]
 
 
 class Thresholds(Model):
-    """A node is busy above any percentage in `busy`, and spare at or below all those in `spare`."""
+    """Usage percentages: a node is busy above any in `busy`, and spare at or below all in `spare`."""
 
     busy: Percentages = dict.fromkeys(_RESOURCES, 70.0)
     spare: Percentages = dict.fromkeys(_RESOURCES, 30.0)
@@ -56,7 +56,7 @@ class Selectors(Model):
 
 
 class DeschedulerConfig(Model):
-    """The whole file. Every key except `apiVersion` and `kind` has a default."""
+    """A configuration file of kind Descheduler. Every key except `apiVersion` and `kind` has a default."""
 
     api_version: Literal["sched.test/v1"]
     kind: Literal["Descheduler"]
@@ -72,7 +72,7 @@ class DeschedulerConfig(Model):
 
 
 def read_settings(path: Path | None) -> settings.DeschedulerSettings:
-    """Reads either kind of file. With no path it returns the defaults. Raises InputError."""
+    """Reads a Descheduler or DeschedulerPolicy file. No path gives the defaults. Raises InputError."""
     if path is None:
         return settings_of({})
     documents = read_documents(path)
@@ -98,7 +98,7 @@ def settings_of(keys: dict[str, Any]) -> settings.DeschedulerSettings:
 
 
 def _settings(config: DeschedulerConfig) -> settings.DeschedulerSettings:
-    """Expresses each strategy as the DeschedulerPolicy plugin that does the same."""
+    """Converts a Descheduler file to settings. Each strategy becomes the equivalent policy plugin."""
     selectors, busy, spare = config.selectors, config.thresholds.busy, config.thresholds.spare
     plugins: dict[StrategyName, args.StrategyArgs] = {
         "node-affinity": args.NodeAffinityArgs.model_construct(node_affinity_type=[args.REQUIRED]),

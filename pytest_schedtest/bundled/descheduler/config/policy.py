@@ -58,7 +58,7 @@ class PolicyProfile(Model):
 
 
 class DeschedulerPolicy(Model):
-    """The whole file. An unset limit means no limit, and 0 allows no eviction."""
+    """A DeschedulerPolicy file. An unset eviction limit means no limit, and 0 allows no eviction."""
 
     api_version: Literal["descheduler/v1alpha2"]
     kind: Literal["DeschedulerPolicy"]
@@ -74,7 +74,7 @@ class DeschedulerPolicy(Model):
 
 
 def read_policy(document: Map) -> DeschedulerSettings:
-    """Puts the `deschedule` strategies of all profiles before the `balance` ones. Raises InputError."""
+    """Converts a DeschedulerPolicy to settings, with `deschedule` strategies first. Raises InputError."""
     policy = validate(DeschedulerPolicy, document)
     pairs = zip(policy.profiles, document["profiles"], strict=True)
     found = [strategy for profile, written in pairs for strategy in _strategies(profile, written)]

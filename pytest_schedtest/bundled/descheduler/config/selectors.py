@@ -1,4 +1,4 @@
-"""Selectors of nodes, namespaces and pods, as both kinds of configuration file write them."""
+"""The node, namespace and pod selectors of Descheduler and DeschedulerPolicy files."""
 
 import re
 from collections.abc import Set as AbstractSet

@@ -1,4 +1,4 @@
-"""The descheduler's settings, which come from either kind of file and from the command line."""
+"""The descheduler's settings, which come from its configuration file and from the command line."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ A_co = TypeVar("A_co", bound=StrategyArgs, covariant=True)
 
 @dataclass(frozen=True)
 class Strategy(Generic[A_co]):
-    """An enabled strategy. The type of `args` says which one, and the rest says which pods it may evict."""
+    """An enabled eviction strategy with the pods that it may evict. The type of `args` identifies it."""
 
     args: A_co
     evictor: DefaultEvictorArgs
@@ -37,7 +37,7 @@ class RoundLimits(Model):
 
 
 class Triggers(Model):
-    """Says what starts a round after the first one. An interval of 0 starts none."""
+    """The events that start another round of evictions. An `interval` of 0 turns the timer off."""
 
     node_events: bool = True
     after_recovery: bool = True
@@ -52,7 +52,7 @@ NO_TRIGGERS = Triggers.model_construct(node_events=False, after_recovery=False)
 
 
 class RecoveryTimes(Model):
-    """After evictions, the next round waits for replacements for at least `pause` and at most `timeout`."""
+    """The least (`pause`) and most (`timeout`) seconds that the next round waits for replacement pods."""
 
     timeout: Duration = 300.0
     pause: Duration = 5.0
@@ -60,7 +60,7 @@ class RecoveryTimes(Model):
 
 @dataclass(frozen=True, kw_only=True)
 class DeschedulerSettings:
-    """The strategies run in order and share the limits. The defaults are those of a DeschedulerPolicy."""
+    """All the settings, with a DeschedulerPolicy's defaults. Strategies run in order and share limits."""
 
     strategies: Sequence[Strategy[StrategyArgs]]
     limits: RoundLimits

@@ -31,7 +31,7 @@ def _parse_zone(name: Any) -> tzinfo:
 
 
 class DailyWindow(Model):
-    """Opens each day at `from` in its time zone, or the local one. It lasts `for` seconds of real time."""
+    """The daily period for evictions: `for` real seconds from `from`, in `timeZone` or else local time."""
 
     from_: Annotated[time, PlainValidator(parse_clock)]
     for_: Annotated[Duration, Field(gt=0)] = 3600.0

@@ -10,7 +10,7 @@ from pytest_schedtest.kube.objects import dig
 
 
 class AttachedVolumes:
-    """Counts each volume once on a node, whether pods use it or only its VolumeAttachment remains."""
+    """Tracks each node's attached volumes: those that pods use, and those with only a VolumeAttachment."""
 
     def __init__(self, snapshot: ClusterSnapshot) -> None:
         self._snapshot = snapshot

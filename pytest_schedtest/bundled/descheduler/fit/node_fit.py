@@ -14,7 +14,7 @@ _ZONE_LABELS = ("topology.kubernetes.io/zone", "topology.kubernetes.io/region")
 
 
 class NodeFit:
-    """Checks where a pod fits. If that can't be determined, the pod is treated as fitting nowhere.
+    """Finds the nodes that a pod fits on. If that can't be determined, the pod fits nowhere.
 
     A nominated pod holds its room against pods of any priority, so that no eviction undoes a preemption.
     """

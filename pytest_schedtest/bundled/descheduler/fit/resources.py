@@ -42,7 +42,7 @@ class _FenwickTree:
 
 
 class FreeResources:
-    """Tracks free resources. They only shrink, because an evicted pod holds its own until it has gone."""
+    """Tracks each node's free resources. They only shrink, as an evicted pod keeps its own until gone."""
 
     def __init__(
         self, snapshot: ClusterSnapshot, resources: Collection[str], free: Callable[[NodeInfo, str], int]

@@ -77,7 +77,7 @@ class _SharedTerm:
 
 @dataclass(frozen=True)
 class SpreadRule:
-    """A topology spread constraint as it applies to one pod. Pods that it treats alike get equal ones."""
+    """A topology spread constraint as it applies to one pod. Pods that it treats alike get equal rules."""
 
     term: _SharedTerm
     nodes: NodeSet
@@ -132,7 +132,7 @@ class PodTopology:
         return found
 
     def anti_affinity_conflicts(self, pod: PlacedPod) -> NodeSet:
-        """Returns the nodes that its own anti-affinity or that of other pods rules out."""
+        """Returns the nodes ruled out by the pod's own anti-affinity or by that of other pods."""
         home, own, found = self._node_of.get(pod), self._own(pod, "podAntiAffinity"), self.own_conflicts(pod)
         for term in self._selecting(pod):
             found |= term.anti_affine.nodes(less_one_on=home if term in own else None)
@@ -174,9 +174,10 @@ class PodTopology:
             self._node_of[pod] = destination
 
     def spread(self, pod: PlacedPod, constraint: Obj) -> SpreadRule:
-        """A node counts only if it has the keys of all the constraints with this `whenUnsatisfiable`."""
+        """Returns the SpreadRule for one of the pod's topology spread constraints."""
         index, key, selector = self._index, constraint["topologyKey"], constraint.get("labelSelector")
         counted = index.all
+        # A node counts only if it has the keys of all the constraints with this `whenUnsatisfiable`.
         for other in pod.spec["topologySpreadConstraints"]:
             if other["whenUnsatisfiable"] == constraint["whenUnsatisfiable"]:
                 counted &= index.keyed(other["topologyKey"])

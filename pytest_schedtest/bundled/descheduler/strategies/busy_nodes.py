@@ -14,7 +14,7 @@ BusyNodes = Strategy[LowUtilizationArgs]
 
 
 def relieve_busy_nodes(plan: EvictionPlan, strategy: BusyNodes) -> Iterator[Move]:
-    """Takes pods from the fullest node first, until it is not busy. No move makes a spare node busy."""
+    """Yields moves off each busy node, fullest first, until it is not busy. No node is made busy."""
     spare = spare_nodes(plan, strategy.args.thresholds)
     if spare.bit_count() > strategy.args.number_of_nodes:
         for node in busy_nodes(plan, strategy.args.target_thresholds):

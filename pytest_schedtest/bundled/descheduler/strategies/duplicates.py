@@ -15,7 +15,7 @@ Duplicates = Strategy[DuplicatesArgs]
 
 
 def remove_duplicates(plan: EvictionPlan, strategy: Duplicates) -> Iterator[Move]:
-    """Leaves each node its fair share, rounded up. A pod goes only if it fits on a node with less."""
+    """Yields moves from nodes with more than their share of a workload's pods to nodes with less."""
     groups: dict[Hashable, list[PlacedPod]] = defaultdict(list)
     moved = {move.pod.uid: move.destination.name for move in plan.moves if move.destination}
     removed = {move.pod.uid for move in plan.moves if not move.destination}

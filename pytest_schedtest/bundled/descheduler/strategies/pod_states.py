@@ -15,7 +15,7 @@ from pytest_schedtest.kube.objects import Obj, dig
 
 
 def remove_restarting_pods(plan: EvictionPlan, strategy: Strategy[RestartsArgs]) -> Iterator[Move]:
-    """On each node, the pod with the most restarts goes first."""
+    """Yields evictions of pods that have restarted too often, the most restarts first on each node."""
     args = strategy.args
     for node in plan.sources:
         restarts = {}
@@ -31,7 +31,7 @@ def remove_restarting_pods(plan: EvictionPlan, strategy: Strategy[RestartsArgs])
 
 
 def remove_old_pods(plan: EvictionPlan, strategy: Strategy[LifetimeArgs]) -> Iterator[Move]:
-    """The oldest pod of the cluster goes first."""
+    """Yields evictions of the pods that match PodLifeTime's filters, the oldest in the cluster first."""
     now = plan.snapshot.now
     pods = [pod for node in plan.sources for pod in (*node.pods, *node.finished)]
     ages = {pod: _age(pod, now) for pod in pods if _has_expired(pod, strategy.args, now)}
@@ -81,7 +81,7 @@ def _has_condition(pod: PlacedPod, wanted: ConditionFilter, now: float) -> bool:
 
 
 def _allows(wanted: Collection[object], found: set[object]) -> bool:
-    """An empty filter allows every pod."""
+    """Returns whether any wanted value was found. An empty `wanted` allows every pod."""
     return not wanted or not found.isdisjoint(wanted)
 
 

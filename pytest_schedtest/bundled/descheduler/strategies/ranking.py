@@ -24,7 +24,7 @@ CRITERIA: dict[str, Callable[[PlacedPod, EvictionPlan], int]] = {
     "replicated": lambda pod, plan: plan.snapshot.ready_replicas[pod.workload] > (1 if pod.ready else 0),
     "low-priority": lambda pod, _: -pod.priority,
 }
-"""A pod with a higher value is evicted earlier."""
+"""The scoring function of each ranking criterion. A pod with a higher score is evicted earlier."""
 
 _REASONS = {
     "misfit": "the pod no longer fits it",
@@ -36,7 +36,7 @@ _REASONS = {
 def ranked(
     pods: Iterable[PlacedPod], plan: EvictionPlan, ranking: Sequence[str] = ("low-priority",)
 ) -> list[PlacedPod]:
-    """Sorts by the criteria, then by QoS class, then by the prefer-no-eviction annotation, then by name."""
+    """Sorts pods into eviction order: by `ranking`, QoS class, prefer-no-eviction annotation and name."""
     criteria = [CRITERIA[name] for name in ranking]
 
     def rank(pod: PlacedPod) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from pytest_schedtest.bundled.descheduler.strategies.ranking import ranked
 
 
 def empty_spare_nodes(plan: EvictionPlan, strategy: Strategy[HighUtilizationArgs]) -> Iterator[Move]:
-    """Takes the emptiest node first. A pod goes only if it fits on a node that is not spare."""
+    """Yields moves from spare (underused) nodes, the emptiest first, to nodes that are not spare."""
     args = strategy.args
     spare = [node for node in plan.sources if not excesses(node, args.thresholds)]
     if len(spare) <= args.number_of_nodes:
@@ -28,5 +28,5 @@ def empty_spare_nodes(plan: EvictionPlan, strategy: Strategy[HighUtilizationArgs
 
 
 def _mode_allows(pod: PlacedPod, args: HighUtilizationArgs) -> bool:
-    """With OnlyThresholdingResources, a pod must request a listed resource. Its pod slot is no request."""
+    """Applies `evictionModes`: with OnlyThresholdingResources, a pod must request a listed resource."""
     return not args.eviction_modes or any(name in pod.requests for name in args.thresholds if name != "pods")

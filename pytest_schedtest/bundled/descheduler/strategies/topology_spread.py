@@ -14,7 +14,7 @@ TopologySpread = Strategy[SpreadArgs]
 
 
 def enforce_topology_spread(plan: EvictionPlan, strategy: TopologySpread) -> Iterator[Move]:
-    """Moves only pods that have the constraint themselves, since the scheduler spreads no others."""
+    """Yields moves that restore maxSkew. Only pods with the constraint move, as no others are spread."""
     groups: dict[SpreadRule, list[PlacedPod]] = defaultdict(list)
     for node in plan.sources:
         for pod in node.pods:

@@ -46,7 +46,7 @@ def enforce_node_taints(plan: EvictionPlan, strategy: Strategy[NodeTaintsArgs]) 
 
 
 def enforce_pod_anti_affinity(plan: EvictionPlan, strategy: Strategy[AntiAffinityArgs]) -> Iterator[Move]:
-    """Checks each pod after the evictions before it, so only one of two conflicting pods goes."""
+    """Yields evictions of pods that violate their anti-affinity. Of two conflicting pods, only one goes."""
     pods = [pod for node in plan.sources for pod in node.pods if pod.required("podAntiAffinity")]
     for pod in ranked(pods, plan):
         home = plan.snapshot.by_name[pod.node]

@@ -1,4 +1,4 @@
-"""The Permit plugin that schedtest's `annotation` driver talks to."""
+"""A Permit plugin that lets a test hold pods, through schedtest's `annotation` permit driver."""
 
 import secrets
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ class _Arguments(Model):
 
 
 class AnnotationPermit(Plugin):
-    """Annotates a held pod with a token. The answer is the ConfigMap `permit-TOKEN` in its namespace."""
+    """Holds a pod at Permit and annotates it with a token, until the ConfigMap `permit-TOKEN` answers."""
 
     name = "AnnotationPermit"
     arguments = _Arguments
@@ -37,7 +37,7 @@ class AnnotationPermit(Plugin):
         return [Wake(NODES, self.node_matters)]
 
     def node_matters(self, _: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """A rejected pod is tried again when a node joins, or its labels or spec change."""
+        """Queueing hint: returns whether a node has joined, or its labels or spec have changed."""
         if old is None or new is None:
             return new is not None
         return (labels_of(old), old["spec"]) != (labels_of(new), new["spec"])

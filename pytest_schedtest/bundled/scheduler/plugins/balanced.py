@@ -16,7 +16,7 @@ class _Arguments(Model):
 
 
 class BalancedAllocation(Plugin):
-    """Gives a lower score the greater the standard deviation of the resources' utilization is."""
+    """Scores a node higher the more evenly its resources would be used, by their standard deviation."""
 
     name = "NodeResourcesBalancedAllocation"
     arguments = _Arguments

@@ -5,7 +5,7 @@ from pytest_schedtest.kube.resources import PODS
 
 
 class DefaultBinder(Plugin):
-    """Creates the Binding. It names the pod's UID, so a slow bind can't bind a new pod of the same name."""
+    """Creates a pod's Binding. It names the UID, so a slow bind can't bind a new pod of the same name."""
 
     name = "DefaultBinder"
 

@@ -39,7 +39,7 @@ class _Arguments(Model):
 
 
 class NodeResourcesFit(Plugin):
-    """Checks only the resources that the pod requests, so the node may be overcommitted in others."""
+    """Filters and scores nodes by free resources. It filters only by the resources that the pod requests."""
 
     name = "NodeResourcesFit"
     arguments = _Arguments
@@ -76,7 +76,7 @@ class NodeResourcesFit(Plugin):
         return MAX_SCORE * (share if strategy.type == "MostAllocated" else 1 - share)
 
     def has_grown(self, pod: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """Compares with the node's whole allocatable, since some of its pods might be preempted."""
+        """Queueing hint: returns whether the node has grown and could hold the pod, even by preemption."""
         if new is None or (old and old["status"].get("allocatable") == new["status"].get("allocatable")):
             return False
         requests, before, now = self._requests_of(pod), allocatable_of(old or {}), allocatable_of(new)

@@ -7,7 +7,7 @@ from pytest_schedtest.kube.pods import gates_of
 
 
 class SchedulingGates(Plugin):
-    """Watches no cluster changes, so a gated pod is checked again only when the pod itself changes."""
+    """Keeps a gated pod out of the queue. The pod is checked again only when the pod itself changes."""
 
     name = "SchedulingGates"
 

@@ -9,7 +9,7 @@ from pytest_schedtest.kube.resources import NODES
 
 
 class NodeFilter(Plugin, ABC):
-    """Derives both the filter and the hint from `refusal_reason`, so that the two always agree."""
+    """The base of plugins that filter by the Node object. A subclass defines only `refusal_reason`."""
 
     @abstractmethod
     def refusal_reason(self, pod: Pod, node: Obj) -> str:

@@ -10,7 +10,7 @@ from pytest_schedtest.kube.pods import node_of
 
 
 class NodeName(NodeFilter):
-    """A pod with a node name never enters the queue, but another plugin may run the filters for one."""
+    """Refuses every node but `spec.nodeName`. Such pods are never queued, but plugins may filter them."""
 
     name = "NodeName"
 

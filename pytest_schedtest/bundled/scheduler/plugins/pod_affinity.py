@@ -33,7 +33,7 @@ class AffinityRules:
         self._namespaces = namespaces
 
     def is_affine_to(self, other: Pod) -> bool:
-        """As in kube-scheduler, one pod must match all the affinity terms."""
+        """Returns whether `other` matches all of the pod's affinity terms, as kube-scheduler requires."""
         return bool(self.affinity) and all(term.matches(other, self._namespaces) for term in self.affinity)
 
     def own_conflicts(self, other: Pod) -> list[AffinityTerm]:
@@ -45,7 +45,7 @@ class AffinityRules:
         return [term for term in pod_terms.anti_affinity(other) if term.matches(self.pod, self._namespaces)]
 
     def effect_of(self, other: Pod | None) -> object:
-        """Returns all the facts about another pod that affect the incoming one, or None if none do."""
+        """Returns all the facts about `other` that affect the incoming pod, or None if there are none."""
         if other is None:
             return None
         terms = [term.written for term in self.own_conflicts(other) + self.their_conflicts(other)]
@@ -81,7 +81,7 @@ def _count(counter: Counter[Domain], terms: list[AffinityTerm], labels: Mapping[
 
 
 class InterPodAffinity(Plugin):
-    """The first pod of a group with affinity to itself may go to any node that has the topology keys."""
+    """Filters and scores nodes by pod affinity and anti-affinity."""
 
     name = "InterPodAffinity"
     weight = 2
@@ -101,15 +101,15 @@ class InterPodAffinity(Plugin):
         ]
 
     def pod_matters(self, pod: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """Deleting the last affine pod may help too. A new pod helps only if it satisfies the affinity."""
+        """Queueing hint: returns whether another pod's change affects this pod's affinity or conflicts."""
         rules = AffinityRules(pod, self._namespaces)
-        if old is None:
+        if old is None:  # A new pod helps only if it satisfies the affinity.
             return new is not None and rules.is_affine_to(new)
         return rules.effect_of(old) != rules.effect_of(new)
 
     def node_matters(self, pod: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """Deleting a node may help, because its pods no longer count in their domains."""
-        if old is None or new is None:
+        """Queueing hint: returns whether a node was added or deleted, or changed a topology label in use."""
+        if old is None or new is None:  # A deleted node's pods no longer count in their domains.
             return True
         before, now = labels_of(old), labels_of(new)
         if before == now:
@@ -119,7 +119,7 @@ class InterPodAffinity(Plugin):
         return any(before.get(term.key) != now.get(term.key) for term in terms)
 
     def namespace_matters(self, _: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """The labels of the pod's own namespace matter too, because other pods' terms may select them."""
+        """Queueing hint: returns whether any namespace's labels changed, since a term may select them."""
         return (old and labels_of(old)) != (new and labels_of(new))
 
     def pre_filter(self, pod: Pod, state: State) -> Skip | None:
@@ -138,6 +138,7 @@ class InterPodAffinity(Plugin):
     def filter(self, pod: Pod, state: State, node: Node) -> Refusal | None:
         counts: _DomainCounts = state[self.name].supposing(node) if node.supposed else state[self.name]
         domains = [term.domain(node.labels) for term in counts.rules.affinity]
+        # The first pod of a group with affinity to itself may go to any node that has the topology keys.
         is_first = not counts.affine and counts.rules.is_affine_to(pod)
         if not all(domain and (is_first or counts.affine[domain]) for domain in domains):
             return Refusal("node(s) didn't match the pod's affinity rules")

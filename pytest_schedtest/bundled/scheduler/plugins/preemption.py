@@ -25,7 +25,7 @@ class _Arguments(Model):
 
 
 class DefaultPreemption(Plugin):
-    """Chooses victims anew in each attempt. Pods that are already leaving are not preempted again.
+    """Preempts pods of lower priority, choosing anew in each attempt. Terminating pods are not victims.
 
     A pod with a field that this scheduler does not understand is never a victim.
     """
@@ -41,7 +41,7 @@ class DefaultPreemption(Plugin):
         """For the UID of each victim, the UIDs of the pods that wait for it to go."""
 
     def wakes_on(self) -> Iterable[Wake]:
-        """Returns nothing, because the plugins that refused the preemptor already wake it."""
+        """Returns no queueing hints, because the plugins that refused the preemptor already requeue it."""
         return []
 
     def post_filter(self, pod: Pod, state: State, diagnosis: Diagnosis) -> str | None:
@@ -51,7 +51,7 @@ class DefaultPreemption(Plugin):
         self._evicting = {uid: waiters for uid, waiters in self._evicting.items() if uid in cache.pods}
         nominee = cache.nominees.get(pod.uid)
         resolvable = [name for name, refusal in diagnosis.nodes.items() if refusal.resolvable]
-        names = sorted(resolvable, key=lambda name: not nominee or name != nominee.node)  # Its node is first.
+        names = sorted(resolvable, key=lambda name: not nominee or name != nominee.node)  # Nominated first.
         candidates = self._search(pod, state, [cache.nodes[name] for name in names], diagnosis)
         if names:
             self.handle.metrics.preemptions.inc()
@@ -119,7 +119,7 @@ class DefaultPreemption(Plugin):
                 self.handle.wake(uid)
 
     async def mark(self, victim: Pod, pod: Pod) -> None:
-        """Adds the condition DisruptionTarget. The UID makes the patch fail on a new pod of that name."""
+        """Adds the DisruptionTarget condition to the victim. The UID protects a new pod of the same name."""
         condition = {
             "type": "DisruptionTarget",
             "status": "True",

@@ -26,7 +26,7 @@ class _Arguments(Model):
 
 
 class SpreadConstraint:
-    """One constraint of a pod. `keys` has the topology keys of all with the same `whenUnsatisfiable`."""
+    """A pod's topology spread constraint. A node counts only if it has all the topology `keys`."""
 
     def __init__(self, pod: Pod, written: Obj, keys: set[str]) -> None:
         self.key: str = written["topologyKey"]
@@ -84,7 +84,7 @@ def constraints_of(pod: Pod, when_unsatisfiable: str) -> list[SpreadConstraint]:
 
 
 class PodTopologySpread(Plugin):
-    """Applies only a pod's own constraints. Unlike kube-scheduler, it has no default constraints."""
+    """Filters and scores by a pod's own spread constraints. Unlike kube-scheduler, it has no defaults."""
 
     name = "PodTopologySpread"
     weight = 2
@@ -94,7 +94,7 @@ class PodTopologySpread(Plugin):
         return [Wake(PODS, self.pod_matters), Wake(NODES, self.node_matters)]
 
     def pod_matters(self, pod: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """A new pod may raise the global minimum, and a deleted pod may lower the count of a domain."""
+        """Queueing hint: returns whether a pod that a hard constraint counts has come, gone or moved."""
         return any(
             (old.node if old and c.counts_pod(old) else None)
             != (new.node if new and c.counts_pod(new) else None)
@@ -102,7 +102,7 @@ class PodTopologySpread(Plugin):
         )
 
     def node_matters(self, pod: Pod, old: Obj | None, new: Obj | None) -> bool:
-        """Deleting a node may help, because that may remove the emptiest domain."""
+        """Queueing hint: returns whether a node came, went or changed domain, which may lower the skew."""
 
         def position(constraint: SpreadConstraint, node: Obj | None) -> object:
             return node and (constraint.domain(node), labels_of(node).get(constraint.key))
@@ -126,7 +126,7 @@ class PodTopologySpread(Plugin):
         return None if state[f"{self.name}/score"] else SKIP
 
     def score(self, pod: Pod, state: State, node: Node) -> float:
-        """A node without the key scores worst. A key with more domains has more weight."""
+        """Returns the weighted count of matching pods in the node's domains. A missing key scores worst."""
         constraints: list[SpreadConstraint] = state[f"{self.name}/score"]
         return sum(
             math.log(len(c.counts) + 2)

@@ -1,4 +1,4 @@
-"""The base class and the hints that the volume plugins share."""
+"""The base class and the queueing hints that the volume plugins share."""
 
 from collections.abc import Iterator
 from typing import Any

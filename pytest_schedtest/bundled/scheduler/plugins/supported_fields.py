@@ -6,7 +6,7 @@ from pytest_schedtest.bundled.scheduler.sdk import Plugin, Pod, Refusal, State, 
 
 
 class SupportedFields(Plugin):
-    """Refuses at PreFilter, so no node is tried and no pod is preempted."""
+    """Refuses a pod with unsupported fields at PreFilter, so no node is tried and no pod is preempted."""
 
     name = "SupportedFields"
 

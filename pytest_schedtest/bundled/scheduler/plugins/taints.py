@@ -17,7 +17,7 @@ _SOFT = ("PreferNoSchedule",)
 
 
 class TaintToleration(NodeFilter):
-    """Filters by taints that block a pod. It scores only while some node has a PreferNoSchedule taint."""
+    """Refuses nodes with taints that the pod does not tolerate, and scores by PreferNoSchedule taints."""
 
     name = "TaintToleration"
     weight = 3

@@ -1,4 +1,4 @@
-"""Chooses the victims on one node, and compares nodes by their victims. It makes no requests."""
+"""Chooses a preemption's victims on one node, and compares nodes by their victims. It makes no requests."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def importance(pod: Pod) -> tuple[int, str]:
 
 
 def covers(budget: Obj, pod: Pod) -> bool:
-    """An empty selector covers the whole namespace. A pod in `disruptedPods` has been counted already."""
+    """Returns whether a PodDisruptionBudget selects the pod, and does not list it in `disruptedPods`."""
     return (
         key_of(budget)[0] == pod.namespace
         and selects(budget["spec"].get("selector"), pod.labels)
@@ -58,7 +58,7 @@ def find_victims(
     leaving: Callable[[Pod], bool],
     run_filters: Callable[[Node], Refusal | None],
 ) -> Candidate | Refusal:
-    """Removes all pods of lower priority, and then puts back as many as fit, the most important first."""
+    """Chooses victims: removes all the `lower` pods, then puts back those that fit, most important first."""
     staying = sorted((pod for pod in lower if not leaving(pod)), key=importance)
     trial = node.supposing(removed=lower)
     if refusal := run_filters(trial):

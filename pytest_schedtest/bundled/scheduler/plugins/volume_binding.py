@@ -33,7 +33,7 @@ class _Arguments(Model):
 
 
 class VolumeChoice(NamedTuple):
-    """The volume that is chosen for an unbound claim on a node. With None, one is to be provisioned."""
+    """The volume chosen for an unbound claim on a node. If `volume` is None, one is to be provisioned."""
 
     claim: Obj
     volume: Obj | None
@@ -52,7 +52,7 @@ class VolumeBinding(VolumePlugin):
         self._drivers = handle.watch(CSI_DRIVERS)
         self._capacities = handle.watch(CAPACITIES)
         self._reserved: dict[str, list[VolumeChoice]] = {}
-        """The choices of each pod, until its bind is over. The watch may not show them yet."""
+        """The volumes chosen for each pod, by UID, until its bind ends. The watch may not show them yet."""
 
     def wakes_on(self) -> Iterable[Wake]:
         return [
@@ -119,7 +119,7 @@ class VolumeBinding(VolumePlugin):
         return "" if waits and not claim["spec"].get("volumeName") else f"the claim {name} is not bound yet"
 
     def _options(self, claim: Obj) -> tuple[list[Obj], str | None, bool]:
-        """Returns the claim's candidate volumes, its selected node, and whether one may be provisioned."""
+        """Returns the claim's candidate volumes, its selected node, and whether provisioning is allowed."""
         others = [choice for choices in self._reserved.values() for choice in choices]
         own = next((choice for choice in others if uid_of(choice.claim) == uid_of(claim)), None)
         if own and own.volume:
@@ -151,7 +151,7 @@ class VolumeBinding(VolumePlugin):
         )
 
     async def _write(self, choice: VolumeChoice) -> int:
-        """Requests the binding. Returns the resource version from which the watch shows the request."""
+        """Sets the volume's claimRef or the claim's selected node. Returns the new resourceVersion."""
         claim, volume = choice.claim, choice.volume
         if volume is None:
             return await self._patch(CLAIMS, claim, {SELECTED_NODE: choice.node}, {})

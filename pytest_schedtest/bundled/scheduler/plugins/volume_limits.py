@@ -11,7 +11,7 @@ from pytest_schedtest.kube.resources import ATTACHMENTS, CLAIMS, CSI_NODES, PODS
 
 
 class NodeVolumeLimits(VolumePlugin):
-    """Counts each volume once, whether pods use it or only its VolumeAttachment remains."""
+    """Refuses a node that would exceed its CSI attach limit. Volumes with only a VolumeAttachment count."""
 
     name = "NodeVolumeLimits"
 
@@ -21,7 +21,7 @@ class NodeVolumeLimits(VolumePlugin):
         self._attachments = handle.watch(ATTACHMENTS)
 
     def wakes_on(self) -> Iterable[Wake]:
-        """Other pods' claims count towards the limit too, so a change to any claim may help."""
+        # Other pods' claims count towards the limit too, so a change to any claim may help.
         return [
             Wake(PODS, self.user_moved),
             NODE_ADDED,
@@ -30,7 +30,7 @@ class NodeVolumeLimits(VolumePlugin):
         ]
 
     def user_moved(self, _: Pod, old: Pod | None, new: Pod | None) -> bool:
-        """A new pod may help too, because the refused pod may share one of its volumes."""
+        """Queueing hint: returns whether a pod with claims left a node, or came and may share a volume."""
         has_claims = any(other and other.claims for other in (old, new))
         return has_claims and (old and old.node) != (new and new.node)
 

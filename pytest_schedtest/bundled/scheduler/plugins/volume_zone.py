@@ -16,7 +16,7 @@ _SUCCESSORS = {
 
 
 class VolumeZone(VolumePlugin):
-    """Accepts a node with no zone or region label, on the assumption that the cluster has one zone."""
+    """Refuses a node outside a volume's zone or region. A node with no such labels is accepted."""
 
     name = "VolumeZone"
 
