@@ -167,7 +167,7 @@ class ProcessSupervisor:
             if component.caller in self._last_callers
             and component not in responders
             and component.name not in installed.silent
-            and was_given_work(component, runner.state.log)
+            and was_given_work(component, runner.state.log, counts_informers=False)
         ]
         for component in unproven:
             await component.stop()

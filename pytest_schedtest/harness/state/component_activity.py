@@ -7,8 +7,11 @@ from pytest_schedtest.kube.resources import is_custom_group
 from pytest_schedtest.target.component import Component
 
 
-def was_given_work(component: Component, log: EventLog) -> bool:
-    """Whether the component runs, and has made a request or may have been sent a change."""
+def was_given_work(component: Component, log: EventLog, *, counts_informers: bool = True) -> bool:
+    """Whether the component runs, and has made a request or may have been sent a change.
+
+    Without `counts_informers`, the lists and watches with which it starts up are not counted as requests.
+    """
     caller = component.caller
     if not component.running:
         return False
@@ -21,7 +24,8 @@ def was_given_work(component: Component, log: EventLog) -> bool:
         for call in calls
         if call.is_write and not call.on_pod and (call.resource_id, call.uid) not in changed
     }
-    return any(call.by == component.name for call in calls) or any(
+    ignored = () if counts_informers else ("list", "watch")
+    return any(call.by == component.name and call.verb not in ignored for call in calls) or any(
         watch.call.resource_id in unseen
         or any(
             change.resource_id == watch.call.resource_id and any(map(watch.covers, (change.old, change.new)))
