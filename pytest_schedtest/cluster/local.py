@@ -95,8 +95,8 @@ class LocalCluster(Cluster):
             **tls,
             **{f"peer-{name}": value for name, value in tls.items()},
             "unsafe-no-fsync": "true",
-            "heartbeat-interval": 10,
-            "election-timeout": 50,
+            "heartbeat-interval": 30,
+            "election-timeout": 150,
         }
         endpoint = Endpoint(url, authority.client_context())
         endpoint.tls.load_cert_chain(client)
