@@ -32,7 +32,7 @@ from pytest_schedtest.target.model import Target
 FOUND = 1
 
 _DESCRIPTION = """\
-Make up small clusters in which a pod must wait, change one body, and see whether the pod is placed.
+Make up small clusters in which a pod must wait, change one thing, and see whether the pod is placed.
 Each confirmed bug is shrunk, and written as a scenario that this target fails."""
 _EPILOG = """\
 exit status: 0 nothing found; 1 something found; 2 interrupted before that; 3 the cluster or the target

@@ -1,4 +1,4 @@
-# A correct scheduler with every feature of the bundled one, and other habits than kube-scheduler's.
+# A correct scheduler with every feature of the bundled one, which works differently from kube-scheduler.
 apiVersion: sched.test/v1
 kind: Target
 extends: bundled

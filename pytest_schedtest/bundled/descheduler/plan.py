@@ -143,5 +143,5 @@ class EvictionPlan:
 
     @cached_property
     def fit(self) -> NodeFit:
-        """Finds the nodes that a pod fits on. It is built on first use, as most rounds move no pod."""
+        """The index of where pods fit. It is built on first use, since most rounds move no pod."""
         return NodeFit(self.snapshot, self.index)

@@ -84,7 +84,7 @@ class CleanupTracker:
         self._uids.clear()
 
     async def _search(self, own: set[str]) -> None:
-        """Marks for deletion all objects in the `own` namespaces, and dependents of tracked objects."""
+        """Marks for deletion all objects in tracked namespaces (`own`), and dependents of tracked objects."""
         namespaces = own | {
             key[0] for resource, key in self._created if key[0] and resource.plural != "events"
         }

@@ -50,7 +50,10 @@ class HarnessSession:
         )
 
     async def begin(self, header: ScenarioHeader, target: Target, *, fresh: bool = False) -> ScenarioRunner:
-        """Starts a scenario, and returns its runner. Raises one of `CANNOT_JUDGE` if it can't start."""
+        """Starts a scenario and returns its runner. With `fresh`, the components get new processes.
+
+        Raises UnsupportedError, or one of `RUN_ERRORS`, if the scenario can't start.
+        """
         if lack := header.lack_in_target(target):
             raise lack
         params = {**target.params, **header.params}

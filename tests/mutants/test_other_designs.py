@@ -46,7 +46,7 @@ def with_outcome(report, *outcomes):
 
 @pytest.mark.parametrize("scheduler", QUICK)
 def test_quick_selection(judge, scheduler):
-    """Each passes the scenarios that are closest to its own habits."""
+    """Each passes the scenarios that are closest to how it differs."""
     files = [f"schedtest/suites/{name}.sched.yaml" for name in QUICK[scheduler]]
     report = judge(target_option(scheduler), *files)
     assert with_outcome(report, "passed") == list(report.results), report.output
