@@ -6,6 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_schedtest.cli.console import Parser
+from pytest_schedtest.cluster.api_settings import (
+    ApiSettings,
+    check_feature_gates,
+    check_runtime_config,
+    parse_switches,
+)
 from pytest_schedtest.cluster.choice import Choice
 from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.files.errors import InputError
@@ -18,6 +24,21 @@ def add_local_options(parser: Parser) -> None:
     parser.add_option("k8s", metavar="VERSION", help="the Kubernetes release, like 1.32 or 1.32.2")
     parser.add_option("bin-dir", metavar="DIR", help="use these binaries, and download nothing")
     parser.add_option("timeout-scale", metavar="X", help="stretch deadlines, for a slow machine")
+
+
+def add_api_options(parser: Parser) -> None:
+    parser.add_option("feature-gates", metavar="NAME=BOOL,...", help="the API server's feature gates")
+    parser.add_option(
+        "runtime-config", metavar="GROUP/VERSION=BOOL,...", help="API versions to turn on or off"
+    )
+
+
+def api_settings_of(options: argparse.Namespace) -> ApiSettings:
+    try:
+        gates = check_feature_gates(parse_switches(options.feature_gates or ""))
+        return ApiSettings(gates, check_runtime_config(parse_switches(options.runtime_config or "")))
+    except ValueError as error:
+        raise InputError(f"--feature-gates or --runtime-config: {error}") from None
 
 
 def local_choice(options: argparse.Namespace) -> Choice:

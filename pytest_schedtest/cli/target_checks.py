@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
+from pytest_schedtest.cli.feature_checks import check_features
 from pytest_schedtest.cli.machine_checks import Check
+from pytest_schedtest.cli.timing_checks import compare_timings, corrected, measure_timings
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.model.errors import (
     CANNOT_JUDGE,
@@ -15,27 +16,18 @@ from pytest_schedtest.harness.model.errors import (
 )
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.results.examiner import Examiner
-from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict, VerdictRules, judge
-from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.results.verdict import Verdict, VerdictRules, judge
 from pytest_schedtest.harness.session.harness_session import HarnessSession
 from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.target.model import Target
 
-_PLACE = [{"create": {"node": "n1"}}, {"create": {"pod": "p"}}, {"expect": {"pod": "p", "is": "bound"}}]
-_COUNT = [*_PLACE, {"expect": {"attempts": {"max": 1_000_000}}}]
-_HOLD = [
-    {"create": {"node": "n1"}},
-    {"create": {"pod": "p", "hold": True}},
-    {"permit": {"pod": "p", "do": "allow"}},
-    {"expect": {"pod": "p", "is": "bound"}},
-]
 _REMEDIES = {
     StartProblem.CLUSTER: "check the lines above, and that the machine has 500 MB of memory to spare",
     StartProblem.COMMAND: "correct the component's `command`",
     StartProblem.CRASH: "its log should say why; correct the component's `command`, `env` or `files`",
     StartProblem.NO_REQUEST: "pass it ${kubeconfig} in `command` or `files`, or have it read KUBECONFIG",
     StartProblem.NOT_READY: "make `schedulerName` the name that it serves. If its pods need a queue or a "
-    "label, add `install` and `podTemplate`",
+    "label, add `install`, `setup` or `podTemplate`. If it works on a slow timer, raise `retryPeriod`",
 }
 # What other people's programs commonly print when they can't start.
 _REMEDIES_BY_LOG = {
@@ -63,18 +55,36 @@ async def check_target(session: HarnessSession, target: Target, show: Callable[[
     for check in _check_behaviour(runner.installed):
         show(check)
     # A scenario with no steps shows whether the target stays up, and whether RBAC refused it anything.
-    result = await _run(session, runner, [])
+    rules = VerdictRules(strict=True)
+    result = judge(await Examiner(runner, rules).examine(None), rules)
+    await session.end(runner, reuse_processes=result.reuse_processes)
     await session.check_processes()
     for problem in session.take_late_problems():
         show(Check("warning", "clean-up", problem.text))
     if result.verdict is not Verdict.PASSED:
         show(Check("failed", "target", result.text or result.reason))
         return
-    if target.has_scheduler and "metrics" in target.offers():
-        show(await _check_feature(session, target, "metrics", _COUNT, "its attempts can be counted"))
-    if target.permit:
-        success = f"the {target.permit.driver} driver held a pod and let it go"
-        show(await _check_feature(session, target, "permit", _HOLD, success))
+    if target.has_scheduler:
+        target = await _check_timings(session, target, show)
+    async for check in check_features(session, target):
+        show(check)
+
+
+async def _check_timings(session: HarnessSession, target: Target, show: Callable[[Check], None]) -> Target:
+    """Returns the target with the timings that it should have, so that they decide no later check."""
+    runner = None
+    try:
+        runner = await session.begin(ScenarioHeader(id="doctor"), target)
+        timings = await measure_timings(runner)
+    except SCENARIO_EXCEPTIONS as error:
+        show(Check("warning", "timing", f"its timings could not be measured: {error}"))
+        return target
+    finally:
+        if runner:
+            await session.end(runner, reuse_processes=False)
+    for check in compare_timings(target, timings, runner.cluster.scale):
+        show(check)
+    return corrected(target, timings, runner.cluster.scale)
 
 
 def _remedy_for(error: Exception) -> str:
@@ -86,24 +96,9 @@ def _remedy_for(error: Exception) -> str:
     return _REMEDIES.get(problem, "correct the target file")
 
 
-async def _check_feature(
-    session: HarnessSession, target: Target, feature: str, steps: list[Any], success: str
-) -> Check:
-    try:
-        runner = await session.begin(ScenarioHeader(id="doctor", requires=[feature]), target)
-        result = await _run(session, runner, steps)
-    except CANNOT_JUDGE as error:
-        result = ScenarioResult(Verdict.ERROR, str(error))
-    if result.verdict is Verdict.PASSED:
-        return Check("ok", feature, success)
-    remedy = f"Remedy: correct `{feature}` in the target file, or remove it to skip what needs it."
-    text = f"{result.text or result.reason}\n\n{remedy}"
-    return Check("info" if result.verdict is Verdict.UNSUPPORTED else "failed", feature, text)
-
-
 def _check_behaviour(installed: InstalledTarget) -> Iterator[Check]:
     if installed.answers_canaries:
-        yield Check("ok", "canary", "it reports a pod that fits nowhere")
+        yield Check("ok", "canary", "it answers canaries")
     elif installed.target.has_scheduler:
         text = (
             "it answers no canary: a pod that fits nowhere got no PodScheduled=False. Scenarios that "
@@ -118,14 +113,3 @@ def _check_behaviour(installed: InstalledTarget) -> Iterator[Check]:
         if component.caller.lists and not component.caller.watches and not installed.target.retry_period:
             text = f"{component.name} watches nothing, so it must list on a timer; give that as `retryPeriod`"
             yield Check("warning", "timer", text)
-
-
-async def _run(session: HarnessSession, runner: ScenarioRunner, steps: list[Any]) -> ScenarioResult:
-    raised, rules = None, VerdictRules(strict=True)
-    try:
-        await runner.perform_steps(steps)
-    except SCENARIO_EXCEPTIONS as error:
-        raised = error
-    result = judge(await Examiner(runner, rules).examine(raised), rules)
-    await session.end(runner, reuse_processes=result.reuse_processes)
-    return result

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from pytest_schedtest.cluster.api_settings import ApiSettings
 from pytest_schedtest.cluster.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.versions import Version
@@ -51,6 +52,10 @@ class Cluster(ABC):
     """The folder with Kubernetes' programs. It may be unset until `provide_binaries` has returned."""
     kubeconfig: Path
     """An administrator's kubeconfig that leads directly to the API server."""
+    api_settings = ApiSettings()
+    """The settings to start the API server with. Set this before `start`."""
+    takes_api_settings = True
+    """False for a cluster that someone else has started."""
     ownership: OwnershipPolicy | None = None
     """None on a local cluster, where every object belongs to the test run."""
     pod_host: PodHost | None = None

@@ -1,13 +1,16 @@
-"""Runs kube-controller-manager with only the controllers that a scenario names."""
+"""Runs kube-controller-manager with only the controllers that a scenario or a target names."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.cache import is_program
 from pytest_schedtest.cluster.daemon import Daemon, probe
 from pytest_schedtest.cluster.pki import Authority
+from pytest_schedtest.files.scalars import Text
+from pytest_schedtest.files.validation import OneOf
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 
@@ -69,6 +72,10 @@ _WITHOUT_ALIAS = (
 CONTROLLERS = frozenset({*_ALIASES, *_ALIASES.values(), *_WITHOUT_ALIAS})
 """Every name that `--controllers` accepts on some release from 1.29 to 1.34."""
 
+GARBAGE_COLLECTOR = _ALIASES["garbagecollector"]
+
+ControllerName = Annotated[Text, OneOf(CONTROLLERS, "controller")]
+
 _PASSED_CHECK = re.compile(rb"^\[\+\](\S+) ok", re.MULTILINE)
 _SKIPPED = re.compile(r'(?:[Ss]kipping|disabled by a feature gate).* controller="([^"]+)"')
 _OWN_CHECKS = {b"ping", b"log", b"leaderElection"}
@@ -94,7 +101,7 @@ class ControllerManager:
 
     async def run(self, names: Sequence[str]) -> None:
         """Runs exactly the named controllers. A healthy process that already runs them is kept."""
-        if names and frozenset(names) == self._names and not self.fault():
+        if names and frozenset(map(loop_name, names)) == self._names and not self.fault():
             return
         await self.stop()
         if not names:
@@ -104,7 +111,7 @@ class ControllerManager:
         except BaseException:
             await self.stop()
             raise
-        self._names = frozenset(names)
+        self._names = frozenset(map(loop_name, names))
 
     async def stop(self) -> None:
         self._names = frozenset()

@@ -17,6 +17,8 @@ from pytest_schedtest.kube.versions import format_version, is_release, parse_ver
 class ExistingCluster(SharedCluster):
     """Locks a user's cluster for one test run, then cleans up. `release` is the expected version, if any."""
 
+    takes_api_settings = False
+
     def __init__(  # noqa: PLR0913
         self,
         kubeconfig: Path,

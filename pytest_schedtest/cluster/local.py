@@ -7,6 +7,7 @@ from pathlib import Path
 
 import orjson
 
+from pytest_schedtest.cluster.api_settings import ApiSettings, format_switches
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.cluster.controllers import ControllerManager
 from pytest_schedtest.cluster.daemon import Daemon, probe
@@ -72,7 +73,7 @@ class LocalCluster(Cluster):
             raise ClusterError("the cluster is not running, so it can't run controllers")
 
     async def _start_etcd(self, folder: Path) -> dict[str, object]:
-        """Starts etcd, and returns the flags that connect the API server to it."""
+        """Starts etcd, and returns the API server's flags that depend on it."""
         authority = Authority()  # A separate one: any certificate that etcd trusts can read everything.
         trusted = write_private(folder / "etcd-ca.pem", authority.pem)
         identity = authority.issue(folder / "etcd.pem")
@@ -102,13 +103,14 @@ class LocalCluster(Cluster):
         endpoint.tls.load_cert_chain(client)
         await self._daemon("etcd", folder).start(flags, lambda: bool(probe(endpoint, "/health")))
         reports_progress = _reports_progress(await asyncio.to_thread(probe, endpoint, "/version"))
+        # Without etcd's progress reports, WatchList ends a watch with no resource version in a 504.
+        defaults = ApiSettings({} if reports_progress else {"WatchList": False})
         return {
             "etcd-servers": url,
             "etcd-cafile": trusted,
             "etcd-certfile": client,
             "etcd-keyfile": client,
-            # Without etcd's progress reports, WatchList ends a watch with no resource version in a 504.
-            **({} if reports_progress else {"feature-gates": "WatchList=false"}),
+            **(defaults | self.api_settings).flags(),
         }
 
     async def _start_api_server(self, folder: Path, storage: dict[str, object]) -> None:
@@ -146,6 +148,7 @@ class LocalCluster(Cluster):
         write_kubeconfig(self.kubeconfig, url=self.endpoint.url, authority=authority.pem, token=token)
         access = {
             "kubeconfig": self.kubeconfig,
+            "feature-gates": format_switches(self.api_settings.feature_gates),
             "service-account-private-key-file": account_key,
             "root-ca-file": write_private(folder / "ca.pem", authority.pem),
         }

@@ -22,6 +22,14 @@ class Authority:
         leaf = self._ca.issue_cert(LOOPBACK, "localhost", *addresses, key_type=trustme.KeyType.ECDSA)
         return write_private(path, leaf.private_key_and_cert_chain_pem.bytes())
 
+    def issue_into(self, folder: Path) -> None:
+        """Writes tls.crt, tls.key and ca.crt for a loopback server, as a mounted Secret would have them."""
+        leaf = self._ca.issue_cert(LOOPBACK, "localhost", key_type=trustme.KeyType.ECDSA)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_private(folder / "tls.crt", leaf.cert_chain_pems[0].bytes())
+        write_private(folder / "tls.key", leaf.private_key_pem.bytes())
+        write_private(folder / "ca.crt", self.pem)
+
     def server_context(self, *addresses: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.num_tickets = 0  # Kubernetes clients resume no sessions.

@@ -103,6 +103,8 @@ class VerdictCounter:
         if result is None:
             return
         self._verdicts.add(result["verdict"])
+        if result["failsRun"]:  # The basic test may have failed only in this worker's own run of it.
+            self._seen.add("failed")
         if result["needsProxy"]:
             self._without_proxy += 1
         if result["notStarted"] and report.failed:  # Each xdist worker reports the error once.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_schedtest.cluster.api_settings import ApiSettings
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.shipped import SUITES, suite_names
@@ -35,6 +36,10 @@ class ScenarioTest:
     round: int
     full_id: str = ""
     """The test's id in a report. It has a prefix if another test of the suite has the same id."""
+
+    @property
+    def api_settings(self) -> ApiSettings:
+        return (self.source.header if isinstance(self.source, Case) else self.source).api_settings
 
     @property
     def header(self) -> ScenarioHeader:

@@ -12,6 +12,8 @@ OPTIONS: dict[str, tuple[_Kind, str, str]] = {
     "suite": ("linelist", "NAME", "a built-in suite to run; repeatable (default: all)"),
     "cluster": ("string", "local|kind|existing", "where to run (default: local)"),
     "k8s": ("string", "VERSION", "the Kubernetes release, like 1.32 or 1.32.2"),
+    "feature-gates": ("linelist", "NAME=true|false,...", "the API server's feature gates"),
+    "runtime-config": ("linelist", "GROUP/VERSION=true|false,...", "the API versions to turn on or off"),
     "bin-dir": ("string", "DIR", "use these binaries and download nothing"),
     "kind-image": ("string", "IMAGE", "kind's node image (default: that of --schedtest-k8s, or kind's own)"),
     "kind-config": ("string", "FILE", "a kind configuration to merge in"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_schedtest.harness.model.errors import Failure, NeedsProxyError, NotStartedError
+from pytest_schedtest.harness.model.errors import BlockedError, Failure, NeedsProxyError, NotStartedError
 from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict
 from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.plugin.exit_status import mark_repeat
@@ -29,6 +29,7 @@ def show_verdict(
         "verdict": result.verdict.value,
         "notStarted": not_started.subject if not_started else "",
         "needsProxy": isinstance(result.error, NeedsProxyError),
+        "failsRun": isinstance(result.error, BlockedError) and not result.error.is_known,
     }
     text = result.text
     if (
@@ -47,10 +48,10 @@ def show_verdict(
         case Verdict.ADVISORY | Verdict.KNOWN:
             report.outcome, report.longrepr = "skipped", text
             report.wasxfail = f"{result.verdict}: {result.reason}"
-        case Verdict.UNSUPPORTED:
+        case Verdict.UNSUPPORTED | Verdict.BLOCKED:
             path, line, _ = report.location
             report.outcome = "skipped"
-            report.longrepr = (path, (line or 0) + 1, f"unsupported: {result.reason}")
+            report.longrepr = (path, (line or 0) + 1, f"{result.verdict}: {result.reason}")
     if not_started and not_started.is_repeat:
         mark_repeat(report)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_schedtest.files.errors import Place
 from pytest_schedtest.files.shipped import SUITES
-from pytest_schedtest.harness.model.errors import InapplicableError
+from pytest_schedtest.harness.model.errors import BlockedError, InapplicableError
 from pytest_schedtest.harness.results.snapshot import ScenarioSnapshot
 from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict
 from pytest_schedtest.plugin.items import ScenarioTest
@@ -36,6 +36,8 @@ def result_data(test: ScenarioTest, result: ScenarioResult, target: Target, root
         is_claimed = set(test.header.requires) <= {"proxy", *target.offers()}
         is_withheld = is_claimed and not isinstance(result.error, InapplicableError)
         data |= {"reason": result.reason, "withheld": is_withheld}
+    if isinstance(result.error, BlockedError):
+        data |= {"reason": result.reason, "blocked_by": result.error.test}
     if result.has_evidence:
         place = result.place or test.place
         data["unexpected_pass"] = result.unexpected_pass
@@ -45,6 +47,7 @@ def result_data(test: ScenarioTest, result: ScenarioResult, target: Target, root
             "line": place.line,
             "message": result.reason,
             "finding": result.text,
+            "cause": result.cause,
         }
     return data
 

@@ -28,6 +28,7 @@ from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.process_state import take_copy
 from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.kube.versions import format_version
+from pytest_schedtest.plugin.blocking import Blocker
 from pytest_schedtest.plugin.collected_tests import CollectedTests, home_of
 from pytest_schedtest.plugin.early_cluster import take_early_cluster
 from pytest_schedtest.plugin.exceptions import wrap_harness_bug
@@ -45,6 +46,7 @@ from pytest_schedtest.plugin.report_data import evidence_data, identity_of, resu
 from pytest_schedtest.plugin.reporting import Reporter
 from pytest_schedtest.plugin.selection import BUILT_IN
 from pytest_schedtest.plugin.settings import Settings, read_settings
+from pytest_schedtest.scenario.basics import BasicTest, run_alone
 from pytest_schedtest.scenario.names import misspelling
 
 
@@ -64,6 +66,10 @@ class _Progress:
 _PROGRESS = pytest.StashKey[_Progress]()
 
 
+def _tests_of(session: pytest.Session) -> list[ScenarioTest]:
+    return [item.stash[_PROGRESS].test for item in session.items if _PROGRESS in item.stash]
+
+
 class ScenarioPlugin:
     """The pytest plugin that runs and judges scenarios. Each xdist worker has one, with its own cluster."""
 
@@ -75,13 +81,19 @@ class ScenarioPlugin:
         self._collected: CollectedTests | None = None
         self._cluster_factory: Callable[[], Cluster] | ClusterError | InputError | None = None
         self._loop: LoopThread | None = None
+        self._blocker: Blocker | None = None
         self._settings: Settings
         try:
             self._settings = settings = read_settings(config)
         except (InputError, pytest.UsageError) as error:
             self.refusal = str(error)
         else:
-            self._session = HarnessSession(self._make_cluster, scale=settings.scale, fresh=settings.fresh)
+            self._session = HarnessSession(
+                self._make_cluster,
+                scale=settings.scale,
+                fresh=settings.fresh,
+                api_settings=settings.api_settings,
+            )
             self._start_reporting()
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
@@ -96,11 +108,19 @@ class ScenarioPlugin:
         """Sets up and tears down the `schedtest` fixture."""
         loop = self._loop = self._loop or LoopThread()
         progress, session, targets = item.stash[_PROGRESS], self._session, self._settings.targets
-        for name in progress.test.header.params:
-            if problem := misspelling(NameKind.PARAM, name, targets.values()):
+        header = progress.test.header
+        for kind, names in ((NameKind.PARAM, header.params), (NameKind.FEATURE, header.requires)):
+            for problem in filter(None, (misspelling(kind, name, targets.values()) for name in names)):
                 raise InputError(problem, progress.test.place)
         self._prepare_cluster([progress.test])
-        runner = progress.runner = loop.run(session.begin(progress.test.header, targets[target]))
+        self._blocker = self._blocker or Blocker(_tests_of(item.session))
+
+        def run_basic(basic: BasicTest) -> ScenarioResult:
+            case = basic.case()
+            return loop.run(run_alone(session, targets[target], case.full_header, case.steps, case=case.name))
+
+        self._blocker.require_unblocked(progress.test, targets[target], run_basic)
+        runner = progress.runner = loop.run(session.begin(header, targets[target]))
         progress.redactor = session.redactor
         api = Schedtest(runner, loop)
         yield api
@@ -228,14 +248,20 @@ class ScenarioPlugin:
             plugins.register(self.reporter, "schedtest-reporter")
 
     def _describe_and_sort(self, items: list[pytest.Item]) -> list[ScenarioTest]:
-        """Describes each scenario test, and groups the tests by target, so each is installed only once."""
+        """Describes each scenario test, and groups them by target and API settings, to spare restarts."""
         ours = {index: target for index, item in enumerate(items) if (target := target_of(item))}
         for index, target in ours.items():
             item, collected = items[index], self._collected
             test = describe_test(item, target, repeated=self._settings.repeat > 1)
             full_id = collected.full_id(test.suite, test.id, home_of(item)) if collected else ""
             item.stash[_PROGRESS] = _Progress(replace(test, full_id=full_id))
-        ordered = [items[index] for name in self._settings.targets for index in ours if ours[index] == name]
+        names = list(self._settings.targets)
+
+        def group(item: pytest.Item) -> tuple[int, str]:
+            test = item.stash[_PROGRESS].test
+            return names.index(test.target), str(test.api_settings)
+
+        ordered = sorted((items[index] for index in ours), key=group)
         for index, item in zip(ours, ordered, strict=True):
             items[index] = item
         return [item.stash[_PROGRESS].test for item in ordered]
@@ -283,7 +309,11 @@ class ScenarioPlugin:
         if any(texts) and not isinstance(raised, NotStartedError):
             texts.append(f"to run it again:\n  {rerun_command(item, test.target, self._settings)}")
         reason, step = redactor.text(result.reason), redactor.text(result.step)
-        final = replace(result, reason=reason, text="\n\n".join(texts), step=step)
+        final = replace(
+            result, reason=reason, text="\n\n".join(texts), step=step, cause=redactor.text(result.cause)
+        )
+        if self._blocker:
+            self._blocker.note(test, final)
         progress.result = final if progress.runner else None
         data = self._report_data(test, final, progress.runner)
 

@@ -9,6 +9,12 @@ from typing import TypeVar
 
 import pytest
 
+from pytest_schedtest.cluster.api_settings import (
+    ApiSettings,
+    check_feature_gates,
+    check_runtime_config,
+    parse_switches,
+)
 from pytest_schedtest.cluster.envtest import assets_folder
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import target_names
@@ -41,6 +47,7 @@ class Settings:
     kind_config: Path | None
     kubeconfig: Path | None
     release: str | None
+    api_settings: ApiSettings
     bin_dir: Path | None
     assets: Path | None
     required: list[str]
@@ -64,6 +71,7 @@ class Settings:
             "kind-config": self.kind_config,
             "kubeconfig": self.kubeconfig,
             "k8s": self.release,
+            **self.api_settings.flags(),
             "bin-dir": self.bin_dir,
             "timeout-scale": self.scale != 1 and f"{self.scale:g}",
             "repeat": self.repeat != 1 and self.repeat,
@@ -97,6 +105,10 @@ def read_settings(config: pytest.Config) -> Settings:
         kind_config=_file(config, "kind-config") if cluster == "kind" else None,
         kubeconfig=_file(config, "kubeconfig") if cluster == "existing" else None,
         release=_parse(config, "k8s", _release, "") or None,
+        api_settings=ApiSettings(
+            _parse(config, "feature-gates", lambda text: check_feature_gates(parse_switches(text)), {}),
+            _parse(config, "runtime-config", lambda text: check_runtime_config(parse_switches(text)), {}),
+        ),
         bin_dir=_path(config, "bin-dir"),
         assets=assets_folder(),
         required=_parse(config, "require", _features, []),

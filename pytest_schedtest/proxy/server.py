@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -47,6 +47,8 @@ class Proxy:
         self.redactor = Redactor()
         """Hides every caller's credential, and the data of each Secret that passed through the proxy."""
         self.redactor.add(endpoint.token)
+        self.on_created: Callable[[Call], None] = lambda _: None
+        """A callback for each object that a caller creates, even while no scenario is being recorded."""
         self._upstream = IsolatingUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
         self._callers: dict[str, Caller] = {}
@@ -108,6 +110,8 @@ class Proxy:
         task = asyncio.create_task(exchange.run(self._upstream, request), name=f"{call.verb} {call.path}")
         self._exchanges.add(task)
         task.add_done_callback(self._exchanges.discard)
+        if call.is_real_write:
+            task.add_done_callback(lambda _: call.made_object and self.on_created(call))
         try:
             reply = await asyncio.shield(task)
         except asyncio.CancelledError:

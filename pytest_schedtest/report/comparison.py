@@ -6,7 +6,7 @@ from enum import StrEnum
 from pytest_schedtest.files.shipped import suite_names
 from pytest_schedtest.report.model import Report, Result
 
-_WORST_FIRST = ("failed", "known", "advisory", "error", "passed", "unsupported")
+_WORST_FIRST = ("failed", "known", "advisory", "error", "blocked", "passed", "unsupported")
 _Key = tuple[str, str, str]
 """The names of a target, a suite and a test."""
 
@@ -60,7 +60,7 @@ def _kind(was: str, now: str) -> DifferenceKind:
     no_longer_passes = was == "passed" and now in ("known", "advisory", "unsupported")
     if no_longer_passes or (now == "failed" and was != "known"):
         return DifferenceKind.REGRESSION
-    if was == "passed" and now in ("error", "not run"):
+    if was == "passed" and now in ("error", "blocked", "not run"):
         return DifferenceKind.UNPROVEN
     is_fixed = now == "passed" and was in ("failed", "known", "advisory")
     return DifferenceKind.FIXED if is_fixed else DifferenceKind.OTHER

@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from pytest_schedtest.report.causes import shared_causes
 from pytest_schedtest.report.model import VERDICTS, Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
@@ -17,7 +18,9 @@ from pytest_schedtest.report.timeline import Timeline
 
 _PAGE = Path(__file__).with_name("page")
 _NOT_RUN = "not-run"
-_WORST_FIRST = ("failed", "error", "known", "advisory", _NOT_RUN, "passed", "unsupported")
+_WORST_FIRST = ("failed", "error", "blocked", "known", "advisory", "passed", _NOT_RUN, "unsupported")
+"""The order of the rows."""
+_WORST_OF_ROUNDS = ("failed", "error", "blocked", "known", "advisory", _NOT_RUN, "passed", "unsupported")
 
 
 @dataclass
@@ -31,13 +34,16 @@ class _Cell:
     @property
     def verdict(self) -> str:
         seen = {result.verdict for _, result in self.rounds} | ({_NOT_RUN} if self.not_run else set())
-        return next((verdict for verdict in _WORST_FIRST if verdict in seen), "")
+        return next((verdict for verdict in _WORST_OF_ROUNDS if verdict in seen), "")
 
     @property
     def shown(self) -> list[tuple[int, Result]]:
         """Returns the first result with each verdict, and its index, starting with the worst verdict."""
         firsts = {result.verdict: (index, result) for index, result in reversed(self.rounds)}
         return [firsts[verdict] for verdict in _WORST_FIRST if verdict in firsts]
+
+    def index_of(self, verdict: str) -> int:
+        return next(index for index, result in self.rounds if result.verdict == verdict)
 
     def count(self, verdict: str) -> int:
         return sum(result.verdict == verdict for _, result in self.rounds)
@@ -47,6 +53,16 @@ class _Cell:
 class _Row:
     cells: dict[str, _Cell]
     title: str = ""
+
+    @property
+    def message(self) -> str:
+        """Why the test failed or ended in an error, on the first target where it did."""
+        results = (result for cell in self.cells.values() for _, result in cell.shown)
+        return next((result.message for result in results if result.verdict in ("failed", "error")), "")
+
+    @property
+    def rank(self) -> int:
+        return min(_WORST_FIRST.index(cell.verdict) for cell in self.cells.values() if cell.verdict)
 
 
 def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
@@ -74,6 +90,8 @@ def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
         report=report,
         partial=reasons_partial(report),
         late_notices=late_notices(report),
+        causes=shared_causes(report),
+        link_of=lambda result: rows[result.suite, result.name].cells[result.target].index_of(result.verdict),
         summary=summary_rows(report),
         targets=targets,
         rows=rows,
@@ -95,7 +113,7 @@ def _rows(report: Report, targets: list[str]) -> dict[tuple[str, str], _Row]:
     for suite in report.suites:
         for name in suite.not_run:
             rows[suite.name, name].cells[suite.target].not_run = True
-    return {key: rows[key] for key in sorted(rows)}
+    return {key: rows[key] for key in sorted(rows, key=lambda key: (rows[key].rank, key))}
 
 
 def _digest(text: str) -> str:

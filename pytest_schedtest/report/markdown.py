@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_schedtest.harness.model.formatting import shorten
+from pytest_schedtest.report.causes import describe_member, shared_causes
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.report.summary import late_notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
@@ -14,6 +15,7 @@ _MAX_CHARACTERS = 60_000
 
 _MAX_FINDING_LENGTH = 6000
 _MAX_TEXT_LENGTH = 500
+_MAX_TESTS = 100
 _SECTIONS = {"failed": "Failed", "error": "Errors", "known": "Known issues", "advisory": "Advisory"}
 # An underscore inside a word is not markup, and a colon is markup only in a URL or an emoji's name.
 _MARKUP = re.compile(r"[&<>\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
@@ -51,6 +53,10 @@ def _blocks(report: Report) -> Iterator[str]:
     for heading, texts in late_notices(report):
         yield f"## {heading}"
         yield from map(_verbatim, texts)
+    for cause in shared_causes(report):
+        yield f"## {escape(cause.heading)}"
+        yield _verbatim(cause.text)
+        yield "\n".join(f"- {escape(describe_member(result))}" for result in cause.results[:_MAX_TESTS])
     for verdict, heading in _SECTIONS.items():
         if results := [result for result in report.results if result.verdict == verdict]:
             yield f"## {heading} ({len(results):,})"

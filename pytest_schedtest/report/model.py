@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.files.validation import file_key
 
-VerdictName = Literal["passed", "failed", "advisory", "known", "unsupported", "error"]
+VerdictName = Literal["passed", "failed", "advisory", "known", "blocked", "unsupported", "error"]
 Status = Literal["success", "partial", "failure"]
 
 VERDICTS: tuple[VerdictName, ...] = get_args(VerdictName)
@@ -47,6 +47,7 @@ class Failure(ReportModel):
     line: int = 0
     message: str = Field("", description="The reason, in one line.")
     finding: str = Field("", description="The whole finding, as the terminal shows it.")
+    cause: str = Field("", description="What other failures may share, such as the scheduler's own reason.")
 
 
 class Result(ReportModel):
@@ -63,7 +64,8 @@ class Result(ReportModel):
     title: str = ""
     references: list[str] = Field(default_factory=list, description="Where the rule is written.")
     round: int = Field(1, description="Counts from 1 under --schedtest-repeat.")
-    reason: str = Field("", description="What an unsupported test lacks, or the reason of a known issue.")
+    reason: str = Field("", description="Why a test is unsupported or blocked, or a known issue's reason.")
+    blocked_by: str = Field("", description="For a blocked test, the basic test that failed.")
     note: str = Field("", description="What qualifies the verdict, like where a permit driver held the pod.")
     withheld: bool = Field(
         default=False, description="Unsupported, though the target claims its features: a gap in the report."
@@ -89,7 +91,7 @@ class Suite(ReportModel):
     target: str
     status: Status = Field(
         description="failure: a test failed, or is a known issue. partial: none did, but one was not run, "
-        "was withheld or ended in an error, or none was judged. success: anything else."
+        "was blocked, was withheld or ended in an error, or none was judged. success: anything else."
     )
     counts: dict[VerdictName, int] = Field(default_factory=dict)
     not_run: list[str] = Field(

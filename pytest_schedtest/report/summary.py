@@ -45,6 +45,7 @@ def reasons_partial(report: Report) -> list[str]:
     counts = {
         "not run": sum(len(suite.not_run) for suite in report.suites),
         "ended in an error": sum(result.verdict == "error" for result in report.results),
+        "blocked": sum(result.verdict == "blocked" for result in report.results),
         "can't be judged with this target and cluster": sum(result.withheld for result in report.results),
     }
     reasons = ["it was interrupted"] if report.interrupted else []
@@ -67,7 +68,7 @@ def late_notices(report: Report) -> list[tuple[str, list[str]]]:
 
 
 def _is_unjudged(result: Result) -> bool:
-    return result.verdict == "error" or result.withheld
+    return result.verdict in ("error", "blocked") or result.withheld
 
 
 def _suite(target: str, name: str, results: Sequence[Result], not_run: list[str]) -> Suite:

@@ -93,9 +93,9 @@ def check_target(target: Target) -> None:
         scope.values["param"] = dict.fromkeys(target.params, _UNKNOWN)
         return scope
 
-    new_scope().resolve([target.pod_template, target.node_template])
-    if target.ready is not None:
-        _walk(read_steps(target.ready, place_of(target.ready)), new_scope())
+    new_scope().resolve([target.pod_template, target.node_template, target.canary_template])
+    for steps in filter(None, (target.setup, target.ready)):
+        _walk(read_steps(steps, place_of(steps)), new_scope())
     for steps in target.define.values():
         scope = new_scope()
 

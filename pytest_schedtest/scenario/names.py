@@ -1,4 +1,4 @@
-"""Tells a misspelt name of a component, a step or a param from one that a target simply does not have."""
+"""Tells a misspelt name of a component, step, param or feature from one that a target just lacks."""
 
 import difflib
 from collections.abc import Collection, Iterable
@@ -6,15 +6,21 @@ from functools import cache
 
 from pytest_schedtest.files.shipped import TARGETS
 from pytest_schedtest.harness.model.errors import NameKind
+from pytest_schedtest.target.features import FEATURES
 from pytest_schedtest.target.gangs import GANG_STEPS
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
 
-_SIMILARITY_OF_A_TYPO = {NameKind.COMPONENT: 0.65, NameKind.STEP: 0.8, NameKind.PARAM: 0.8}
+_SIMILARITY_OF_A_TYPO = {
+    NameKind.COMPONENT: 0.65,
+    NameKind.STEP: 0.8,
+    NameKind.PARAM: 0.8,
+    NameKind.FEATURE: 0.9,
+}
 
 
 def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: Collection[str] = ()) -> str:
-    """Returns an error message if a component, step or param name looks misspelt, or else "".
+    """Returns an error message if a component, step, param or feature looks misspelt, or else "".
 
     `targets` are those of the run, and `also` are further valid names, such as those of replicas.
     A scenario may be meant for another target, so only a name that is close to a defined one is a typo.
@@ -22,7 +28,8 @@ def misspelling(kind: NameKind, name: str, targets: Iterable[Target], *, also: C
     known = {*also, *(own for target in targets for own in _names(kind, target))}
     if name in known:
         return ""
-    usual = {*ROLES, DEPLOYED} if kind is NameKind.COMPONENT else _built_in_names(kind)
+    fixed = {NameKind.COMPONENT: {*ROLES, DEPLOYED}, NameKind.FEATURE: set(FEATURES)}
+    usual = fixed.get(kind) or _built_in_names(kind)
     if name in usual:
         return ""
     for choices in (known, usual):
@@ -40,6 +47,8 @@ def _names(kind: NameKind, target: Target) -> Iterable[str]:
             return target.define | GANG_STEPS
         case NameKind.PARAM:
             return target.params
+        case NameKind.FEATURE:
+            return target.features
 
 
 @cache

@@ -58,6 +58,7 @@ def _unknown_names(case: Case, targets: Sequence[Target]) -> Iterator[LintWarnin
         NameKind.COMPONENT: facts.components,
         NameKind.STEP: facts.calls,
         NameKind.PARAM: params + facts.params,
+        NameKind.FEATURE: [(name, place_of(case.document, "requires")) for name in case.header.requires],
     }
     components = {*ROLES, DEPLOYED, *facts.replicas, *(name for one in targets for name in one.components)}
     for kind, names in used.items():

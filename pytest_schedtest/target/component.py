@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,30 +21,47 @@ from pytest_schedtest.proxy.transport.calls import Call
 from pytest_schedtest.target.model import ComponentSpec
 from pytest_schedtest.target.pod_process import PATHS, PodEnvironment, PodProcess, PodWorkload
 
+_CERT_DIR = "k8s-webhook-server/serving-certs"
+"""The folder for a webhook's certificate. With TMPDIR set to ${dir}, it is controller-runtime's default."""
+
 
 class Variables:
     """Holds the variables that a target's components share, such as `${bin}` and `${port.NAME}`."""
 
-    def __init__(self, *, bin_dir: Path, scheduler_name: str, release: str = "") -> None:
+    def __init__(
+        self, *, bin_dir: Callable[[], Path], scheduler_name: str, release: str = "", gates: str = ""
+    ) -> None:
+        self._bin_dir = bin_dir
+        """Returns the folder of Kubernetes' binaries, which some clusters fetch only when it is needed."""
         self._values = {
-            "bin": str(bin_dir),
             "python": sys.executable,
             "schedulerName": scheduler_name,
             "k8s": release,
+            "featureGates": gates,
             "package": str(PACKAGE),
         }
         self._ports: dict[str, Port] = {}
+        self._pinned: set[str] = set()
 
     def look_up(self, name: str) -> Any:
+        if name == "bin":
+            return str(self._bin_dir())
         if not name.startswith("port."):
             return look_up(name, self._values)
         if name not in self._ports:
             self._ports[name] = reserve_port()
         return self._ports[name].number
 
-    def release(self) -> None:
-        while self._ports:
-            self._ports.popitem()[1].release()
+    def webhook_port(self, component: str) -> int:
+        return int(self.look_up(f"port.webhook of {component}"))
+
+    def pin_ports(self) -> None:
+        """Makes the ports reserved so far outlast `release`, because installed objects refer to them."""
+        self._pinned = set(self._ports)
+
+    def release(self, *, with_pinned: bool = False) -> None:
+        for name in [name for name in self._ports if with_pinned or name not in self._pinned]:
+            self._ports.pop(name).release()
 
 
 class Component:
@@ -94,6 +111,10 @@ class Component:
     def leases(self) -> set[Key]:
         """The Leases that any of the component's processes has written."""
         return {key for caller in self._callers for key in caller.leases}
+
+    @property
+    def webhook_port(self) -> int:
+        return self._variables.webhook_port(self.name)
 
     def is_stopped(self) -> bool:
         """Returns whether a signal such as SIGSTOP has stopped the process. Always False for a pod."""
@@ -179,6 +200,10 @@ class Component:
         return {name: self.render(text) for name, text in texts.items()}
 
     def _look_up(self, name: str) -> Any:
+        if name == "webhook.port":
+            return self.webhook_port
+        if name == "webhook.certDir":
+            return f"{self._paths['dir']}/{_CERT_DIR}"
         if name.partition(".")[0] != "param":
             return self._paths.get(name) or self._variables.look_up(name)
         return substitute(look_up(name, {"param": self.params}), self._look_up)
@@ -186,6 +211,8 @@ class Component:
     def _write_files(self) -> None:
         folder = Path(self._paths["dir"])
         folder.mkdir(exist_ok=True)
+        if self.spec.serves_webhooks:
+            self._proxy.authority.issue_into(folder / _CERT_DIR)
         for name, text in self.spec.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(self.render(text), encoding="utf-8")

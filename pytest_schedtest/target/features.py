@@ -1,5 +1,6 @@
 """The optional features that a target can declare, and that scenarios can require."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import PlainValidator
@@ -24,7 +25,7 @@ FEATURES = {
     "topology-spread": "topology spread constraints with DoNotSchedule",
     "volume-capacity": "the CSIStorageCapacity of drivers that publish it",
     "volume-limits": "the number of volumes that a node's CSINode allows",
-    "volumes": "missing, unbound and bound claims, and their volumes' node affinity",
+    "volumes": "missing, unbound and bound claims, their volumes' node affinity, and ReadWriteOncePod",
 }
 
 PARAMS = {
@@ -34,8 +35,17 @@ PARAMS = {
 """The `params` that a target must define for each feature, because the feature's scenarios read them."""
 
 
+VENDOR_FEATURE = re.compile(r"[a-z0-9][-a-z0-9.]{0,99}/[A-Za-z0-9][-A-Za-z0-9_.]{0,62}")
+"""The form of a vendor's own feature. Its prefix keeps it apart from ours, and from misspellings of ours."""
+
+
 def check_feature(name: Any) -> str:
-    return str(one_of(name, FEATURES, "feature"))
+    if isinstance(name, str) and VENDOR_FEATURE.fullmatch(name):
+        return name
+    try:
+        return str(one_of(name, FEATURES, "feature"))
+    except ValueError as error:
+        raise ValueError(f"{error} (a feature of your own needs a prefix, like example.com/queues)") from None
 
 
 Feature = Annotated[str, PlainValidator(check_feature, json_schema_input_type=str)]

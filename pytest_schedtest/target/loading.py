@@ -9,17 +9,18 @@ from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, overlay, place_of
-from pytest_schedtest.files.manifests import check_quantities, read_manifests
+from pytest_schedtest.files.manifests import check_quantities
 from pytest_schedtest.files.reader import read_documents
 from pytest_schedtest.files.scalars import listed
-from pytest_schedtest.files.shipped import TARGETS, target_names
+from pytest_schedtest.files.shipped import TARGETS, is_shipped, target_names
 from pytest_schedtest.files.validation import validate
 from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
 from pytest_schedtest.kube.objects import dig
 from pytest_schedtest.target.features import PARAMS
+from pytest_schedtest.target.install import read_install
 from pytest_schedtest.target.model import Target
 
-_LAUNCH_VARIABLES = ("kubeconfig", "dir", "bin", "python", "schedulerName", "k8s", "package")
+_LAUNCH_VARIABLES = ("kubeconfig", "dir", "bin", "python", "schedulerName", "k8s", "featureGates", "package")
 _IMPLIED_BY = {
     "permit": "a 'permit: {driver: ...}'",
     "metrics": "a component's 'metrics' URL",
@@ -48,13 +49,14 @@ def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
             "or judge an installed scheduler with --schedtest-cluster=existing",
             place_of(data),
         )
-    check_launch_variables(data.get("components"), {"param": target.params, "here": "", "env": {}})
-    check_launch_variables(data.get("images"), {"param": target.params, "here": "", "env": {}})
+    own = {"param": target.params, "here": "", "env": {}}
+    check_launch_variables(data.get("components"), {**own, "webhook": {"port": "", "certDir": ""}})
+    check_launch_variables(data.get("images"), own)
     check_launch_variables(target.params, {"here": "", "env": {}})
-    for key in ("podTemplate", "nodeTemplate"):
+    for key in ("podTemplate", "nodeTemplate", "canaryTemplate"):
         check_quantities(data.get(key))
     for index, path in enumerate(target.install):
-        read_manifests(Path(path), place_of(data, "install", index))
+        read_install(path, place_of(data, "install", index), target.params, Unknown)
     return target
 
 
@@ -102,9 +104,13 @@ def _read(path: Path, chain: dict[Path, Map]) -> Map:
         raise InputError("this is a scenario; give it to pytest as a path", place_of(documents[0], "kind"))
     chain[path] = documents[0]
     here = str(path.parent).replace("${", "$${")
-    data: Map = substitute(
-        documents[0], lambda name: here if name == "here" else _environment(name), final=False
-    )
+
+    def lookup(name: str) -> Any:
+        value = here if name == "here" else _environment(name)
+        # A built-in target's variables name folders, which are not relative to the installed package.
+        return str(Path(value).absolute()) if is_shipped(path) and value is not KEEP else value
+
+    data: Map = substitute(documents[0], lookup, final=False)
     _resolve_paths(data, path.parent)
     parent = data.get("extends")
     if parent is None:

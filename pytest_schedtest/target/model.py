@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
+from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, RuntimeConfig
+from pytest_schedtest.cluster.controllers import ControllerName
 from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text, listed
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.files.variables import variables_in
@@ -18,7 +20,7 @@ from pytest_schedtest.target.gangs import GANG_STEPS
 DEPLOYED = "deployed"
 """The name by which a request pattern's `by` selects the processes that are run for pods."""
 
-Role = Literal["scheduler", "operator", "descheduler"]
+Role = Literal["scheduler", "controller", "operator", "descheduler"]
 ROLES: tuple[str, ...] = get_args(Role)
 
 _PARTS = ("metadata", "spec", "status")
@@ -57,6 +59,12 @@ class ComponentSpec(Model):
     """NAMESPACE/NAME: run the component under your own RBAC."""
     metrics: Text = ""
     """The URL that serves scheduler_schedule_attempts_total."""
+    webhook_services: OneOrMore[ObjectName] = Field(default_factory=list)
+    """The Services whose webhooks it serves on ${webhook.port}. The default is all."""
+
+    @property
+    def serves_webhooks(self) -> bool:
+        return "webhook.port" in variables_in(self.model_dump())
 
     @model_validator(mode="after")
     def _runnable(self) -> Self:
@@ -64,6 +72,10 @@ class ComponentSpec(Model):
             raise ValueError("the component has no 'command'; add one, like [my-scheduler, --flag]")
         if self.build and not self.image:
             raise KeyProblemError("build", "'build' needs 'image', the name to give it; add that")
+        if self.webhook_services and not self.serves_webhooks:
+            raise KeyProblemError("webhookServices", "it is not told where to listen; pass ${webhook.port}")
+        if self.one_shot and (self.serves_webhooks or self.role == "controller"):
+            raise KeyProblemError("oneShot", "a controller or a webhook must keep running; remove 'oneShot'")
         if self.image.startswith("-"):
             raise KeyProblemError("image", f"{self.image!r} is not an image; write it like acme/scheduler:1")
         return self
@@ -174,6 +186,12 @@ class Target(Model):
     """Manifest files and folders, applied in order. CRDs are awaited."""
     components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
     """The processes to run, by name."""
+    controllers: OneOrMore[ControllerName] = Field(default_factory=list)
+    """The controllers of kube-controller-manager that the target needs, such as garbagecollector."""
+    feature_gates: FeatureGates = Field(default_factory=dict)
+    """The feature gates that the API server must have, like {DRADeviceTaints: true}."""
+    runtime_config: RuntimeConfig = Field(default_factory=dict)
+    """The API versions that it must serve or not serve, like {resource.k8s.io/v1alpha3: true}."""
     images: dict[str, ImageSpec] = Field(default_factory=dict)
     """Local programs to run in place of pods' container images, by image name."""
     features: OneOrMore[Feature] = Field(default_factory=list)
@@ -194,9 +212,13 @@ class Target(Model):
     """The default metadata, spec and status of every pod."""
     node_template: Template = Field(default_factory=dict)
     """The default metadata, spec and status of every node."""
+    canary_template: Template = Field(default_factory=dict)
+    """A merge patch over each probe pod (canary)."""
     params: Params = Field(default_factory=dict)
     define: dict[Identifier, Steps] = Field(default_factory=dict)
     """Named lists of steps, which a scenario runs with a `do` step."""
+    setup: Steps = Field(default_factory=list)
+    """Steps that prepare each new namespace, such as a scenario's, for pods. ${namespace} is its name."""
     ready: Steps | None = None
     """Steps that must pass at the first start. By default, a scheduler must bind one pod."""
     _digest: str = ""
@@ -205,6 +227,24 @@ class Target(Model):
     def digest(self) -> str:
         """A hash of the target's files before substitution, so that it is the same on every machine."""
         return self._digest
+
+    @property
+    def api_settings(self) -> ApiSettings:
+        return ApiSettings(self.feature_gates, self.runtime_config)
+
+    @model_validator(mode="after")
+    def _one_server_for_each_webhook(self) -> Self:
+        servers = [name for name, one in self.components.items() if one.serves_webhooks]
+        if len(catch_all := [name for name in servers if not self.components[name].webhook_services]) > 1:
+            problem = f"{' and '.join(catch_all)} both serve webhooks; give each its 'webhookServices'"
+            raise KeyProblemError("components", problem)
+        return self
+
+    def webhook_server(self, service: str) -> str | None:
+        """Returns the name of the component that serves a Service's webhooks, if any."""
+        servers = {name: one.webhook_services for name, one in self.components.items() if one.serves_webhooks}
+        named = [name for name, services in servers.items() if service in services]
+        return next(iter(named or [name for name, services in servers.items() if not services]), None)
 
     def offers(self) -> set[str]:
         """Returns the features that the target lists or implies."""
@@ -227,8 +267,8 @@ class Target(Model):
         """True if a component is a scheduler, or if there are none and the cluster's scheduler is tested."""
         return not self.components or self.has_role("scheduler")
 
-    def has_role(self, role: str) -> bool:
-        return any(component.role == role for component in self.components.values())
+    def has_role(self, *roles: Role) -> bool:
+        return any(component.role in roles for component in self.components.values())
 
     def lasting_params(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the params whose change needs a restart: all but those read only by one-shot components."""
@@ -246,14 +286,19 @@ class Target(Model):
             None,
         )
 
+    def known_issues_of(self, test: str, case: str) -> list[KnownIssue]:
+        """Returns the known issues, of any release, whose pattern matches `id` or `id[case]`."""
+        return [
+            issue
+            for pattern, issues in self.known_issues.items()
+            if _matches(pattern, test) or (case and _matches(pattern, f"{test}[{case}]"))
+            for issue in issues
+        ]
+
     def known_issue(self, test: str, case: str, version: Version) -> KnownIssue | None:
-        """Returns the known issue that covers a test. Its pattern matches `id` or `id[case]`."""
-        for pattern, issues in self.known_issues.items():
-            if _matches(pattern, test) or (case and _matches(pattern, f"{test}[{case}]")):
-                for issue in issues:
-                    if issue.k8s is None or version in issue.k8s:
-                        return issue
-        return None
+        """Returns the first known issue that covers a test on this release."""
+        issues = self.known_issues_of(test, case)
+        return next((issue for issue in issues if issue.k8s is None or version in issue.k8s), None)
 
 
 def _matches(pattern: str, text: str) -> bool:

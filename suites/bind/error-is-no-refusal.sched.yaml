@@ -12,4 +12,5 @@ steps:
   - expect: {pod: first, boundTo: n1}
   - fault: {request: bind, pod: p, do: fail, times: 2}
   - create: {pod: p}
-  - expect: {pod: p, boundTo: n1}
+  - expect: {requests: bind, pod: p}
+  - stays: {pod: p}

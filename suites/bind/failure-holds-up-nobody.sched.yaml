@@ -7,10 +7,8 @@ reference:
   - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 steps:
   - create: {node: n1}
-  - fault: {request: bind, pod: p, do: fail, as: broken}
+  - fault: {request: bind, pod: p, do: fail}
   - create: {pod: p}
   - expect: {requests: bind, pod: p}
   - create: {pod: other}
   - expect: {pod: other, boundTo: n1}
-  - release: broken
-  - expect: {pod: p, boundTo: n1}

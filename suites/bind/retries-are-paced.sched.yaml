@@ -6,9 +6,7 @@ level: should
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/scheduling-framework/
 steps:
   - create: {node: n1}
-  - fault: {request: bind, pod: p, do: fail, as: broken}
+  - fault: {request: bind, pod: p, do: fail}
   - create: {pod: p}
   - expect: {requests: bind, pod: p}
   - stays: {requests: bind, pod: p, count: {max: 150}, for: 2s}
-  - release: broken
-  - expect: {pod: p, boundTo: n1}

@@ -7,6 +7,9 @@ reference:
   - https://kubernetes.io/docs/concepts/storage/storage-classes/#allowed-topologies
   - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/volume-topology-scheduling.md#bind
 steps:
+  - create:
+      - {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: large}, spec: {drivers: [{name: disk.sched.test, nodeID: large}]}}
+      - {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: small}, spec: {drivers: [{name: disk.sched.test, nodeID: small}]}}
   - create: [{node: large, labels: {zone: a}}, {node: small, cpu: 1, labels: {zone: b}}]
   - create:
       - apiVersion: storage.k8s.io/v1

@@ -11,9 +11,11 @@ cases:
   missing: {claim: absent, change: []}
   not-bound: {claim: data, change: {create: {file: ../../fixtures/manifests/waiting-claim.yaml}}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: [{node: n1}, {file: ../../fixtures/manifests/bound-volume.yaml, count: 2}]
   - ${change}
   - create:
       - {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: "${claim}"}}]}}
       - {pod: control, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: d1}}]}}
-  - expect: [{pod: p, is: unschedulable}, {pod: control, boundTo: n1}]
+  # A scheduler may wait for a missing claim without writing PodScheduled=False.
+  - expect: [{pod: p, is: unbound}, {pod: control, boundTo: n1}]

@@ -15,5 +15,7 @@ steps:
   - create: {pod: over, cpu: 2}
   # A scheduler may wait for a terminating pod's room without writing PodScheduled=False.
   - stays: {pod: over, is: unbound}
+  # A scheduler may keep the free room for the pod that has waited longer.
+  - delete: {pod: over}
   - create: {pod: fits, cpu: 1}
   - expect: {pod: fits, boundTo: n1}

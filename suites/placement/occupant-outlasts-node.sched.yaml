@@ -10,5 +10,7 @@ steps:
   - create: {node: n1, cpu: 3}
   - create: {pod: over, cpu: 2}
   - expect: {pod: over, is: unschedulable}
+  # A scheduler may keep the free room for the pod that has waited longer.
+  - delete: {pod: over}
   - create: {pod: fits, cpu: 1}
   - expect: {pod: fits, boundTo: n1}

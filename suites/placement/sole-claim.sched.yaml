@@ -5,6 +5,7 @@ title: Of two pods that arrive together for a ReadWriteOncePod claim, one is bou
 requires: [volumes]
 reference: https://kubernetes.io/docs/concepts/storage/persistent-volumes/#access-modes
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: [{node: "n${i}", count: 2}, {file: ../../fixtures/manifests/sole-volume.yaml}]
   # No bind lands until all the pods have been tried.
   - fault: {request: bind, do: hold, as: slow}

@@ -10,7 +10,7 @@ steps:
   - create: [{pod: victim, cpu: 4, nodeName: n1}, {pod: "x${i}", count: 3, cpu: 100m, nodeName: n2}]
   # Pods that go from the victim's own node are a reason to look again that no scheduler can rule out.
   - create: {pod: "y${i}", count: 3, priority: 10000, nodeName: n1}
-  - fault: {request: &write {verb: [patch, update, delete, create]}, pod: victim, do: hold, as: slow}
+  - fault: {request: &write {verb: [patch, update, delete, create], by: scheduler}, pod: victim, do: hold, as: slow}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect: {requests: *write, pod: victim}
   - delete: [{pod: x0, grace: 0}, {pod: y0, grace: 0}]

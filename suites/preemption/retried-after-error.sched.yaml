@@ -12,6 +12,6 @@ cases:
 steps:
   - create: {node: n1, cpu: 4}
   - create: {pod: victim, cpu: 4, nodeName: n1}
-  - fault: {request: {verb: "${verb}"}, pod: victim, do: fail, status: 403, times: 1}
+  - fault: {request: {verb: "${verb}"}, pod: victim, by: scheduler, do: fail, status: 403, times: 1}
   - create: {pod: p, cpu: 4, priority: 1000}
   - expect: {pod: p, boundTo: n1}

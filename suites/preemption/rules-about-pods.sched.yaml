@@ -2,19 +2,21 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: preemption-rules-about-pods
 title: A pod preempts the one pod of lower priority that a rule about pods puts in its way
-requires: [preemption, pod-affinity, topology-spread]
+requires: [preemption, "${feature}"]
 reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
   - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#inter-pod-affinity-on-lower-priority-pods
 cases:
   own-anti-affinity:
+    feature: pod-affinity
     victim: {}
     own: &shun
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
-  victims-anti-affinity: {victim: *shun, own: {}}
+  victims-anti-affinity: {feature: pod-affinity, victim: *shun, own: {}}
   spread:
+    feature: topology-spread
     victim: {}
     own:
       topologySpreadConstraints:

@@ -7,6 +7,7 @@ reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/pod-priority-preemption/#preemption
   - https://github.com/kubernetes/enhancements/blob/master/keps/sig-storage/2485-read-write-once-pod-pv-access-mode/README.md#scheduler-enforcement
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: [{node: n1}, {file: ../../fixtures/manifests/sole-volume.yaml}]
   - create: {pod: victim, nodeName: n1, spec: &sole {volumes: [{name: v, persistentVolumeClaim: {claimName: sole}}]}}
   - create: {pod: p, priority: 1000, spec: *sole}

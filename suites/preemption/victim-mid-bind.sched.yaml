@@ -12,7 +12,8 @@ steps:
   - create: {pod: victim, cpu: 4}
   - expect: {requests: bind, pod: victim}
   - create: {pod: p, cpu: 4, priority: 1000}
-  - expect: {pod: victim, is: removed}
+  # A scheduler may preempt the victim now, or wait until its bind has ended.
+  - stays: {pod: p, is: unbound}
   - delete: {pod: x, grace: 0}
   - stays: {requests: {verb: [patch, update], subresource: status}, pod: victim, count: {max: 4}, for: 2500ms}
   - release: slow

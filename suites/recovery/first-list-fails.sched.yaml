@@ -12,6 +12,6 @@ steps:
   - create: {node: n1}
   - stop: scheduler
   - create: {pod: p}
-  - fault: {request: {verb: list, resource: "${resource}"}, do: fail, status: 503, times: 2}
+  - fault: {request: {verb: list, resource: "${resource}"}, by: scheduler, do: fail, status: 503, times: 2}
   - start: scheduler
   - expect: {pod: p, boundTo: n1}

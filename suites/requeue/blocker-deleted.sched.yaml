@@ -9,7 +9,7 @@ reference:
 cases:
   cpu: {node: {cpu: 1}, needs: {cpu: 1}}
   memory: {node: {memory: 1Gi}, needs: {memory: 1Gi}}
-  extended: {node: {sched.test/gpu: 1}, needs: {sched.test/gpu: 1}}
+  extended: {node: {sched.test/fpga: 1}, needs: {sched.test/fpga: 1}}
   pod-count: {node: {pods: 1}, needs: {}}
 steps:
   - create: {node: n1, resources: "${node}"}

@@ -35,9 +35,11 @@ cases:
       - create: *claim
   volume-created: {first: [{create: *claim}], change: {create: *volume}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: {node: n1}
   - ${first}
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}
-  - expect: {pod: p, is: unschedulable}
+  # A scheduler may wait for a missing claim without writing PodScheduled=False.
+  - stays: {pod: p, is: unbound}
   - ${change}
   - expect: {pod: p, boundTo: n1}

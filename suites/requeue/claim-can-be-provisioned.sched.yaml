@@ -26,6 +26,7 @@ cases:
         merge: {allowedTopologies: [{matchLabelExpressions: [{key: zone, values: [a]}]}]}
   node-relabelled: {first: *elsewhere, change: {patch: {node: n1, merge: {metadata: {labels: {zone: b}}}}}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: [{node: n1, labels: {zone: a}}, {file: ../../fixtures/manifests/waiting-claim.yaml}]
   - ${first}
   - create: {pod: p, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}

@@ -10,8 +10,8 @@ cases:
   cpu: {resource: cpu, before: {cpu: 1}}
   memory: {resource: memory, before: {memory: 1}}
   ephemeral-storage: {resource: ephemeral-storage, before: {ephemeral-storage: 1}}
-  extended: {resource: sched.test/gpu, before: {sched.test/gpu: 1}}
-  extended-appears: {resource: sched.test/gpu, before: {}}
+  extended: {resource: sched.test/fpga, before: {sched.test/fpga: 1}}
+  extended-appears: {resource: sched.test/fpga, before: {}}
 steps:
   # Capacity is ample from the start, where there is any: allocatable is what counts.
   - create: {node: n1, merge: {status: {allocatable: "${before}"}}}

@@ -19,6 +19,6 @@ steps:
   - create: {node: n1, cpu: 2, taints: ["busy:NoSchedule"]}
   - create: {pod: intolerant, cpu: 1}
   - ${others}
-  - expect: {pods: {}, is: unschedulable}
+  - expect: {pod: intolerant, is: unschedulable}
   - patch: {node: n1, merge: {spec: {taints: null}}}
   - expect: [{pod: intolerant, boundTo: n1}, {attempts: 1}]

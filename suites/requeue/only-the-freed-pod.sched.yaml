@@ -15,6 +15,6 @@ steps:
         spec:
           tolerations: [{key: busy, operator: Exists}]
           volumes: [{name: data, persistentVolumeClaim: {claimName: missing}}]
-  - expect: {pods: {}, is: unschedulable}
+  - expect: [{pod: intolerant, is: unschedulable}, {pod: too-big, is: unschedulable}]
   - patch: {node: n1, merge: {spec: {taints: null}}}
   - expect: [{pod: intolerant, boundTo: n1}, {pod: too-big, is: unbound}, {pod: claimless, is: unbound}]

@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: requeue-own-labels-changed
 title: A pod is bound when a change to its own labels lifts a rule about pods
-requires: [pod-affinity, topology-spread, proxy]
+requires: ["${feature}", proxy]
 reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/#scheduling-a-group-of-pods-with-inter-pod-affinity-to-themselves
   - https://github.com/kubernetes/design-proposals-archive/blob/main/scheduling/podaffinity.md#a-comment-on-symmetry
@@ -10,18 +10,21 @@ reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 cases:
   becomes-first-of-its-kind:
+    feature: pod-affinity
     guard: {}
     spec:
       affinity:
         podAffinity:
           requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: b}}}]
   no-longer-shunned:
+    feature: pod-affinity
     guard:
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
     spec: {}
   no-longer-adds-to-skew:
+    feature: topology-spread
     guard: {}
     spec:
       topologySpreadConstraints:

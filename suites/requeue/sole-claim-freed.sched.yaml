@@ -10,6 +10,7 @@ cases:
   deleted: {change: {delete: {pod: holder, grace: 0}}}
   finished: {change: {patch: {pod: holder, merge: {status: {phase: Succeeded}}}}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create: [{node: n1}, {file: ../../fixtures/manifests/sole-volume.yaml}]
   - create: {pod: holder, nodeName: n1, spec: &sole {volumes: [{name: v, persistentVolumeClaim: {claimName: sole}}]}}
   - create: {pod: p, spec: *sole}

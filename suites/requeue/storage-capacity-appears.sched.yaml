@@ -20,6 +20,7 @@ cases:
   tracking-switched-off:
     change: {patch: {kind: CSIDriver, name: disk.sched.test, merge: {spec: {storageCapacity: false}}}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create:
       - {node: n1}
       - apiVersion: storage.k8s.io/v1

@@ -7,6 +7,7 @@ reference:
   - https://kubernetes.io/docs/concepts/storage/persistent-volumes/#node-affinity
   - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create:
       - {node: n1, labels: {topology.kubernetes.io/zone: a}}
       - {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}

@@ -8,6 +8,7 @@ reference:
   - https://github.com/kubernetes/design-proposals-archive/blob/main/storage/volume-topology-scheduling.md#bind
   - https://kubernetes.io/docs/concepts/scheduling-eviction/kube-scheduler/
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 2}
   - create:
       - {node: n1}
       - apiVersion: storage.k8s.io/v1

@@ -22,6 +22,7 @@ cases:
             accessModes: [ReadWriteOnce]
             csi: {driver: disk.sched.test, volumeHandle: d0}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 3}
   - create: [{node: n1, labels: {rack: a}}, {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}]
   - patch:
       kind: PersistentVolume

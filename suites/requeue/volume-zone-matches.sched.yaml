@@ -2,6 +2,8 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: requeue-volume-zone-matches
 title: A pod is bound when a node and its volume come to be labelled with the same zone
+# Node affinity has replaced these labels, and the docs state their effect only for kube-scheduler.
+level: should
 requires: [volumes, proxy]
 reference:
   - https://kubernetes.io/docs/reference/labels-annotations-taints/#topologykubernetesiozone
@@ -12,6 +14,7 @@ cases:
   node-relabelled: {change: {patch: {node: n1, merge: &b {metadata: {labels: {topology.kubernetes.io/zone: b}}}}}}
   node-joins: {change: {create: {node: n2, merge: *b}}}
 steps:
+  - create: {file: ../../fixtures/manifests/csi-nodes.yaml, count: 3}
   - create:
       - {node: n1, labels: {topology.kubernetes.io/zone: a}}
       - {file: ../../fixtures/manifests/bound-volume.yaml, count: 1}

@@ -37,6 +37,40 @@ def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
     assert (ran.status, ran.out.splitlines()[-1]) == (3, "1 check failed.")
 
 
+def test_claims_and_timings_are_tried(command, tmp_path):
+    """The scheduler has all features but one, and a back-off that is longer than the file says."""
+    config = {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "leaderElection": {"leaderElect": False},
+        "podInitialBackoffSeconds": 0.7,
+        "podMaxBackoffSeconds": 0.7,
+        "profiles": [
+            {"schedulerName": "own", "plugins": {"multiPoint": {"disabled": [{"name": "InterPodAffinity"}]}}}
+        ],
+    }
+    words = ["${python}", "-m", "pytest_schedtest.bundled.scheduler", "--config=${dir}/c", "--port=${port.a}"]
+    target = {
+        "apiVersion": "sched.test/v1",
+        "kind": "Target",
+        "name": "own",
+        "schedulerName": "own",
+        "components": {"scheduler": {"command": words, "files": {"c": json.dumps(config)}}},
+        "features": ["pod-affinity", "preemption"],
+        "maxBackoff": "50ms",
+    }
+    (tmp_path / "own.yaml").write_text(json.dumps(target))
+    ran = command("doctor", "own.yaml")
+    for line in (
+        "warning +timing +`maxBackoff` is 0.05s, which is too low",
+        "ok +preemption",
+        "failed +pod-affinity +the claim does not hold, as placement-pod-affinity-basic shows: expected",
+        "info +topology-spread +it passes placement-spread-basic, but does not claim this",
+    ):
+        assert re.search(f"^{line}", ran.out, re.MULTILINE), ran.out
+    assert ran.status == 3
+
+
 def test_a_crash_in_the_clean_up_is_a_warning(command, tmp_path):
     toy = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": str(TESTS / "harness" / "toy.yaml")}
     changes = {"components": {"toy": {"env": {"TOY_DEAR": "schedtest-ready"}}}, "permit": None}

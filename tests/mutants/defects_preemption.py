@@ -85,7 +85,7 @@ def other_namespaces_spared():
     spare(lambda _, pod, other: other.namespace != pod.namespace)
 
 
-@mutant(OTHER, "preemption-victim-held", "preemption-victim-mid-bind")
+@mutant(OTHER, "preemption-victim-held")
 def reserved_pods_spared():
     """A pod that has reserved a node and is not yet bound is never preempted."""
     spare(lambda plugin, _, other: other.uid in plugin.handle.cache.reserved)

@@ -10,6 +10,7 @@ from mutation import (
     deleted,
     misread,
     mutant,
+    nothing,
     replace,
     updated,
 )
@@ -320,3 +321,15 @@ def later_constraints_ignored():
     @around(spread, "constraints_of")
     def _(original, pod, when_unsatisfiable):
         return original(pod, when_unsatisfiable)[:1]
+
+
+@mutant(IGNORED_FIELD, "placement-pod-affinity-basic")
+def pod_affinity_ignored():
+    """Required pod affinity keeps a pod off no node."""
+    replace(InterPodAffinity, "filter", nothing)
+
+
+@mutant(IGNORED_FIELD, "placement-spread-basic")
+def spread_ignored():
+    """A spread constraint keeps a pod off no node."""
+    replace(PodTopologySpread, "filter", nothing)

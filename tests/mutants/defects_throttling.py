@@ -319,3 +319,12 @@ def status_redated_on_a_timer():
     async def _(_original, self, key):
         self._statuses.add(key)
         return 0.5 if key in self.usage.throttles else None
+
+
+@mutant(OTHER, "throttling-basic")
+def nothing_throttled():
+    """The throttles' status is kept, but no pod is refused."""
+
+    @around(Throttler, "pre_filter")
+    def _(original, self, pod, state):
+        original(self, pod, state)

@@ -1,6 +1,6 @@
 """Defects in the volume plugins."""
 
-from mutation import IGNORED_FIELD, MISSED_WAKE_UP, OTHER, added, around, deafen, mutant, replace
+from mutation import IGNORED_FIELD, MISSED_WAKE_UP, OTHER, added, around, deafen, mutant, nothing, replace
 
 from pytest_schedtest.bundled.scheduler.interface import SKIP
 from pytest_schedtest.bundled.scheduler.plugins import volume_binding, volume_matching
@@ -168,3 +168,15 @@ def read_write_once_pod_ignored():
 def claims_size_ignored():
     """A volume of any size is taken to serve a claim."""
     replace(volume_matching, "requested_size", lambda _: 0)
+
+
+@mutant(IGNORED_FIELD, "placement-volume-basic")
+def volumes_reachable_everywhere():
+    """A volume keeps a pod off no node."""
+    replace(VolumeBinding, "filter", nothing)
+
+
+@mutant(IGNORED_FIELD, "placement-volume-limit-basic")
+def volume_limits_ignored():
+    """A CSINode's limit keeps a pod off no node."""
+    replace(NodeVolumeLimits, "filter", nothing)

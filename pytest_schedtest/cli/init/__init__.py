@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_schedtest.cli.console import Parser, complain, say
+from pytest_schedtest.cli.init.forks import ForkFile, extend, recognise_by_help, recognise_by_name
 from pytest_schedtest.cli.init.inference import infer_style, infer_target, slug
 from pytest_schedtest.cli.init.program import HelpText, find_command, read_help, title_of
 from pytest_schedtest.cli.init.target_file import TargetFile
@@ -26,7 +27,8 @@ Write a commented target file that starts PROGRAM with ARGS.
 PROGRAM is run once with --help, with no access to a cluster, to learn which style it has:
   framework  built on kube-scheduler; it gets a KubeSchedulerConfiguration
   flags      takes --kubeconfig or --scheduler-name
-  env        anything else; it must read the file that KUBECONFIG names"""
+  env        anything else; it must read the file that KUBECONFIG names
+For the scheduler of a built-in target, or a fork of it, the file extends that target."""
 _EPILOG = """\
 These options may also follow PROGRAM. Whatever follows `--` is the program's.
 
@@ -51,13 +53,8 @@ def main(argv: list[str]) -> int:
     folder = Path.cwd() if path is None else path.resolve().parent
     for manifests in options.install or ():
         read_manifests(Path(manifests), None)
-    usage = HelpText() if options.style == "env" else read_help(command)
-    style = options.style or infer_style(options, command, usage)
-    target = infer_target(options, command, usage, style, folder)
-    _check_loads(target)
-    notes = [f"{title_of(command) or command[0]} {_STYLES[style]}.", *target.notes]
-    if not usage.exited:
-        notes.append("It did not end on --help, and was stopped. If the style is wrong, give --style.")
+    target = _describe_program(options, command, folder)
+    notes = target.notes
     if path is None:
         sys.stdout.write(target.text())
         complain(*notes)
@@ -71,6 +68,22 @@ def main(argv: list[str]) -> int:
     say(f"  pytest -p schedtest --schedtest-target={file} --schedtest-suite=gating")
     say(f"  pytest -p schedtest --schedtest-target={file} -n 4 --schedtest-report=report")
     return 0
+
+
+def _describe_program(options: argparse.Namespace, command: list[str], folder: Path) -> TargetFile | ForkFile:
+    may_be_fork = not (options.style or options.config or options.plugin or options.disable_plugin)
+    if may_be_fork and (base := recognise_by_name(command)):
+        return extend(base, options, command, folder)
+    usage = HelpText() if options.style == "env" else read_help(command)
+    if may_be_fork and (base := recognise_by_help(usage)):
+        return extend(base, options, command, folder)
+    style = options.style or infer_style(options, command, usage)
+    target = infer_target(options, command, usage, style, folder)
+    _check_loads(target)
+    target.notes.insert(0, f"{title_of(command) or command[0]} {_STYLES[style]}.")
+    if not usage.exited:
+        target.notes.append("It did not end on --help, and was stopped. If the style is wrong, give --style.")
+    return target
 
 
 def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:

@@ -55,9 +55,9 @@ def infer_target(
         if not served and "${schedulerName}" not in flags:
             note = f"Check schedulerName in the file: {guess!r} is a guess at the name that it serves."
             target.notes.append(note)
-    target.command = [_program(words[0], folder), *literal(words[1:]), *flags]
-    target.cwd = _relative_to(folder, ".") if _needs_working_folder(words) else ""
-    target.install = [_relative_to(folder, path) for path in options.install or ()]
+    target.command = [program_in_file(words[0], folder), *literal(words[1:]), *flags]
+    target.cwd = relative_to(folder, ".") if needs_working_folder(words) else ""
+    target.install = [relative_to(folder, path) for path in options.install or ()]
     target.max_backoff = options.max_backoff or target.max_backoff
     target.retry_period = options.retry_period or ""
     return target
@@ -96,14 +96,14 @@ def _plain_flags(words: list[str], usage: HelpText, *, has_kubeconfig: bool) -> 
     return flags
 
 
-def _program(program: str, folder: Path) -> str:
+def program_in_file(program: str, folder: Path) -> str:
     found, python = Path(shutil.which(program) or program).absolute(), Path(sys.executable)
     if found.parent == python.parent and found.resolve() == python.resolve():
         return "${python}"
-    return _relative_to(folder, program) if "/" in program else str(literal(program))
+    return relative_to(folder, program) if "/" in program else str(literal(program))
 
 
-def _relative_to(folder: Path, path: str) -> str:
+def relative_to(folder: Path, path: str) -> str:
     """Converts a path from the command line into the form that a target file in `folder` needs."""
     if Path(path).is_absolute():
         return str(literal(path))
@@ -111,7 +111,7 @@ def _relative_to(folder: Path, path: str) -> str:
     return "${here}" + (f"/{literal(str(relative))}" if relative.parts else "")
 
 
-def _needs_working_folder(words: list[str]) -> bool:
+def needs_working_folder(words: list[str]) -> bool:
     """Returns whether an argument is `-m`, `run` or an existing relative path, so the target needs `cwd`."""
     # Relative arguments are not rewritten, because `scheduler` may be a subcommand as well as a folder.
     values = [value for word in words[1:] for value in (word, word.partition("=")[2]) if value]

@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, PlainValidator, WithJsonSchema
 from pydantic.fields import FieldInfo
 
 from pytest_schedtest.files.validation import Model, OneOf
-from pytest_schedtest.target.features import FEATURES
+from pytest_schedtest.target.features import FEATURES, VENDOR_FEATURE
 
 Schema = dict[str, Any]
 
@@ -146,7 +146,7 @@ _ACCEPTED: dict[str, Schema] = {
         | {key: {"type": "object"} for key in ("metadata", "spec", "status")},
     ),
     "_version_range": {"type": ["string", "number", "array"]},
-    "check_feature": words(FEATURES),
+    "check_feature": either(words(FEATURES), {"type": "string", "pattern": f"^{VENDOR_FEATURE.pattern}$"}),
     "check_quantity": {"type": ["string", "number"], "minimum": 0, "pattern": "^[+]?[0-9.]"},
     "parse_duration": _DURATION,
 }

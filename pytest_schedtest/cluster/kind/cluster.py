@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.cluster.kind.config import with_api_settings
 from pytest_schedtest.cluster.kind.host import KindHost
 from pytest_schedtest.cluster.kind.tools import KindTools
 from pytest_schedtest.cluster.shared.cluster import SharedCluster
@@ -51,7 +52,8 @@ class KindCluster(SharedCluster):
 
     async def start(self) -> None:
         self._folder = folder = make_scratch("kind")
-        (folder / "config.json").write_bytes(orjson.dumps(self._options.config))
+        config = with_api_settings(self._options.config, self.api_settings)
+        (folder / "config.json").write_bytes(orjson.dumps(config))
         REAPER.add(self._delete_command(folder))
         flags = [
             f"--config={folder / 'config.json'}",

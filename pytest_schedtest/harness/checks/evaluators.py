@@ -93,7 +93,7 @@ class ObjectEvaluator(ConditionEvaluator):
 
     def is_lost(self) -> bool:
         key, condition = self.selection.key, self.condition
-        if condition.count or key not in self._mismatches or self.state.header.controllers:
+        if condition.count or key not in self._mismatches or self.state.controllers:
             return condition.is_ == "evicted" and self.exceeds_bound()
         node = node_of(self.live[key]) if key in self.live and self.selection.resource == PODS else ""
         if condition.is_ == "unbound":

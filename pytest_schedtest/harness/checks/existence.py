@@ -79,8 +79,10 @@ class ExistenceChecker:
     def _others_may_create_pods(self) -> bool:
         """Whether there is a controller, a workload, or a custom resource that an operator may act on."""
         groups = self.state.log.changed_groups()
-        has_operand = any(map(is_custom_group, groups)) and self.state.target.has_role("operator")
-        return bool(self.state.header.controllers or groups & {"apps", "batch"} or has_operand)
+        has_operand = any(map(is_custom_group, groups)) and self.state.target.has_role(
+            "operator", "controller"
+        )
+        return bool(self.state.controllers or groups & {"apps", "batch"} or has_operand)
 
     async def _explain_absence(self, subject: Subject) -> str:
         """Returns a message with a suggestion if the subject never existed, or "" if it has existed."""

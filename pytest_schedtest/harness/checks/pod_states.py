@@ -1,7 +1,6 @@
 """Evaluates the keys `is`, `boundTo` and `match` of a condition against one object."""
 
 from pytest_schedtest.harness.model.conditions import Condition
-from pytest_schedtest.harness.model.formatting import shorten
 from pytest_schedtest.harness.model.matching import mismatch
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of
@@ -42,7 +41,7 @@ def describe_pod(pod: Obj, state: ScenarioState) -> str:
     tries = f"{binds or 'no'} bind {'attempts' if binds > 1 else 'attempt'}"
     tries = tries if state.target.components else "no bind that took effect"
     if refusal := refusal_of(pod):
-        said = shorten(": ".join(filter(None, map(refusal.get, ("reason", "message")))) or "no reason", 300)
+        said = ": ".join(filter(None, map(refusal.get, ("reason", "message")))) or "no reason"
         if not _was_refused(pod, state):
             return f"has no node, and a PodScheduled=False that the scheduler did not write itself ({said})"
         return f"has no node: the scheduler made {tries}, and wrote PodScheduled=False ({said})"

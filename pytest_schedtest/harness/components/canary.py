@@ -4,13 +4,14 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
+from pytest_schedtest.harness.environment.cleanup_tracker import CleanupTracker
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.writer import Writer
 from pytest_schedtest.harness.model.templates import IMAGE, Templates, new_manifest, plain_pod
-from pytest_schedtest.kube.objects import Obj, key_of
+from pytest_schedtest.kube.objects import Obj, key_of, merge_patch, uid_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, PODS, PRIORITY_CLASSES
-from pytest_schedtest.proxy.transport.calls import refusal_of
+from pytest_schedtest.proxy.transport.calls import Call, refusal_of
 
 Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
 """A function that waits until its argument returns true, and returns False on a time-out."""
@@ -28,7 +29,11 @@ class Canary:
         self.sent = 0
         self.responders: set[str] = set()
         """The names of the components that have answered a canary or a trial bind."""
+        self.helpers: set[str] = set()
+        """The names of the components that have created an object for a canary."""
         self.last_answer = 0.0
+        self.leftovers: list[Call] = []
+        """The requests by which components created objects for canaries, such as pod groups."""
         self._cluster = cluster
         self._round_trips = deque([0.0], maxlen=2)
 
@@ -38,6 +43,7 @@ class Canary:
         return max(self._round_trips)
 
     async def install(self, writer: Writer) -> None:
+        self._cluster.proxy.on_created = self._note_created
         await writer.create(new_manifest(NAMESPACES, self.namespace))
         await writer.create(
             new_manifest(PRIORITY_CLASSES, self.namespace, value=_LOWEST_PRIORITY, preemptionPolicy="Never")
@@ -69,12 +75,14 @@ class Canary:
             "tolerations": [{"operator": "Exists"}],
         }
         writer, began = Writer(self._cluster), time.monotonic()
-        pod = await writer.create(templates.apply(self.pod(f"canary-{self.sent}", spec)), self.namespace)
+        manifest = merge_patch(templates.apply(self.pod(f"canary-{self.sent}", spec)), templates.canary)
+        pod = await writer.create(manifest, self.namespace)
         pods, key = self._cluster.pods, key_of(pod)
         try:
             answered = await wait(lambda: key in pods and bool(refusal_of(pods[key]) or node_of(pods[key])))
             if answered:
                 await self.note_answer()
+                self.helpers |= {call.by for call in self.leftovers if uid_of(pod) in call.owners}
             return answered
         finally:
             self._round_trips.append(time.monotonic() - began)
@@ -83,3 +91,17 @@ class Canary:
                 if self.sent % _DELETE_EVENTS_EVERY == 0:
                     await self._cluster.client.call("DELETE", EVENTS.path(self.namespace))
                 await writer.wait_until_cached()
+                await self.remove_leftovers()
+
+    async def remove_leftovers(self) -> None:
+        """Deletes what was created for canaries and trial pods, which could use up a queue's quota."""
+        calls, self.leftovers, tracker = self.leftovers, [], CleanupTracker(self._cluster)
+        for call in calls:
+            if resource := await self._cluster.discovery.by_plural(call.resource, call.group):
+                tracker.note_created(resource, call.key, call.uid)
+        if calls:
+            await tracker.undo()
+
+    def _note_created(self, call: Call) -> None:
+        if call.namespace == self.namespace:
+            self.leftovers.append(call)

@@ -1,7 +1,10 @@
 """Tracks the objects that were created or changed in the cluster, and deletes or restores them."""
 
 from contextlib import suppress
+from functools import partial
+from typing import Self
 
+from pytest_schedtest.harness.environment.admission import when_admitted
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.concurrency import run_concurrently
 from pytest_schedtest.harness.model.templates import new_manifest
@@ -55,6 +58,14 @@ class CleanupTracker:
         ownership = self._cluster.ownership
         if not self.owns(resource, key_of(obj)) and not (ownership and ownership.protects(resource.id, obj)):
             self._originals.setdefault((resource, key_of(obj)), obj)
+
+    def take_over(self, other: Self, *, but_namespace: str) -> None:
+        """Takes from another tracker the duty to clean up everything that is outside one namespace."""
+        kept = {entry: None for entry in other._created if but_namespace in entry[1]}
+        self._created |= {entry: None for entry in other._created if entry not in kept}
+        self._originals = other._originals | self._originals
+        self._uids |= other._uids
+        other._created, other._originals, other._uids = kept, {}, set()
 
     async def undo(self) -> None:
         namespaces = {key[1] for resource, key in self._created if resource == NAMESPACES}
@@ -134,14 +145,16 @@ class CleanupTracker:
                 cluster.discovery.forget(group, plural)
 
     async def _remove(self, resource: Resource, key: Key) -> None:
+        client, scale = self._cluster.client, self._cluster.scale
         with suppress(NotFoundError):
-            left = await self._cluster.client.delete(resource, key, grace=0)
+            left = await when_admitted(partial(client.delete, resource, key, grace=0), scale)
             # The API server itself clears a definition's finalizer, and a cloud provider that of a Service.
             is_cleared = resource == DEFINITIONS or (
                 self._cluster.ownership and resource.plural == "services"
             )
             if dig(left, "metadata", "finalizers") and not is_cleared:
-                await self._cluster.client.patch(resource, key, {"metadata": {"finalizers": None}})
+                unblock = partial(client.patch, resource, key, {"metadata": {"finalizers": None}})
+                await when_admitted(unblock, scale)
 
     async def _finalize_namespace(self, name: str) -> None:
         await self._try("DELETE", EVENTS.path(name))
@@ -185,4 +198,4 @@ class CleanupTracker:
 
     async def _try(self, method: str, path: str, body: Obj | None = None) -> None:
         with suppress(NotFoundError, ConflictError):
-            await self._cluster.client.call(method, path, body)
+            await when_admitted(partial(self._cluster.client.call, method, path, body), self._cluster.scale)

@@ -5,13 +5,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
+from pytest_schedtest.harness.environment.admission import ADMISSION_SECONDS, when_admitted
 from pytest_schedtest.harness.environment.cleanup_tracker import CleanupTracker
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.shared_cluster_writer import SharedClusterWriter
 from pytest_schedtest.kube.client import JSON_PATCH, MERGE
-from pytest_schedtest.kube.errors import ApiError, NotFoundError
+from pytest_schedtest.kube.errors import NotFoundError
 from pytest_schedtest.kube.objects import (
     Key,
     Obj,
@@ -23,8 +25,6 @@ from pytest_schedtest.kube.objects import (
     version_of,
 )
 from pytest_schedtest.kube.resources import DEFINITIONS, NODES, Resource
-
-_ADMISSION_SECONDS = 3
 
 
 class Writer:
@@ -40,6 +40,8 @@ class Writer:
         self.cleanup = CleanupTracker(cluster)
         self.altered: set[tuple[str, str]] = set()
         """The resources in which this writer has patched or deleted an object."""
+        self.created: set[tuple[str, str]] = set()
+        """The resources in which it has created one."""
         self._cluster = cluster
         self._shared = cluster.ownership and SharedClusterWriter(
             cluster, cluster.ownership, controllers, is_installing
@@ -66,6 +68,7 @@ class Writer:
         else:
             obj = await self._create_when_admitted(resource, manifest)
         self.cleanup.note_created(resource, key_of(obj), uid_of(obj))
+        self.created.add(resource.id)
         self.note_version(resource, version_of(obj))
         if resource == DEFINITIONS:
             await self._wait_until_served(obj)
@@ -130,16 +133,10 @@ class Writer:
             self._cluster.proxy.redactor.without_data(body, in_secret=True)
 
     async def _create_when_admitted(self, resource: Resource, manifest: Obj) -> Obj:
-        """Creates an object, retrying while admission's cache does not yet have its PriorityClass."""
-        deadline = time.monotonic() + _ADMISSION_SECONDS * self._cluster.scale
-        while True:
-            try:
-                return await self._cluster.client.create(
-                    resource, manifest, params={"fieldValidation": "Strict"}
-                )
-            except ApiError as error:
-                if "no PriorityClass with name" not in str(error) or time.monotonic() > deadline:
-                    raise
+        create = partial(
+            self._cluster.client.create, resource, manifest, params={"fieldValidation": "Strict"}
+        )
+        return await when_admitted(create, self._cluster.scale)
 
     async def _wait_until_served(self, definition: Obj) -> None:
         definitions, key, spec = (
@@ -151,7 +148,7 @@ class Writer:
             lambda: condition_of(definitions.get(key, {}), "Established").get("status") == "True",
             f"the definition {key[1]} to be established",
         )
-        deadline = time.monotonic() + _ADMISSION_SECONDS * self._cluster.scale
+        deadline = time.monotonic() + ADMISSION_SECONDS * self._cluster.scale
         while time.monotonic() < deadline:  # Discovery follows within moments, and has no watch.
             if await self._cluster.discovery.by_plural(spec["names"]["plural"], spec["group"]):
                 return

@@ -1,7 +1,7 @@
 """The exceptions that end a scenario early: failures, unsupported scenarios and harness errors."""
 
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, StrEnum, auto
 from pathlib import Path
@@ -66,7 +66,8 @@ class Violation(Failure):
 class Hang(Failure):
     """The failure of a process that runs but has stopped working. It fails even a `should` or known issue."""
 
-    component: str
+    suspects: Sequence[str]
+    """The names of the components of which one has hung."""
 
 
 class UnsupportedError(Exception):
@@ -81,12 +82,27 @@ class InapplicableError(UnsupportedError):
     """The scenario does not apply to this target or release, so a report is complete without it."""
 
 
+@dataclass(eq=False)
+class BlockedError(UnsupportedError):
+    """The basic test of a feature that the scenario requires has failed, so the scenario is not run."""
+
+    test: str
+    feature: str
+    finding: str
+    is_known: bool
+    """Whether the target lists the basic test as a known issue."""
+
+    def __str__(self) -> str:
+        return f"{self.test}, the basic test of {self.feature}, failed: {self.finding}"
+
+
 class NameKind(Enum):
     """The things that a target defines, and that a scenario refers to by name."""
 
     COMPONENT = "component"
     STEP = "step"
     PARAM = "param"
+    FEATURE = "feature"
 
 
 class MissingNameError(UnsupportedError):

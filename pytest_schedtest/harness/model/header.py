@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, SkipValidation
 
-from pytest_schedtest.cluster.controllers import CONTROLLERS
+from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, RuntimeConfig
+from pytest_schedtest.cluster.controllers import ControllerName
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Releases, Text
-from pytest_schedtest.files.validation import KeyProblemError, Model, OneOf, one_of
+from pytest_schedtest.files.validation import KeyProblemError, Model, one_of
 from pytest_schedtest.harness.model.errors import (
     InapplicableError,
     Invariant,
@@ -53,8 +54,12 @@ class ScenarioHeader(Model):
     """The documents, such as URLs, that state the rule which the scenario tests."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Values for ${param.NAME} in the target's components."""
-    controllers: OneOrMore[Annotated[Text, OneOf(CONTROLLERS, "controller")]] = Field(default_factory=list)
+    controllers: OneOrMore[ControllerName] = Field(default_factory=list)
     """The controllers of kube-controller-manager to run."""
+    feature_gates: FeatureGates = Field(default_factory=dict)
+    """The feature gates that the API server must have, like {DRADeviceTaints: true}."""
+    runtime_config: RuntimeConfig = Field(default_factory=dict)
+    """The API versions that it must serve or not serve, like {resource.k8s.io/v1alpha3: true}."""
     k8s: Annotated[Releases, AfterValidator(_runnable)] | None = None
     """The releases that the scenario applies to, like ">=1.32, <1.34"."""
     local_only: Text = ""
@@ -63,6 +68,10 @@ class ScenarioHeader(Model):
     """Conditions that must hold at every moment."""
     waive: Annotated[dict[str, Text], AfterValidator(_waivers)] = Field(default_factory=dict)
     """The invariants not to check, each with a reason."""
+
+    @property
+    def api_settings(self) -> ApiSettings:
+        return ApiSettings(self.feature_gates, self.runtime_config)
 
     def lack_in_target(self, target: Target) -> UnsupportedError | None:
         """Returns the error to raise if the target lacks a feature or a param that the scenario needs."""

@@ -31,10 +31,13 @@ class Templates:
     A pod that names no scheduler gets the first of `scheduler_names`. Other schedulers' pods are left alone.
     """
 
-    def __init__(self, scheduler_names: Sequence[str], pod: Obj, node: Obj) -> None:
+    def __init__(
+        self, scheduler_names: Sequence[str], pod: Obj, node: Obj, canary: Obj | None = None
+    ) -> None:
         self._scheduler_names = scheduler_names
         self._pod = merge_patch({"spec": {"schedulerName": scheduler_names[0]}}, pod)
         self.node = node
+        self.canary = canary or {}
 
     def apply(self, manifest: Obj) -> Obj:
         kind = manifest["kind"] if "." not in manifest["apiVersion"] else ""

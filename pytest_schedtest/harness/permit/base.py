@@ -33,6 +33,9 @@ class PermitDriver(ABC):
     @abstractmethod
     async def answer(self, pod: Obj, *, allow: bool) -> None: ...
 
+    async def prepare_node(self, name: str) -> None:  # noqa: B027
+        """Creates what a held pod needs on a node. It is called just before a step creates the node."""
+
     async def confirm_holds(self, pods: list[Obj]) -> None:  # noqa: B027
         """Finds out whether these pods are held, before a step checks that, if no object shows a hold."""
 

@@ -7,13 +7,15 @@ from typing import Any
 from pytest_schedtest.harness.environment.writer import Writer
 from pytest_schedtest.harness.model.templates import new_manifest
 from pytest_schedtest.harness.permit.base import PermitDriver
+from pytest_schedtest.kube.errors import NotFoundError
 from pytest_schedtest.kube.objects import Obj, annotations_of, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.pods import node_of
-from pytest_schedtest.kube.resources import CLAIMS, STORAGE_CLASSES, VOLUMES
+from pytest_schedtest.kube.resources import CLAIMS, CSI_NODES, STORAGE_CLASSES, VOLUMES
 
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 
 _VOLUME_NAME = "schedtest-hold"
+_DRIVER = "hold.sched.test"
 _SIZE = {"storage": "1Mi"}
 
 
@@ -28,14 +30,29 @@ class VolumeDriver(PermitDriver):
     async def prepare(self, pod: Obj) -> Obj:
         if not self._class_name:
             self._class_name = self.cluster.new_name()
-            keys = {"provisioner": "sched.test/hold", "volumeBindingMode": "WaitForFirstConsumer"}
+            keys = {"provisioner": _DRIVER, "volumeBindingMode": "WaitForFirstConsumer"}
             await self._writer.create(new_manifest(STORAGE_CLASSES, self._class_name, **keys))
+            for _, node in list(self.cluster.nodes):
+                await self.prepare_node(node)
         self._claims += 1
         name = f"{_VOLUME_NAME}-{self._claims}"
         spec = self._storage_spec(resources={"requests": _SIZE})
         await self._writer.create(new_manifest(CLAIMS, name, spec=spec), pod["metadata"]["namespace"])
         volume = {"name": _VOLUME_NAME, "persistentVolumeClaim": {"claimName": name}}
         return {**pod, "spec": {**pod["spec"], "volumes": [*pod["spec"].get("volumes", ()), volume]}}
+
+    async def prepare_node(self, name: str) -> None:
+        """Registers the claims' CSI driver on a node. A scheduler may avoid a node that lacks it."""
+        if not self._class_name:
+            return
+        driver = {"name": _DRIVER, "nodeID": name}
+        try:
+            known = await self.cluster.get(CSI_NODES, ("", name))
+        except NotFoundError:
+            await self._writer.create(new_manifest(CSI_NODES, name, spec={"drivers": [driver]}))
+        else:
+            if driver not in (drivers := dig(known, "spec", "drivers") or []):
+                await self._writer.patch(CSI_NODES, known, {"spec": {"drivers": [*drivers, driver]}})
 
     def is_held(self, pod: Obj) -> bool:
         claim = self._claim(pod)
@@ -51,7 +68,7 @@ class VolumeDriver(PermitDriver):
         namespace, name = key_of(claim)
         spec = self._storage_spec(
             capacity=_SIZE,
-            csi={"driver": "hold.sched.test", "volumeHandle": uid_of(claim)},
+            csi={"driver": _DRIVER, "volumeHandle": uid_of(claim)},
             claimRef={"namespace": namespace, "name": name, "uid": uid_of(claim)},
         )
         volume = await self._writer.create(new_manifest(VOLUMES, f"{namespace}-{name}", spec=spec))

@@ -20,7 +20,8 @@ async def diagnose(
     awaited: Collection[Key],
 ) -> str:
     """Restarts the scheduler without faults, and describes whether it then binds the `awaited` pods."""
-    schedulers, history = installed.schedulers(), state.history
+    helpers = [installed.components[name] for name in sorted(installed.pod_path.controllers)]
+    schedulers, history = [*installed.schedulers(), *helpers], state.history
     if not schedulers or not all(component.running for component in schedulers):
         return "not tried, since the scheduler was not running"
     if late := first_few(key[1] for key in awaited if state.has_node(key)):
@@ -36,11 +37,18 @@ async def diagnose(
         await waiter.until(lambda: any(map(state.has_node, awaited)))
     except Failure as failure:
         return f"the restarted scheduler failed too: {failure.happened}"
+    return _what_the_restart_shows(state, awaited, had_faults=had_faults)
+
+
+def _what_the_restart_shows(state: ScenarioState, awaited: Collection[Key], *, had_faults: bool) -> str:
     pods = [state.pods[key] for key in awaited if key in state.pods]
     if bound := first_few(f"{name_of(pod)} to {node_of(pod)}" for pod in pods if node_of(pod)):
+        did = f"a restarted scheduler bound pod {bound}"
         if had_faults:
-            return f"a restarted scheduler bound pod {bound}, but the scenario's faults were lifted for it"
-        return f"a restarted scheduler bound pod {bound}: the pod fits, so a wake-up or a retry was lost"
+            return f"{did}, but the scenario's faults were lifted for it"
+        if state.target.retry_period:  # It needs no wake-up.
+            return f"{did}: the first process had lost the pod or miscounted"
+        return f"{did}: the pod fits, so a wake-up or a retry was lost"
     reason = "it refuses the pod, however often it tries"
     if any(map(state.is_held, pods)):
         reason = "it is held, and waits for a permit"

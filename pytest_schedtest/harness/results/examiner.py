@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from pytest_schedtest.harness.checks.monitor import UnmetConditions
+from pytest_schedtest.harness.checks.unfired_faults import require_fired
 from pytest_schedtest.harness.environment.controllers import require_controllers_still_work
 from pytest_schedtest.harness.model.errors import (
     CANNOT_JUDGE,
@@ -14,6 +15,7 @@ from pytest_schedtest.harness.model.errors import (
     Violation,
 )
 from pytest_schedtest.harness.results.blocked_writes import require_writes_allowed
+from pytest_schedtest.harness.results.causes import find_cause
 from pytest_schedtest.harness.results.diagnosis import diagnose
 from pytest_schedtest.harness.results.final_check import FinalCheck
 from pytest_schedtest.harness.results.finding import MOST_FAILURES, Finding, log_tails, request_timeline
@@ -61,10 +63,12 @@ class Examiner:
         cluster, installed, state = self.runner.cluster, self.runner.installed, self.runner.state
         if not any(map(is_serious, failures)):  # A crash, hang or violation is always the component's fault.
             if failures or cluster.ownership:
-                await require_controllers_still_work(cluster, state.header.controllers)
+                await require_controllers_still_work(cluster, state.all_controllers)
             if len(failures) == 1 and isinstance(failures[0], UnmetConditions):
                 await SetupProblemFinder(cluster, installed, state, self.runner.resolver).check(failures[0])
         objects = state.log.objects() if failures else []
+        first = failures[0] if failures else None
+        cause = await find_cause(cluster, state, first) if first else ""  # The final check may delete pods.
         final = FinalCheck(installed, state, self.runner.waiter, self.runner.liveness)
         failures = await final.run(failures, has_failed=verdict_of(failures, self.rules) is Verdict.FAILED)
         self._is_disturbed = final.has_removed_obstacles or bool(failures)
@@ -72,14 +76,17 @@ class Examiner:
             return Observations(are_processes_disturbed=self._is_disturbed)
         is_excused = verdict_of(failures, self.rules) is Verdict.KNOWN
         if not (serious := any(map(is_serious, failures))):
-            state.faults.require_fired(fault for fault in state.faults.required if fault.on_watch)
+            require_fired(state, [fault for fault in state.faults.required if fault.on_watch])
             require_writes_allowed(cluster, state)
         objects = objects or state.log.objects()
         finding = self._write_finding(failures)
+        finding.cause = cause if failures[0] is first else await find_cause(cluster, state, failures[0])
         can_diagnose = self.may_restart and not (final.has_moved_pods or is_excused or serious)
         if failures[0].awaited and can_diagnose and not installed.pod_processes:
             awaited = failures[0].awaited
             finding.notes["restart"] = await diagnose(cluster, installed, state, self.runner.waiter, awaited)
+            if any(map(state.has_node, awaited)):
+                finding.cause = ""  # The pod fits, so the scheduler's reason was only out of date.
         await cluster.check_responds()
         return Observations(finding=finding, ended=ended, objects=objects, are_processes_disturbed=True)
 

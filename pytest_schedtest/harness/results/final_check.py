@@ -42,7 +42,7 @@ class FinalCheck:
         try:
             await self.liveness.require_unfrozen()
             if not (has_failed and self._has_blocking_fault):
-                await self._require_answer(remove_trial_bind=bool(failures))
+                await self._require_answer(has_failures=bool(failures))
         except Hang as hang:
             return self._with_late(failures, [hang])
         # A canary changes nothing, so a bind that came during one is simply late, as the diagnosis will say.
@@ -59,24 +59,23 @@ class FinalCheck:
         known = {failure.headline for failure in failures}
         return [*(one for one in late if one.headline not in known), *failures]
 
-    async def _require_answer(self, *, remove_trial_bind: bool) -> None:
+    async def _require_answer(self, *, has_failures: bool) -> None:
         installed, responders = self.installed, self.installed.responders()
         # A process that is waiting to be elected owes no answer.
         is_active = any(one.caller.up_since or not one.caller.has_begun for one in responders)
         can_answer = installed.answers_canaries or installed.passed_trial_bind
-        if not can_answer or (installed.components and not is_active):
+        if not (can_answer and installed.do_controllers_run) or (installed.components and not is_active):
             return
         try:
             if installed.answers_canaries:
-                answered = await installed.canary.ask(self.state.templates, self._wait)
+                answered = await installed.canary.ask(self.state.canary_templates, self._wait)
             else:
-                answered = await self.liveness.try_bind(
-                    self._wait, remove=remove_trial_bind, refusal_counts=True
-                )
+                answered = await self.liveness.try_bind(self._wait, remove=has_failures, refusal_counts=True)
         except ApiError:  # The scenario's own admission rules can refuse the pod.
             return
         # A process that has exited is not hung. One that RBAC refuses is for no-forbidden to judge.
-        if not answered and not any(one.caller.denied or not one.running for one in responders):
+        is_excused = any(one.caller.denied or not one.running for one in responders)
+        if not answered and installed.do_controllers_run and not is_excused:
             raise self.liveness.no_answer(to_canary=installed.answers_canaries)
 
     async def _wait(self, answered: Callable[[], bool]) -> bool:

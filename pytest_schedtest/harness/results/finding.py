@@ -29,6 +29,8 @@ class Finding:
     timeline: list[str]
     logs: dict[str, list[str]]
     notes: dict[str, str]
+    cause: str = ""
+    """What other tests may have failed for too, such as the scheduler's own reason for refusing a pod."""
 
     @property
     def place(self) -> Place | None:
@@ -48,6 +50,8 @@ class Finding:
                 ("also expected" if index else "expected", failure.expected),
                 ("happened", failure.happened),
             ]
+        if not any(self.cause in " ".join(text.split()) for _, text in rows):
+            rows.append(("reason", self.cause))
         rows += self.notes.items()
         width = max(len(label) for label, _ in rows) + 1
         lines = [self.headline, "", *(f"  {label + ':':<{width}} {text}" for label, text in rows if text)]

@@ -74,7 +74,7 @@ def _explain_workload(
     what = f"the {resource.kind} {name_of(workload)}"
     lacks_pods = is_short and len(own) < _wanted_pods(workload)
     needed = [CONTROLLER_OF_KIND[one.kind] for one in (resource, _CREATES.get(resource)) if one]
-    named = set(map(loop_name, state.header.controllers))
+    named = set(map(loop_name, state.all_controllers))
     if lacks_pods and (unnamed := " and ".join(name for name in needed if loop_name(name) not in named)):
         return f"no controller makes the pods of {what}; add {unnamed} to the scenario's 'controllers'"
     written = {call.uid for call in state.history.calls if call.took_effect}

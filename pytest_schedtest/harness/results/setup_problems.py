@@ -222,6 +222,6 @@ class SetupProblemFinder:
 
     def _needs_controller(self, controller: str, duty: str) -> str:
         """Returns advice to add the controller to `controllers`, or "" if the scenario lists it already."""
-        if loop_name(controller) in map(loop_name, self.state.header.controllers):
+        if loop_name(controller) in map(loop_name, self.state.all_controllers):
             return ""
         return f"only the controller {controller} {duty}; add it to the scenario's 'controllers'"

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from pytest_schedtest.files.errors import Place
-from pytest_schedtest.harness.model.errors import Failure, Hang, UnsupportedError, Violation
+from pytest_schedtest.harness.model.errors import BlockedError, Failure, Hang, UnsupportedError, Violation
 from pytest_schedtest.harness.results.finding import Finding
 from pytest_schedtest.harness.state.event_log import StepRecord
 from pytest_schedtest.kube.objects import Obj
@@ -20,6 +20,7 @@ class Verdict(StrEnum):
     FAILED = "failed"
     ADVISORY = "advisory"
     KNOWN = "known"
+    BLOCKED = "blocked"
     UNSUPPORTED = "unsupported"
     ERROR = "error"
 
@@ -58,24 +59,27 @@ class ScenarioResult:
     place: Place | None = None
     known: str = ""
     """The reason of the known issue that covers the failure."""
+    cause: str = ""
+    """What other tests may have failed for too, such as the scheduler's own reason for refusing a pod."""
     moment: float | None = None
     """When the scenario went wrong, on the monotonic clock."""
     objects: Sequence[Obj] = ()
     error: Exception | None = None
-    """The exception behind a verdict of `unsupported` or `error`."""
+    """The exception behind a verdict of `blocked`, `unsupported` or `error`."""
     unexpected_pass: bool = False
     reuse_processes: bool = False
     """Whether the components' processes can be reused for the next scenario."""
 
     @property
     def has_evidence(self) -> bool:
-        return self.verdict not in (Verdict.PASSED, Verdict.UNSUPPORTED)
+        return self.verdict not in (Verdict.PASSED, Verdict.BLOCKED, Verdict.UNSUPPORTED)
 
 
 def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
     reuse, known = not observed.are_processes_disturbed, rules.known_issue
     if isinstance(error := observed.error, UnsupportedError):
-        return ScenarioResult(Verdict.UNSUPPORTED, str(error), error=error, reuse_processes=reuse)
+        verdict = Verdict.BLOCKED if isinstance(error, BlockedError) else Verdict.UNSUPPORTED
+        return ScenarioResult(verdict, str(error), error=error, reuse_processes=reuse)
     if error is not None:
         step = observed.last_step
         return ScenarioResult(
@@ -98,6 +102,7 @@ def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
             finding.step.text if finding.step else "",
             finding.place,
             known=excuse,
+            cause=finding.cause,
             moment=finding.failures[0].moment or observed.ended,
             objects=observed.objects,
         )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pytest_schedtest.cluster.base import ClusterError
+from pytest_schedtest.harness.components.canary import Canary
 from pytest_schedtest.harness.environment.cleanup_tracker import CleanupTracker
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
@@ -21,6 +22,7 @@ class ScenarioCleanup:
 
     cluster: ClusterContext
     state: ScenarioState
+    canary: Canary
     _test_client: Caller = field(default_factory=lambda: Caller("test", judged=False))
 
     def admit_test_client(self) -> Caller:
@@ -39,21 +41,24 @@ class ScenarioCleanup:
         for fault in state.history.faults:
             fault.release(503)
         with suppress(ClusterError):
-            await cluster.backend.run_controllers([])
+            await cluster.backend.run_controllers(state.target.controllers)
         cluster.agent.put_off_starts()
         cluster.check()
         await self._track_created(lasting)
         for _ in range(_MOST_ROUNDS):
             seen = len(state.log.changes)
             await state.writer.cleanup.undo()
+            await self.canary.remove_leftovers()
             await cluster.wait_until_delivered(state.log.changes[seen:], state.target.retry_period)
-            if not await self._track_created(lasting):  # A component may create objects in response.
+            # A component may create objects in response.
+            if not await self._track_created(lasting) and not self.canary.leftovers:
                 return True
         return False
 
     async def remove_leftovers(self, lasting: CleanupTracker | None) -> None:
         await self._track_created(lasting)
         await self.state.writer.cleanup.undo()
+        await self.canary.remove_leftovers()
 
     async def _keep_original(self, call: Call) -> None:
         """Keeps a copy of an object that the test's own client is about to change or delete."""
@@ -71,8 +76,9 @@ class ScenarioCleanup:
             lambda: not any(call.is_write for call in history.open), BY_WATCH * self.cluster.scale
         )
         writes, history.writes = history.writes, []
+        watched = {one.call.resource_id for caller in self.cluster.proxy.callers() for one in caller.watches}
         for call in writes:
-            if call.outcome != 201 or call.subresource or not call.version:
+            if not call.made_object:
                 continue
             resource = await self.cluster.discovery.by_plural(call.resource, call.group)
             if resource is None:
@@ -80,6 +86,8 @@ class ScenarioCleanup:
             is_inside = tracker.owns(resource, call.key)
             if call.resource == "leases" and call.by != self._test_client.name and not is_inside:
                 continue  # A running process holds the Lease.
+            if call.resource_id in watched and not call.is_event_or_lease:
+                await self.cluster.cache.follow(resource)  # The clean-up can then see the deletion delivered.
             (lasting if lasting and not is_inside else tracker).note_created(resource, call.key, call.uid)
             tracker.searches_namespaces |= call.resource == "namespaces"
             has_more |= is_inside or not lasting

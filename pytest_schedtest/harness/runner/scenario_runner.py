@@ -10,11 +10,14 @@ from pytest_schedtest.files.located import place_of
 from pytest_schedtest.harness.checks.existence import ExistenceChecker
 from pytest_schedtest.harness.checks.invariants import InvariantChecker
 from pytest_schedtest.harness.checks.monitor import Monitor, UnmetConditions
+from pytest_schedtest.harness.checks.unfired_faults import require_fired
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.components.local_pods import LocalPodRunner
+from pytest_schedtest.harness.environment.admission import is_webhook_down
 from pytest_schedtest.harness.environment.applier import Applier
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.model.conditions import NO_CHECK, parse_conditions
+from pytest_schedtest.harness.model.errors import HarnessError, InapplicableError
 from pytest_schedtest.harness.model.formatting import one_line
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.model.templates import new_manifest
@@ -35,7 +38,7 @@ from pytest_schedtest.kube.resources import NAMESPACES
 class ScenarioRunner:
     """Runs one scenario: builds its state, checkers and synchronizer, and performs its steps.
 
-    Call `begin`, then `perform` for each step, then `finish`. `HarnessSession.end` cleans up afterwards.
+    Call `begin` and `set_up`, `perform` for each step, then `finish`. `HarnessSession.end` cleans up.
     """
 
     def __init__(self, cluster: ClusterContext, installed: InstalledTarget, header: ScenarioHeader) -> None:
@@ -46,7 +49,7 @@ class ScenarioRunner:
         self.liveness = LivenessChecker(cluster, installed, state, waiter.deadlines)
         self.sync = Synchronizer(cluster, installed, state, waiter, self.liveness)
         self.local_pods = LocalPodRunner(cluster, installed, state.profiles)
-        self.cleanup = ScenarioCleanup(cluster, state)
+        self.cleanup = ScenarioCleanup(cluster, state, installed.canary)
         self.resolver = Resolver(cluster, installed, state)
         self._existence = ExistenceChecker(cluster, state, self.resolver)
         self.monitor = Monitor(cluster, state, self.resolver, self._existence)
@@ -68,6 +71,7 @@ class ScenarioRunner:
             applier=Applier(cluster, state.writer),
             permit_driver=driver,
             perform_steps=self.perform_steps,
+            set_up=self.set_up,
         )
         self.synchronizes = True
         """Whether to wait for the components before each write. If False, the caller must do that."""
@@ -88,9 +92,27 @@ class ScenarioRunner:
         await state.writer.create(new_manifest(NAMESPACES, state.namespaces.own))
         if state.header.controllers:
             state.writer.cleanup.searches_namespaces = True
-            await cluster.backend.run_controllers(state.header.controllers)
+            await cluster.backend.run_controllers(state.all_controllers)
         if state.header.always is not None:
             await self._watch_always()
+
+    async def set_up(self, namespace: str) -> None:
+        """Performs the target's `setup` steps for a new namespace. They are no part of what is judged."""
+        state = self.state
+        if not state.target.setup:
+            return
+        writer = state.writer
+        before = self._existence.has_checked, set(writer.created), set(writer.altered)
+        try:
+            with state.namespaces.entered(namespace), state.variables.call("setup", {"namespace": namespace}):
+                await self.perform_steps(state.target.setup)
+                await self.sync.wait(Progress.DELIVERED)
+        except UnmetConditions as failure:
+            place = state.log.steps[-1].place
+            raise HarnessError(
+                f"{place}: the target's setup failed: {failure}, but {failure.happened}"
+            ) from None
+        self._existence.has_checked, writer.created, writer.altered = before
 
     async def perform(self, written: WrittenStep) -> Any:
         """Performs a step, and returns the object that it created or found, or a list for many items."""
@@ -107,6 +129,11 @@ class ScenarioRunner:
             raise InputError(error.problem, error.place or place) from None
         except ApiError as error:
             await self.cluster.check_responds()
+            if is_webhook_down(error) and not all(one.running for one in self.installed.webhook_servers()):
+                self.waiter.check()
+                raise InapplicableError(
+                    "it writes while the process that serves a webhook is stopped"
+                ) from None
             raise InputError(
                 f"the API server refused this {written.verb}: {error}; correct it", place
             ) from None
@@ -133,10 +160,14 @@ class ScenarioRunner:
         await self.sync.wait(Progress.IDLE)
         if self.state.header.always is not None or not faults.all_fired():
             await self.sync.catch_up()
-        if any(one.running and not one.caller.up_since for one in self.installed.components.values()):
+        running = [one for one in self.installed.components.values() if one.running]
+        if any(
+            not one.caller.up_since and one.name not in self.installed.plain_webhook_servers
+            for one in running
+        ):
             await self.waiter.until(faults.all_fired, partial(self.waiter.deadlines.due, began))
         self.waiter.check()
-        faults.require_fired(faults.required)
+        require_fired(self.state, faults.required)
         await self._existence.require_all_existed()
         if self.file_place and not self._existence.has_checked:
             raise InputError(NO_CHECK, self.file_place)

@@ -5,16 +5,22 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from pytest_schedtest.cluster.api_settings import ApiSettings
 from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
+from pytest_schedtest.harness.environment.api_settings import require_api_settings
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.controllers import require_controllers
 from pytest_schedtest.harness.model.errors import (
     CANNOT_JUDGE,
     RUN_ERRORS,
+    SCENARIO_EXCEPTIONS,
+    Failure,
+    HarnessError,
     NotStartedError,
     StartProblem,
+    UnsupportedError,
 )
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
@@ -22,13 +28,24 @@ from pytest_schedtest.harness.session.supervisor import LateProblem, ProcessSupe
 from pytest_schedtest.kube.redactor import Redactor
 from pytest_schedtest.target.model import Target
 
-_CLUSTER = "the cluster"
+
+def _describe(settings: ApiSettings) -> str:
+    return f"the cluster with {settings}" if settings.flags() else "the cluster"
 
 
 class HarnessSession:
     """Starts the cluster and target on first use, and replaces broken ones. A failed start is final."""
 
-    def __init__(self, make_cluster: Callable[[], Cluster], *, scale: float = 1, fresh: bool = False) -> None:
+    def __init__(
+        self,
+        make_cluster: Callable[[], Cluster],
+        *,
+        scale: float = 1,
+        fresh: bool = False,
+        api_settings: ApiSettings | None = None,
+    ) -> None:
+        self._api_settings = api_settings or ApiSettings()
+        """The settings from the user's options, which override a target's."""
         self._make_cluster = make_cluster
         self._scale = scale
         self._fresh = fresh
@@ -36,7 +53,7 @@ class HarnessSession:
         self._opening: asyncio.Task[ClusterContext] | None = None
         self._supervisor: ProcessSupervisor | None = None
         self._start_failures: dict[object, NotStartedError] = {}
-        """The errors of failed starts, keyed by `_CLUSTER`, a target's name, or its name and params."""
+        """The errors of failed starts, by the cluster's description, or the target with or without params."""
         self._late_problems: list[LateProblem] = []
 
     @property
@@ -57,27 +74,39 @@ class HarnessSession:
         if lack := header.lack_in_target(target):
             raise lack
         params = {**target.params, **header.params}
-        with_params = (target.name, as_text(params))
-        for key in (_CLUSTER, target.name, with_params):
+        of_run = target.api_settings | self._api_settings
+        if conflict := ", ".join(header.api_settings.contradicted_by(of_run)):
+            raise UnsupportedError(f"it needs {conflict}, and the options or the target set the opposite")
+        settings = of_run | header.api_settings
+        on_cluster = (target.name, str(settings))
+        with_params = (*on_cluster, as_text(params))
+        for key in (_describe(settings), on_cluster, with_params):
             if key in self._start_failures:
                 raise replace(self._start_failures[key], detail="", is_repeat=True)
         await self.check_processes()
-        cluster = await self._open_cluster()
-        if lack := header.lack_in_cluster(cluster.backend.version, is_local=not cluster.ownership):
-            raise lack
-        await require_controllers(cluster, header.controllers)
-        supervisor = await self._install(cluster, target)
+        if header.k8s and settings != of_run:  # A release may not start at all with a gate that it lacks.
+            self._require_applicable(header, self._cluster or await self._open_cluster(of_run))
+        cluster = await self._open_cluster(settings)
+        self._require_applicable(header, cluster)
+        if cluster.ownership and any(spec.serves_webhooks for spec in target.components.values()):
+            raise UnsupportedError(f"the target {target.name} serves webhooks, which takes the local cluster")
+        await require_api_settings(cluster, settings)
+        await require_controllers(cluster, [*header.controllers, *target.controllers])
+        supervisor = await self._install(cluster, target, settings)
         try:
             await supervisor.prepare(params, fresh=self._fresh or fresh)
         except NotStartedError as error:
             may_be_params = header.params or supervisor.installed.passed_readiness
-            self._start_failures[with_params if may_be_params else target.name] = error
+            self._start_failures[with_params if may_be_params else on_cluster] = error
             raise
         runner = ScenarioRunner(cluster, supervisor.installed, header)
         try:
             await runner.begin()
-        except RUN_ERRORS:
-            await self.end(runner, reuse_processes=True)
+            await runner.set_up(runner.state.namespaces.own)
+        except SCENARIO_EXCEPTIONS as error:
+            await self.end(runner, reuse_processes=not target.setup)
+            if isinstance(error, Failure):
+                raise HarnessError(f"the target's setup failed: {error.happened}") from None
             raise
         return runner
 
@@ -110,10 +139,15 @@ class HarnessSession:
         cluster, supervisor, self._cluster, self._supervisor = self._cluster, self._supervisor, None, None
         try:
             if supervisor:
-                await supervisor.installed.stop_all(delete_leases=False)
+                await supervisor.installed.uninstall(is_cluster_kept=False)
         finally:
             if cluster:
                 await cluster.close()
+
+    @staticmethod
+    def _require_applicable(header: ScenarioHeader, cluster: ClusterContext) -> None:
+        if lack := header.lack_in_cluster(cluster.backend.version, is_local=not cluster.ownership):
+            raise lack
 
     async def _close_on_error(self, work: Awaitable[None]) -> None:
         try:
@@ -121,34 +155,45 @@ class HarnessSession:
         except RUN_ERRORS:
             await self.close()
 
-    async def _open_cluster(self) -> ClusterContext:
-        if self._cluster and self._cluster.is_broken():
+    async def _open_cluster(self, settings: ApiSettings) -> ClusterContext:
+        """Returns a working cluster. One whose API server was started with other settings is replaced."""
+        if self._opening and settings.flags():
             await self.close()
+        if cluster := self._cluster:
+            has_other_settings = (
+                cluster.backend.takes_api_settings and cluster.backend.api_settings != settings
+            )
+            if has_other_settings or cluster.is_broken():
+                await self.close()
         if self._cluster is None:
             try:
                 opening, self._opening = self._opening, None
-                self._cluster = await (opening or ClusterContext.open(self._make_cluster(), self._scale))
+                self._cluster = await (opening or self._start_cluster(settings))
             except RUN_ERRORS as error:
-                reason, _, detail = str(error).partition("\n")
-                self._start_failures[_CLUSTER] = NotStartedError(
-                    _CLUSTER, StartProblem.CLUSTER, reason, detail
-                )
-                raise self._start_failures[_CLUSTER] from None
+                subject, (reason, _, detail) = _describe(settings), str(error).partition("\n")
+                self._start_failures[subject] = NotStartedError(subject, StartProblem.CLUSTER, reason, detail)
+                raise self._start_failures[subject] from None
         return self._cluster
 
-    async def _install(self, cluster: ClusterContext, target: Target) -> ProcessSupervisor:
+    async def _start_cluster(self, settings: ApiSettings) -> ClusterContext:
+        backend = self._make_cluster()
+        backend.api_settings = settings
+        return await ClusterContext.open(backend, self._scale)
+
+    async def _install(
+        self, cluster: ClusterContext, target: Target, settings: ApiSettings
+    ) -> ProcessSupervisor:
         if self._supervisor and self._supervisor.installed.target is not target:
             installed, self._supervisor = self._supervisor.installed, None
-            await installed.stop_all()
-            await installed.writer.cleanup.undo()
+            await installed.uninstall(is_cluster_kept=True)
         if self._supervisor is None:
-            installed = InstalledTarget(cluster, target)
+            installed = InstalledTarget(cluster, target, settings.feature_gates)
             self._supervisor = ProcessSupervisor(cluster, installed, self._late_problems.append)
             try:
                 await installed.install()
             except CANNOT_JUDGE as error:  # No scenario may run on a target that is half installed.
                 await cluster.check_responds()
                 failure = NotStartedError(f"the target {target.name}", StartProblem.OTHER, str(error))
-                self._start_failures[target.name] = failure
+                self._start_failures[target.name, str(settings)] = failure
                 raise failure from None
         return self._supervisor

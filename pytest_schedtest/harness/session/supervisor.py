@@ -22,6 +22,7 @@ from pytest_schedtest.harness.results.finding import LOG_LINES
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.readiness import check_readiness, explain_start_failure
 from pytest_schedtest.harness.state.component_activity import was_given_work
+from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.recording.callers import Caller
 from pytest_schedtest.target.component import Component
@@ -92,9 +93,9 @@ class ProcessSupervisor:
             await runner.liveness.require_unfrozen()
             if installed.needs_trial_bind and installed.passed_trial_bind:
                 await self._require_trial_bind(runner)
-            wait = runner.liveness.wait_for_answer
-            should_answer = installed.answers_canaries and not self._must_restart
-            if should_answer and not await installed.canary.ask(runner.state.templates, wait):
+            elif installed.answers_canaries and not await installed.canary.ask(
+                runner.state.canary_templates, runner.liveness.wait_for_answer
+            ):
                 self._report_hang(runner, runner.liveness.no_answer(to_canary=True))
         except Hang as hang:
             self._report_hang(runner, hang)
@@ -135,18 +136,27 @@ class ProcessSupervisor:
         try:
             await runner.local_pods.close()
             others = [one for one in components if one not in paused]
-            if self._must_restart or any(one.name in disturbed or not one.running for one in others):
+            is_unfit = any(one.name in disturbed or not one.running for one in others)
+            if self._must_restart or is_unfit or not set(paused).isdisjoint(self.installed.webhook_servers()):
                 await self._stop_all()
                 paused = []
             for component in paused:
                 await component.stop()
-            if await runner.cleanup.remove_objects(lasting):
+            if await self._remove_objects(runner, lasting):
                 self._must_restart |= not await self.installed.start_again(paused)
             else:
                 await self._stop_all()
                 await runner.cleanup.remove_leftovers(lasting)
         finally:
             runner.stop_recording()
+
+    async def _remove_objects(self, runner: ScenarioRunner, lasting: CleanupTracker | None) -> bool:
+        try:
+            return await runner.cleanup.remove_objects(lasting)
+        except ApiError:
+            if not self.installed.webhook_servers():
+                raise
+            return False  # A webhook may refuse a deletion. It can't once the processes are stopped.
 
     async def _stop_all(self) -> None:
         self._must_restart = True
@@ -166,6 +176,7 @@ class ProcessSupervisor:
             for component in installed.components.values()
             if component.caller in self._last_callers
             and component not in responders
+            and component.spec.role != "controller"
             and component.name not in installed.silent
             and was_given_work(component, runner.state.log, counts_informers=False)
         ]
@@ -204,9 +215,9 @@ class ProcessSupervisor:
     def _report_hang(self, last: ScenarioRunner, hang: Hang) -> None:
         if self._look_for_crashes(last):  # A process that has exited gives no answer either.
             self._must_restart, installed = True, self.installed
-            who = f"{hang.component} of {installed.target.name}"
+            who = f"{' or '.join(hang.suspects)} of {installed.target.name}"
             line = f"{who} hung after {installed.last_scenario}, where it last answered: {hang.happened}"
-            hung = [one for one in installed.long_running() if one.name == hang.component]
+            hung = [one for one in installed.long_running() if one.name in hang.suspects]
             self._report("hang", line, last, hung or installed.long_running())
 
     def _report(

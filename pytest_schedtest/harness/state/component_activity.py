@@ -15,6 +15,8 @@ def was_given_work(component: Component, log: EventLog, *, counts_informers: boo
     caller = component.caller
     if not component.running:
         return False
+    if component.spec.serves_webhooks and not caller.last_call:
+        return False  # It acts only within the write that it is called for.
     if not caller.watches or caller.unwatched():
         return True  # It reads on a timer, and the proxy can't tell what it will read next.
     calls = [call for call in log.history.calls if not call.is_event_or_lease]

@@ -53,7 +53,7 @@ class Deadlines:
         if target.install and not target.components and not self.installed.passed_readiness:
             start += _INSTALLATION_SECONDS * self.scale
         for component in self.installed.long_running():
-            if component.running:
+            if component.running and component.name not in self.installed.plain_webhook_servers:
                 latest = component.caller.admitted + STARTUP_SECONDS * self.scale
                 start = max(start, component.caller.up_since or min(time.monotonic(), latest))
         for fault in self.history.faults:

@@ -44,6 +44,7 @@ class EventLog:
         """The components' writes to each pod, in order."""
         self.pod_uids: defaultdict[Key, set[str]] = defaultdict(set)
         """The UIDs of the pods that have had each name."""
+        self.deleted_pod_uids: set[str] = set()
         self.pod_created: dict[Key, float] = {}
         """When a step last created a pod of each name."""
         self.actionable_changes = 0
@@ -63,8 +64,8 @@ class EventLog:
             return
         if _is_actionable(change):
             self.actionable_changes += 1
-        if change.new and change.resource_id == PODS.id:
-            self.pod_uids[key].add(uid_of(change.new))
+        if change.resource_id == PODS.id:
+            (self.pod_uids[key] if change.new else self.deleted_pod_uids).add(uid_of(change.obj))
         if change.new:
             self.deleted[change.resource_id].pop(key, None)
         elif change.old:

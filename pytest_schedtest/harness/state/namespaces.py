@@ -1,5 +1,7 @@
 """The namespaces of one scenario."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pytest_schedtest.kube.objects import Key
@@ -14,14 +16,34 @@ class Namespaces:
     own: str
     aliases: dict[str, str] = field(default_factory=dict)
     """The real name of each further namespace, by its alias."""
+    _entered: list[str] = field(default_factory=list)
+
+    @property
+    def default(self) -> str:
+        """The namespace of an object that names none."""
+        return self._entered[-1] if self._entered else self.own
+
+    @property
+    def is_entered(self) -> bool:
+        return bool(self._entered)
+
+    @contextmanager
+    def entered(self, name: str) -> Iterator[None]:
+        """Makes another namespace the default one for a while."""
+        self._entered.append(name)
+        try:
+            yield
+        finally:
+            self._entered.pop()
 
     def real_name(self, alias: str | None) -> str:
-        """Returns the real name for an alias, the scenario's namespace for None, or else the name given."""
-        return self.aliases.get(alias, alias) if alias else self.own
+        """Returns the real name for an alias, the default namespace for None, or else the name given."""
+        return self.aliases.get(alias, alias) if alias else self.default
 
     def is_foreign(self, name: str) -> bool:
         """Whether a namespace belongs to the canary or to an earlier scenario."""
-        return name.startswith(self.run_prefix) and not f"{name}-".startswith(f"{self.own}-")
+        is_ours = f"{name}-".startswith(f"{self.own}-") or name in self._entered
+        return name.startswith(self.run_prefix) and not is_ours
 
     def short_name(self, key: Key) -> str:
         """Returns `name` for an object in the scenario's namespace or in none, or else `alias/name`."""

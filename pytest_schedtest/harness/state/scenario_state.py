@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pytest_schedtest.cluster.controllers import GARBAGE_COLLECTOR, loop_name
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.writer import Writer
@@ -38,7 +39,18 @@ class ScenarioState:
         self.templates = Templates(
             self.profiles.names, *self.variables.resolve([target.pod_template, target.node_template])
         )
-        self.writer = Writer(cluster, controllers=header.controllers)
+        canary_parts = [target.pod_template, target.node_template, target.canary_template]
+        self.canary_templates = Templates(
+            self.profiles.names, *self.variables.resolve(canary_parts, namespace=installed.canary.namespace)
+        )
+        """The templates for the pods in the canary's namespace."""
+        self.all_controllers = [*header.controllers, *target.controllers]
+        """The controllers of kube-controller-manager that run during the scenario."""
+        self.has_garbage_collector = GARBAGE_COLLECTOR in map(loop_name, self.all_controllers)
+        of_target = (name for name in target.controllers if loop_name(name) != GARBAGE_COLLECTOR)
+        self.controllers = [*header.controllers, *of_target]
+        """Those of them that may act at any time. A target's garbage collector only follows deletions."""
+        self.writer = Writer(cluster, controllers=self.controllers)
         self.log = EventLog(self.namespaces.is_foreign)
         self.history = self.log.history
         self.pods = cluster.pods

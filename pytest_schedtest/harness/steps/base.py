@@ -43,6 +43,8 @@ class StepContext:
     permit_driver: PermitDriver | None
     perform_steps: Callable[[list[Any]], Awaitable[None]]
     """A function that performs a list of steps in the format of a scenario file."""
+    set_up: Callable[[str], Awaitable[None]]
+    """A function that performs the target's `setup` steps for a new namespace."""
 
     @property
     def permit(self) -> PermitDriver:

@@ -21,10 +21,10 @@ from pytest_schedtest.harness.steps.base import Step, StepContext
 from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.steps.manifests import Manifest, NewObject, build_manifest, is_unbound_pod
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
-from pytest_schedtest.kube.objects import Obj, dig, key_of
+from pytest_schedtest.kube.objects import Obj, dig, key_of, name_of
 from pytest_schedtest.kube.pods import requests_of
 from pytest_schedtest.kube.process_state import working_folder
-from pytest_schedtest.kube.resources import is_custom_group
+from pytest_schedtest.kube.resources import NAMESPACES, is_custom_group
 from pytest_schedtest.target.profiles import Profiles
 
 MAX_COUNT = 10_000
@@ -120,7 +120,7 @@ class Create(Step):
             write = (
                 context.applier.apply if isinstance(item, Manifest) and item.in_file else state.writer.create
             )
-            made[index] = await write(manifests[index], state.namespaces.own)
+            made[index] = await write(manifests[index], state.namespaces.default)
             if made[index]["kind"] == "Pod":
                 state.log.pod_created[key_of(made[index])] = began
 
@@ -132,6 +132,9 @@ class Create(Step):
                     await context.sync.wait(Progress.SEEN)
                 await create(index)
                 context.sync.note_change(needs_canary=not is_unbound_pod(manifest) and len(manifests) > 1)
+        for obj in made:
+            if obj["kind"] == NAMESPACES.kind and not state.namespaces.is_entered:
+                await context.set_up(name_of(obj))
         result = made[0] if len(made) == 1 and self.count is None else made
         context.save(self.as_, result)
         return result

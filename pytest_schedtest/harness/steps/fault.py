@@ -8,6 +8,7 @@ from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.scalars import Identifier, ObjectName, Text
 from pytest_schedtest.files.validation import KeyProblemError, OneOf
 from pytest_schedtest.files.variables import Unknown
+from pytest_schedtest.harness.checks.unfired_faults import require_fired
 from pytest_schedtest.harness.model.mentions import Mention, RequestSubject
 from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.model.requests import RequestFilter, Requests, ResourceName
@@ -144,7 +145,7 @@ class Release(Step):
         faults = list(history.faults) if name == "all" else [armed.by_name[name]]
         required = [fault for fault in faults if fault in armed.required]
         await context.waiter.until(lambda: all(fault.fired for fault in required))
-        armed.require_fired(required)
+        require_fired(context.state, required)
         await context.sync.wait(Progress.IDLE)  # A reply that is to be held has then arrived.
         held = [call for call in history.held() if call.held_by in faults]
         for fault in faults:

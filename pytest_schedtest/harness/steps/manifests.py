@@ -2,14 +2,15 @@
 
 from typing import Any, NamedTuple
 
+from pytest_schedtest.cluster.controllers import GARBAGE_COLLECTOR, loop_name
 from pytest_schedtest.files.errors import InputError
-from pytest_schedtest.harness.environment.cluster_context import ClusterContext
+from pytest_schedtest.harness.model.errors import UnsupportedError
 from pytest_schedtest.harness.model.shorthands import SYSTEM_CLASSES, NamespaceForm, NodeForm, Owner, PodForm
 from pytest_schedtest.harness.model.templates import new_manifest
-from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.steps.base import StepContext
+from pytest_schedtest.harness.sync.synchronizer import Progress
 from pytest_schedtest.kube.objects import Obj, dig, merge_patch
-from pytest_schedtest.kube.resources import NAMESPACES, PRIORITY_CLASSES
+from pytest_schedtest.kube.resources import NAMESPACES, NODES, PRIORITY_CLASSES
 
 
 class Manifest(NamedTuple):
@@ -34,6 +35,9 @@ def is_unbound_pod(manifest: Obj) -> bool:
 async def build_manifest(item: NewObject, context: StepContext) -> Any:
     """Returns an object's manifest with templates applied. Creates any PriorityClass or hold it needs."""
     state, namespaces = context.state, context.state.namespaces
+    is_node = isinstance(item, NodeForm) or (isinstance(item, Manifest) and item.body["kind"] == NODES.kind)
+    if is_node and item.name and context.permit_driver:
+        await context.permit_driver.prepare_node(item.name)
     if isinstance(item, NodeForm):
         return merge_patch(item.manifest(state.templates.node), item.merge)
     if isinstance(item, NamespaceForm):
@@ -57,29 +61,41 @@ async def _build_pod(form: PodForm, context: StepContext) -> Obj:
     namespace = state.namespaces.real_name(pod["metadata"].get("namespace", form.namespace))
     pod["metadata"]["namespace"] = namespace
     if form.priority is not None:
-        pod["spec"]["priorityClassName"] = await _priority_class(form.priority, state)
+        pod["spec"]["priorityClassName"] = await _priority_class(form.priority, context)
     if form.owner:
-        pod["metadata"]["ownerReferences"] = [await _owner_reference(form.owner, namespace, context.cluster)]
+        pod["metadata"]["ownerReferences"] = [await _owner_reference(form.owner, namespace, context)]
     if form.hold:
         pod = await context.permit.prepare(pod)
         context.sync.note_change()
     return pod
 
 
-async def _owner_reference(owner: Owner, namespace: str, cluster: ClusterContext) -> Obj:
+async def _owner_reference(owner: Owner, namespace: str, context: StepContext) -> Obj:
+    cluster, state = context.cluster, context.state
     resource = await cluster.discovery.by_kind(owner.kind, owner.api_version)
     if resource is None:
         return owner.reference(namespace, None)
     await cluster.cache.follow(resource)
     found = cluster.cache.objects(resource).get((namespace if resource.namespaced else "", owner.name))
+    is_collected = state.has_garbage_collector and GARBAGE_COLLECTOR not in map(loop_name, state.controllers)
+    if found is None and is_collected and not cluster.ownership:
+        raise UnsupportedError(
+            "it needs a pod with an absent owner, which the target's garbage collector deletes"
+        )
     return owner.reference(namespace, dig(found, "metadata", "uid")) | {"apiVersion": resource.api_version}
 
 
-async def _priority_class(value: int, state: ScenarioState) -> str:
+async def _priority_class(value: int, context: StepContext) -> str:
+    state = context.state
     if value in SYSTEM_CLASSES:
         return SYSTEM_CLASSES[value]
     name = f"{state.namespaces.own}-priority-{str(value).replace('-', 'minus-')}"
     if not state.writer.cleanup.owns(PRIORITY_CLASSES, ("", name)):
         await state.writer.create(new_manifest(PRIORITY_CLASSES, name, value=value))
         await state.writer.wait_until_cached()
+        watches = (watch.call for caller in context.cluster.proxy.callers() for watch in caller.watches)
+        if any(call.resource_id == PRIORITY_CLASSES.id for call in watches):
+            # This component looks the class up, so it must have it before it sees the pod.
+            context.sync.note_change()
+            await context.sync.wait(Progress.SEEN)
     return name

@@ -42,7 +42,7 @@ class LivenessChecker:
         while frozen := self.frozen_processes():
             if time.monotonic() > end:
                 happened = f"a signal stopped its process, which did not continue within {seconds:g}s"
-                raise self._hang(frozen[0].name, frozen, "a process that keeps running", happened)
+                raise self._hang([frozen[0].name], frozen, "a process that keeps running", happened)
             await self.cluster.notifier.until(lambda: False, _POLL_SECONDS)
 
     def no_answer(self, *, to_canary: bool) -> Hang:
@@ -50,8 +50,11 @@ class LivenessChecker:
         responders, frozen = self.installed.responders(), self.frozen_processes()
         expected = "PodScheduled=False on a canary pod, which fits nowhere"
         happened = f"a new pod got no answer within {self.deadlines.answer_seconds():g}s"
+        on_path = self.installed.pod_path.controllers
+        helpers = on_path & self.installed.canary.helpers if to_canary else on_path
+        suspects = frozen or [*responders, *(self.installed.components[name] for name in sorted(helpers))]
         return self._hang(
-            ", ".join(component.name for component in frozen or responders) or "the scheduler",
+            [component.name for component in suspects] or ["the scheduler"],
             responders,
             expected if to_canary else "a bind of a new pod, for which there is an empty node",
             f"a signal stopped its process, and {happened}" if frozen else happened,
@@ -62,11 +65,13 @@ class LivenessChecker:
 
         Unlike `Waiter`, this does not raise the failures that the scenario has met already.
         """
-        began, responders = time.monotonic(), self.installed.responders()
+        began, installed, responders = time.monotonic(), self.installed, self.installed.responders()
 
         def is_over() -> bool:
             self.cluster.check()
-            return bool(answered()) or not all(component.running for component in responders)
+            return bool(answered()) or not (
+                installed.do_controllers_run and all(c.running for c in responders)
+            )
 
         def time_left() -> float:
             return (self.deadlines.due(began) if seconds is None else began + seconds) - time.monotonic()
@@ -83,11 +88,11 @@ class LivenessChecker:
         """
         state, canary, name = self.state, self.installed.canary, f"{self.state.namespaces.own}-trial-bind"
         form = NodeForm.model_validate({"node": name, "taints": [{"key": _TAINT}]})
-        node = await state.writer.create(form.manifest(state.templates.node))
+        node = await state.writer.create(form.manifest(state.canary_templates.node))
         change = Change(NODES.id, None, node, version_of(node))
         await self.cluster.wait_until_delivered([change], state.target.retry_period)
         manifest = canary.pod(name, {"tolerations": [{"key": _TAINT, "operator": "Exists"}]})
-        pod = await state.writer.create(state.templates.apply(manifest), canary.namespace)
+        pod = await state.writer.create(state.canary_templates.apply(manifest), canary.namespace)
         await state.writer.wait_until_cached()
 
         def is_answered() -> bool:
@@ -101,11 +106,11 @@ class LivenessChecker:
             await state.writer.delete(NODES, node, grace=0)
         return answered
 
-    def _hang(self, name: str, components: list[Component], expected: str, happened: str) -> Hang:
+    def _hang(self, suspects: list[str], components: list[Component], expected: str, happened: str) -> Hang:
         """Returns a Hang that names the scenario in which the components last wrote or answered a canary."""
         names, canary = {component.name for component in components}, self.installed.canary
         has_written = any(call.by in names and call.is_real_write for call in self.state.history.calls)
         has_answered = canary.last_answer > self.state.log.began and (not names or names & canary.responders)
         earlier = "" if has_written or has_answered else self.installed.last_scenario
-        headline = f"{name} hung; it last answered in {earlier or self.state.header.id}"
-        return Hang(headline, expected=expected, happened=happened, component=name)
+        headline = f"{' or '.join(suspects)} hung; it last answered in {earlier or self.state.header.id}"
+        return Hang(headline, expected=expected, happened=happened, suspects=suspects)

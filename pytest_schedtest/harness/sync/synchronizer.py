@@ -15,9 +15,11 @@ from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.state.component_activity import was_given_work
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.state.waiter import Waiter
+from pytest_schedtest.harness.sync.controller_progress import ControllerProgress
 from pytest_schedtest.harness.sync.liveness import LivenessChecker
 from pytest_schedtest.kube.objects import Obj, is_terminating, key_of, uid_of
 from pytest_schedtest.kube.pods import node_of
+from pytest_schedtest.kube.resources import PODS, is_custom_group
 from pytest_schedtest.proxy.transport.calls import Call, refusal_of
 from pytest_schedtest.target.model import DEPLOYED
 
@@ -35,7 +37,7 @@ class Progress(IntEnum):
     CACHED = auto()
     """The informer cache shows every write that has been answered."""
     IDLE = auto()
-    """No write is under way, and the node agent has nothing left to do."""
+    """No write is under way, and the node agent and the controllers on a pod's path have nothing to do."""
     DELIVERED = auto()
     """The proxy has sent every change to the components that watch it."""
     SEEN = auto()
@@ -68,8 +70,11 @@ class Synchronizer:
         """The time from which a bind attempt makes the condition `is: unbound` false."""
         self.attempts_before = 0
         """The scheduler's count of attempts before the last change."""
-        self.has_other_writers = bool(self.state.header.controllers)
+        self.has_other_writers = bool(self.state.controllers)
         """Whether controllers or a test's client also write. If so, the node agent never delays pods."""
+        self._controllers = ControllerProgress(self.cluster, self.installed, self.state, self.waiter)
+        if self.installed.pod_path.controllers:
+            self.state.log.listeners.append(self._controllers.on_event)
         self._writes_cached = self._changes_delivered = 0
         self._needs_canary = False
         self._drained_at: float | None = None
@@ -85,7 +90,10 @@ class Synchronizer:
         await self.wait(Progress.DELIVERED, start_pods=not continues)
         if not continues and not state.target.retry_period and any(map(self._is_parked, state.pods.values())):
             await self.catch_up()
-        if write in (Write.NEW_POD, Write.WAITING_POD):
+        # A scheduler that works in cycles must not see this change in a cycle that lacks an earlier pod.
+        follows_pod = bool(state.target.retry_period) and not continues and self._last_write is Write.NEW_POD
+        self._needs_canary |= follows_pod
+        if follows_pod or write in (Write.NEW_POD, Write.WAITING_POD):
             await self.wait(Progress.SEEN)
         if "metrics" in state.header.requires and not continues:
             self.attempts_before = await count_attempts(self.installed, self.cluster.scale)
@@ -125,6 +133,8 @@ class Synchronizer:
         if level >= Progress.IDLE:
             await self.waiter.within(_LONGEST_BUSY_SPELL * cluster.scale, lambda: not history.is_writing())
         await self._wait_until_cached()
+        if level >= Progress.IDLE and await self._controllers.wait_for_preparations():
+            await self._wait_until_cached()
         if start_pods:
             cluster.agent.resume()
         if level >= Progress.IDLE:
@@ -148,7 +158,7 @@ class Synchronizer:
             is_idle = self._drained_at is not None and log.history.last_write <= self._drained_at
             if is_idle and log.actionable_changes == self._drained_changes:
                 return
-            if components and not self.state.header.controllers and not any(c.running for c in components):
+            if components and not self.state.controllers and not any(c.running for c in components):
                 return
             await self._wait_for_reactions()
             if log.actionable_changes == self._drained_changes:
@@ -175,6 +185,7 @@ class Synchronizer:
         # A canary can overtake a bind, so the first is followed by a pause in writes and a second canary.
         answered = self._can_use_canary() and await self._ask_canary()
         if answered:
+            await self._controllers.wait_for_binds()
             await self._wait_for_pause_in_writes()
             answered = await self._ask_canary()
         if not answered or self._has_actors_besides_scheduler():
@@ -185,6 +196,7 @@ class Synchronizer:
             self._last_backoff_wait = time.monotonic()
             margin = self._margin(answered=answered)
             await self.waiter.pass_time(target.max_backoff + target.retry_period + margin)
+        await self._controllers.wait_for_binds()
         await self._wait_for_pause_in_writes()
         await self._wait_until_cached()
         self._drained_at = time.monotonic()
@@ -192,8 +204,16 @@ class Synchronizer:
     def _has_actors_besides_scheduler(self) -> bool:
         """Whether a controller or a non-scheduler component is active. A canary can't show its progress."""
         installed, state = self.installed, self.state
-        helpers = (one for one in installed.components.values() if one.spec.role != "scheduler")
-        has_others = installed.pod_processes or state.header.controllers or not state.target.components
+        # A controller on a pod's path is followed pod by pod. It may also serve custom resources, though.
+        groups = {group for group, _ in state.writer.created | state.writer.altered}
+        has_only_pods = not self.has_other_writers and not any(map(is_custom_group, groups))
+        followed = installed.pod_path.controllers if has_only_pods else set()
+        helpers = (
+            one
+            for one in installed.components.values()
+            if one.spec.role != "scheduler" and one.name not in followed
+        )
+        has_others = installed.pod_processes or state.controllers or not state.target.components
         return bool(has_others) or any(was_given_work(helper, state.log) for helper in helpers)
 
     def _margin(self, *, answered: bool) -> float:
@@ -208,7 +228,7 @@ class Synchronizer:
     async def _wait_until_started(self) -> None:
         """Waits until the running components have begun to read the cluster or to elect a leader."""
         installed, history = self.installed, self.state.history
-        awaited = [c for c in installed.components.values() if c.running and c.name not in installed.silent]
+        awaited = installed.awaited(installed.components.values())
         due = max((c.caller.admitted for c in awaited), default=0) + STARTUP_SECONDS * self.cluster.scale
         await self.waiter.until(
             lambda: (
@@ -280,12 +300,15 @@ class Synchronizer:
         return any(refused) or any(not call.told_success for call in recent) or state.rejected_at > since
 
     def _schedulers_run(self) -> bool:
-        return all(component.running for component in self.installed.schedulers())
+        return self.installed.do_controllers_run and all(one.running for one in self.installed.schedulers())
 
     def _can_use_canary(self) -> bool:
         """Whether a canary would reach a scheduler that answers canaries."""
         watches = (watch.call for caller in self.cluster.proxy.callers() for watch in caller.watches)
-        is_paused = any(call.on_pod and self.state.history.faults.pausing(call) for call in watches)
+        needed = {PODS.id, *self.installed.pod_path.resource_ids}
+        is_paused = any(
+            one.resource_id in needed and self.state.history.faults.pausing(one) for one in watches
+        )
         return self.installed.answers_canaries and not is_paused and self._schedulers_run()
 
     async def _ask_canary(self) -> bool:
@@ -299,6 +322,6 @@ class Synchronizer:
                 return await self.waiter.within(self._settle_seconds(), answered)
             raise self.liveness.no_answer(to_canary=True)
 
-        if answered := await self.installed.canary.ask(self.state.templates, wait):
+        if answered := await self.installed.canary.ask(self.state.canary_templates, wait):
             self._needs_canary = False
         return answered

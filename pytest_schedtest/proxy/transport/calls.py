@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pytest_schedtest.kube.objects import Key, Obj, condition_of, dig, version_of
+from pytest_schedtest.kube.objects import Key, Obj, condition_of, dig, owner_uids, version_of
 
 READS = frozenset({"get", "list", "watch"})
 VERBS = READS | {"create", "update", "patch", "delete", "deletecollection"}
@@ -30,6 +30,8 @@ class Call:
     """The object's UID, from the request or from the reply."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The labels of the object that a write produced."""
+    owners: frozenset[str] = frozenset()
+    """The UIDs of that object's owners."""
     node: str = ""
     """The node to which a bind assigns its pod."""
     streamed: bool = False
@@ -102,6 +104,10 @@ class Call:
         return self.is_write and self.outcome is not None and self.outcome < 300
 
     @property
+    def made_object(self) -> bool:
+        return self.outcome == 201 and not self.subresource and bool(self.version)
+
+    @property
     def told_success(self) -> bool:
         return self.took_effect and self.status == self.outcome
 
@@ -117,6 +123,8 @@ class Call:
             self.uid = dig(reply, "metadata", "uid") or self.uid
             self.version = version_of(reply)
             self.labels = dig(reply, "metadata", "labels") or {}
+            if dig(reply, "metadata", "ownerReferences"):
+                self.owners = frozenset(owner_uids(reply))
             if self.on_pod and self.subresource == "status" and (refusal := refusal_of(reply)):
                 self.refusal = True
                 self.remark = f"PodScheduled=False {refusal.get('reason', '')}: {refusal.get('message', '')}"

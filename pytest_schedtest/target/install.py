@@ -1,0 +1,39 @@
+"""Reads the manifests of a target's `install`, and replaces the variables in them."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.foreign_variables import escape_foreign
+from pytest_schedtest.files.located import Map
+from pytest_schedtest.files.manifests import read_manifests
+from pytest_schedtest.files.variables import Lookup, look_up, substitute
+from pytest_schedtest.kube.process_state import environment
+
+_PLAIN = ("schedulerName", "k8s", "canaryNamespace")
+_WITH_NAME = ("param", "port", "env")
+_SIMILAR = 0.85
+
+
+def read_install(path: str, place: Place | None, params: Mapping[str, Any], shared: Lookup) -> list[Map]:
+    """Returns the manifests of one entry. `shared` gives the values that depend on the cluster."""
+
+    def lookup(name: str) -> Any:
+        root, dot, rest = name.partition(".")
+        if name in _PLAIN or (root == "port" and rest):
+            return shared(name)
+        if root == "param" and dot:
+            return substitute(look_up(name, {"param": params}), lookup)
+        if root == "env" and dot:
+            if rest not in environment():
+                raise InputError(f"the environment variable {rest} is not set; export it")
+            return environment()[rest]
+        if dot or difflib.get_close_matches(name, _PLAIN, cutoff=_SIMILAR):
+            return look_up(name, dict.fromkeys((*_PLAIN, *_WITH_NAME)))  # This raises, with a suggestion.
+        return f"${{{name}}}"  # A shell's variable, such as ${port}.
+
+    known = (*_PLAIN, *_WITH_NAME)
+    manifests = read_manifests(Path(path), place)
+    return [substitute(escape_foreign(manifest, known, in_file=True), lookup) for manifest in manifests]
