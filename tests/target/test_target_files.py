@@ -74,7 +74,7 @@ def test_variables_at_launch(load, monkeypatch):
     """A param may hold variables, the environment's text is never expanded, and a port keeps its number."""
     monkeypatch.setenv("ODD", "${dir}")
     target = load(OWN + "params: {tool: '${bin}/x', odd: '${env.ODD}', map: {a: [1]}}")
-    variables = Variables(bin_dir=Path("/bin"), scheduler_name="acme")
+    variables = Variables(bin_dir=lambda: Path("/bin"), scheduler_name="acme")
     component = Component("c", target.components["c"], variables, proxy=None)
     component.params, render = target.params, component.render
     try:
