@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pytest_schedtest.harness.model.errors import BlockedError
+from pytest_schedtest.harness.model.errors import BlockedError, NotStartedError
 from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict
 from pytest_schedtest.plugin.items import ScenarioTest
 from pytest_schedtest.scenario.basics import BASIC_TESTS, BasicTest
@@ -41,12 +41,16 @@ class Blocker:
             issues = target.known_issues_of(basic.id, basic.case_name)
             if any(issue.flaky for issue in issues):
                 continue
+            details = ""
             if key not in self._results:
-                self._results[key] = run(basic)
+                ran = run(basic)
+                if isinstance(ran.error, NotStartedError):
+                    raise ran.error  # Only the first such error is reported in full.
+                self._results[key], details = ran, ran.text
             result = self._results[key]
             if result.verdict in (Verdict.FAILED, Verdict.KNOWN) and not result.unexpected_pass:
                 is_known = result.verdict is Verdict.KNOWN
-                raise BlockedError(basic.name, feature, result.reason, is_known)
+                raise BlockedError(basic.name, feature, result.reason, is_known, details)
 
 
 def _as_basic(test: ScenarioTest) -> BasicTest | None:

@@ -103,6 +103,8 @@ class VerdictCounter:
         if result is None:
             return
         self._verdicts.add(result["verdict"])
+        if result["notStarted"]:  # Even if this report only repeats the error, and so is a skip.
+            self._seen.add("error")
         if result["failsRun"]:  # The basic test may have failed only in this worker's own run of it.
             self._seen.add("failed")
         if result["needsProxy"]:

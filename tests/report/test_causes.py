@@ -68,6 +68,14 @@ def test_dependents_are_blocked_even_before_the_basic_tests_turn(blocked, target
     assert (report.status, saved["complete"]) == (status, False)
 
 
+def test_a_start_up_error_in_a_basic_test_that_runs_out_of_turn_is_reported(judge):
+    scheduler = {"command": ["sh", "-c", "echo out of order; exit 1"], "args": None}
+    files = {"t.yaml": extending("toy.yaml", features=["pod-affinity"], components={"scheduler": scheduler})}
+    report = judge("--schedtest-target=t.yaml", *_DEPENDENTS, _BASIC, files=files)
+    assert report.status == pytest.ExitCode.INTERNAL_ERROR
+    assert "out of order" in report.output
+
+
 @pytest.mark.xdist_group("blocked")
 def test_the_page_lists_failures_first(blocked):
     matrix = (blocked["boastful.yaml"].folder / "report/report.html").read_text().partition('id="matrix"')[2]

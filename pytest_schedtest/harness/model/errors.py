@@ -91,6 +91,8 @@ class BlockedError(UnsupportedError):
     finding: str
     is_known: bool
     """Whether the target lists the basic test as a known issue."""
+    details: str = ""
+    """The whole finding, if the basic test was run out of turn for this scenario."""
 
     def __str__(self) -> str:
         return f"{self.test}, the basic test of {self.feature}, failed: {self.finding}"

@@ -78,8 +78,10 @@ class ScenarioResult:
 def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
     reuse, known = not observed.are_processes_disturbed, rules.known_issue
     if isinstance(error := observed.error, UnsupportedError):
-        verdict = Verdict.BLOCKED if isinstance(error, BlockedError) else Verdict.UNSUPPORTED
-        return ScenarioResult(verdict, str(error), error=error, reuse_processes=reuse)
+        verdict, text = Verdict.UNSUPPORTED, ""
+        if isinstance(error, BlockedError):
+            verdict, text = Verdict.BLOCKED, error.details
+        return ScenarioResult(verdict, str(error), text, error=error, reuse_processes=reuse)
     if error is not None:
         step = observed.last_step
         return ScenarioResult(
