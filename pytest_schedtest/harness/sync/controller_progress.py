@@ -29,13 +29,19 @@ class ControllerProgress:
     waiter: Waiter
     _writes: defaultdict[str, list[Call]] = field(default_factory=lambda: defaultdict(list))
     """The components' answered writes, by the UID of the pod that was written, or of the object's owner."""
-    _finished: set[object] = field(default_factory=set)
-    """The pods, orders and dependents that need no more waiting."""
+    _decided: set[str] = field(default_factory=set)
+    """The UIDs of the pods that the scheduler has answered."""
+    _given_up: set[object] = field(default_factory=set)
+    """The pod versions, orders and dependents that have been waited for in vain."""
 
     def on_event(self, event: LogEvent) -> None:
         if isinstance(event, Call) and event.is_real_write and event.ended:
             for uid in (event.uid,) if event.on_pod else event.owners:
                 self._writes[uid].append(event)
+
+    def wait_again(self) -> None:
+        """Forgets the waits that timed out, because a fault or a stopped process may have been the cause."""
+        self._given_up.clear()
 
     async def wait_for_preparations(self) -> bool:
         """Waits until new pods are prepared and deleted pods' dependents are gone. False with no path."""
@@ -49,8 +55,9 @@ class ControllerProgress:
             await self._wait(lambda: list(self._open_orders()))
 
     async def _wait(self, owed: Callable[[], list[object]]) -> None:
-        await self.waiter.within(self.state.target.settle * self.cluster.scale, lambda: not owed())
-        self._finished.update(owed())
+        seconds = self.state.target.settle * self.cluster.scale
+        await self.waiter.within(seconds, lambda: self._given_up.issuperset(owed()))
+        self._given_up.update(owed())
 
     def _pods(self) -> Iterator[Obj]:
         return (
@@ -61,15 +68,15 @@ class ControllerProgress:
         calls = (call for uid in (uid_of(pod), *owner_uids(pod)) for call in self._writes.get(uid, ()))
         return [call for call in calls if call.took_effect and is_about(call, pod)]
 
-    def _unprepared(self) -> Iterator[str]:
+    def _unprepared(self) -> Iterator[tuple[str, str]]:
         needed = {kind for kind in self.installed.pod_path.preparations if self._can_work(kind.by)}
         for pod in self._pods():
-            if uid_of(pod) not in self._finished:
+            if uid_of(pod) not in self._decided:
                 writes = self._writes_about(pod)
                 if any(call.is_bind or call.refusal for call in writes):
-                    self._finished.add(uid_of(pod))
+                    self._decided.add(uid_of(pod))
                 elif needed - set(map(WriteKind.of, writes)):
-                    yield uid_of(pod)
+                    yield uid_of(pod), pod["metadata"]["resourceVersion"]
 
     def _uncollected(self) -> Iterator[str]:
         if not self.state.has_garbage_collector:
@@ -78,7 +85,7 @@ class ControllerProgress:
         for resource in (one for one in cache.resources() if one.id in path.resource_ids and one != PODS):
             for obj in cache.objects(resource).values():
                 owners = owner_uids(obj)
-                if owners and owners <= self.state.log.deleted_pod_uids and uid_of(obj) not in self._finished:
+                if owners and owners <= self.state.log.deleted_pod_uids:
                     yield uid_of(obj)
 
     def _open_orders(self) -> Iterator[Call]:
@@ -87,11 +94,7 @@ class ControllerProgress:
             orders = [
                 one for one in self._writes_about(pod) if WriteKind.of(one) in kinds and not one.subresource
             ]
-            if (
-                orders
-                and orders[-1] not in self._finished
-                and not self.state.log.binds(pod, orders[-1].began)
-            ):
+            if orders and not self.state.log.binds(pod, orders[-1].began):
                 yield orders[-1]
 
     def _can_work(self, name: str) -> bool:

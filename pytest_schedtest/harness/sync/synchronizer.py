@@ -112,11 +112,13 @@ class Synchronizer:
     def note_faults_released(self) -> None:
         """Makes the next wait check every change's delivery again, since a paused watch may be behind."""
         self._changes_delivered = 0
+        self._controllers.wait_again()
 
     def note_restart(self) -> None:
         """Resets the count of attempts and the window for `is: unbound`, since a new process starts."""
         self.attempts_before = -self.installed.canary.sent
         self.window_start, self._last_write = self.state.log.steps[-1].began, None
+        self._controllers.wait_again()
         self.note_change()
 
     def note_check_ended(self) -> None:
