@@ -1,7 +1,7 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: preemption-victim-mid-bind
-title: A victim whose bind is under way is preempted once, not in a loop
+title: A victim whose bind is under way is not preempted in a loop
 level: should
 requires: [preemption]
 reference: https://github.com/kubernetes/kubernetes/pull/134294
