@@ -80,6 +80,8 @@ def _describe(feature: str, header: ScenarioHeader, result: ScenarioResult) -> C
         return Check("ok", feature, header.title[0].lower() + header.title[1:])
     if result.verdict is Verdict.UNSUPPORTED:
         return Check("info", feature, f"not tried: {result.reason}")
+    if result.verdict is Verdict.ERROR:
+        return Check("failed", feature, f"{header.id} could not be run: {result.text or result.reason}")
     if result.verdict is Verdict.KNOWN:
         return Check("warning", feature, f"{header.id} fails, as `knownIssues` says: {result.known}")
     remedy = f"Remedy: correct the target file, or take `{feature}` out of it to skip what needs it."

@@ -93,6 +93,8 @@ def compare_timings(target: Target, timings: Timings, scale: float) -> Iterator[
                 "too low, so correct behaviour can fail" if new > old else "far too high, so a run is slow"
             )
             text = f"`{key}` is {format_duration(old)}, which is {effect}; set it to {format_duration(new)}"
+            if key == "retryPeriod" and new < old:
+                text += ", unless the scheduler also retries refused pods on a slower timer"
             yield Check("warning", "timing", text)
 
 

@@ -27,13 +27,25 @@ def program(path, output=""):
 
 @pytest.mark.parametrize(
     ("name", "base"),
-    [("vc-scheduler", "volcano"), ("kai-scheduler", "kai"), ("acme-yunikorn", "yunikorn"), ("kairos", "")],
+    [
+        ("vc-scheduler", "volcano"),
+        ("kai-scheduler", "kai"),
+        ("acme-yunikorn", "yunikorn"),
+        ("kai-descheduler", ""),
+    ],
 )
 def test_known_by_name(command, tmp_path, name, base):
     assert command("init", program(tmp_path / "bin" / name), "-o", "fork.yaml").status == 0
     target = load_target("fork.yaml", tmp_path)
     assert target.extends == base
     assert target.components["scheduler"].command == [str(tmp_path / "bin" / name)]
+
+
+@pytest.mark.parametrize("option", ["--scheduler-name=A_B", "--retry-period=soon"])
+def test_a_bad_option_is_refused(command, tmp_path, option):
+    ran = command("init", option, "-o", "fork.yaml", program(tmp_path / "bin/vc-scheduler"))
+    assert ran.status != 0
+    assert not (tmp_path / "fork.yaml").exists()
 
 
 def test_known_by_flags_with_its_own_helper_and_arguments(command, tmp_path):

@@ -72,14 +72,15 @@ def main(argv: list[str]) -> int:
 
 def _describe_program(options: argparse.Namespace, command: list[str], folder: Path) -> TargetFile | ForkFile:
     may_be_fork = not (options.style or options.config or options.plugin or options.disable_plugin)
-    if may_be_fork and (base := recognise_by_name(command)):
-        return extend(base, options, command, folder)
-    usage = HelpText() if options.style == "env" else read_help(command)
-    if may_be_fork and (base := recognise_by_help(usage)):
-        return extend(base, options, command, folder)
+    base = recognise_by_name(command) if may_be_fork else None
+    usage = HelpText() if base or options.style == "env" else read_help(command)
+    if may_be_fork and (base := base or recognise_by_help(usage)):
+        fork = extend(base, options, command, folder)
+        _check_loads(fork.own_text())
+        return fork
     style = options.style or infer_style(options, command, usage)
     target = infer_target(options, command, usage, style, folder)
-    _check_loads(target)
+    _check_loads(replace(target, install=[]).text())
     target.notes.insert(0, f"{title_of(command) or command[0]} {_STYLES[style]}.")
     if not usage.exited:
         target.notes.append("It did not end on --help, and was stopped. If the style is wrong, give --style.")
@@ -162,11 +163,11 @@ def _output_path(options: argparse.Namespace, command: list[str]) -> Path | None
     return path
 
 
-def _check_loads(target: TargetFile) -> None:
+def _check_loads(text: str) -> None:
     """Raises InputError if the target file would not load. `main` has already checked the manifests."""
     scratch = make_scratch("init")
     try:
-        (scratch / "target.yaml").write_text(replace(target, install=[]).text(), encoding="utf-8")
+        (scratch / "target.yaml").write_text(text, encoding="utf-8")
         load_target("target.yaml", scratch)
     except InputError as error:
         raise InputError(error.problem) from None

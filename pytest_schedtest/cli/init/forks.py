@@ -32,14 +32,21 @@ class ForkFile:
         ]
         return "\n".join([*head, *block(self.keys)]) + "\n"
 
+    def own_text(self) -> str:
+        """Returns the file without what it inherits. This loads even if no checkout has been named yet."""
+        own = {key: value for key, value in self.keys.items() if key not in ("extends", "install")}
+        own["components"] = {"scheduler": {"command": own["components"]["scheduler"]["command"]}}
+        return "\n".join(block({"schedulerName": "default-scheduler"} | own)) + "\n"
+
 
 def recognise_by_name(command: list[str]) -> Obj | None:
-    """Returns the built-in target whose name, or whose scheduler's name, is part of the program's."""
+    """Returns the built-in target whose scheduler's name is part of the program's.
+
+    The target's own name is enough only if its scheduler has no flags by which a fork could be recognised.
+    """
     title = title_of(command).lower()
-    return next(
-        (base for base in _bases() if any(_has_word(title, word) for word in (base["name"], _program(base)))),
-        None,
-    )
+    names = ((base, _program(base) if _args(base) else base["name"]) for base in _bases())
+    return next((base for base, name in names if _has_word(title, name)), None)
 
 
 def recognise_by_help(usage: HelpText) -> Obj | None:
@@ -88,7 +95,8 @@ def extend(base: Obj, options: argparse.Namespace, command: list[str], folder: P
         "retryPeriod": options.retry_period,
     }
     notes = [
-        f"{title_of(command)} is {base['name']}'s scheduler or a fork of it, so the file extends that target."
+        f"{title_of(command)} is {base['name']}'s scheduler or a fork of it, so the file extends it.",
+        "If that is wrong, give --style.",
     ]
     if others := [spec["command"][0] for name, spec in base["components"].items() if name not in components]:
         notes.append(f"It also runs {' and '.join(others)} from PATH.")

@@ -19,7 +19,8 @@ async def require_api_settings(cluster: ClusterContext, wanted: ApiSettings) -> 
         await cluster.discovery.refresh()
         resources = cluster.discovery.resources
         served = {name for one in resources for name in (one.api_version, f"{one.api_version}/{one.plural}")}
-        actual |= {name: name in served for name in wanted.runtime_config}
+        # Discovery does not show whether api/all, api/beta or the like is set.
+        actual |= {name: name in served for name in wanted.runtime_config if not name.startswith("api/")}
     switches = {**wanted.feature_gates, **wanted.runtime_config}
     if unmet := {name: is_on for name, is_on in switches.items() if actual.get(name) != is_on}:
         raise UnsupportedError(

@@ -134,6 +134,11 @@ class ScenarioRunner:
                 raise InapplicableError(
                     "it writes while the process that serves a webhook is stopped"
                 ) from None
+            if is_webhook_down(error):
+                servers = " or ".join(one.name for one in self.installed.webhook_servers()) or "its server"
+                raise HarnessError(
+                    f"{place}: an admission webhook failed, so look at the log of {servers}: {error}"
+                ) from None
             raise InputError(
                 f"the API server refused this {written.verb}: {error}; correct it", place
             ) from None
