@@ -11,6 +11,7 @@ from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.cluster.envtest import choose_binaries, missing_programs
 from pytest_schedtest.cluster.existing import ExistingCluster
 from pytest_schedtest.cluster.kind import cluster, config, tools
+from pytest_schedtest.cluster.kind.node_images import NodeImage, node_image
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
@@ -61,9 +62,14 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
             scale=scale,
             say=say,
         )
-    image = choice.kind_image or (config.node_image(choice.release) if choice.release else "")
     wanted = config.read_config(choice.kind_config)
-    options = cluster.KindOptions(tools.find_tools(scale), wanted, image, folder / KIND_LOGS)
+    # kind's --image would override the images in the user's configuration.
+    if choice.kind_image or (config.names_images(wanted) and not choice.release):
+        image = NodeImage(choice.kind_image)
+    else:
+        image = node_image(choice.release, (lambda _: None) if quiet else say)
+    found = tools.find_tools(scale, image.oldest_kind)
+    options = cluster.KindOptions(found, wanted, image.name, folder / KIND_LOGS)
     return partial(cluster.KindCluster, options, bin_dir=bin_dir, scale=scale, say=say)
 
 

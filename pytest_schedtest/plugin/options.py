@@ -15,7 +15,7 @@ OPTIONS: dict[str, tuple[_Kind, str, str]] = {
     "feature-gates": ("linelist", "NAME=true|false,...", "the API server's feature gates"),
     "runtime-config": ("linelist", "GROUP/VERSION=true|false,...", "the API versions to turn on or off"),
     "bin-dir": ("string", "DIR", "use these binaries and download nothing"),
-    "kind-image": ("string", "IMAGE", "kind's node image (default: that of --schedtest-k8s, or kind's own)"),
+    "kind-image": ("string", "IMAGE", "kind's node image (default: that of --schedtest-k8s)"),
     "kind-config": ("string", "FILE", "a kind configuration to merge in"),
     "kubeconfig": ("string", "FILE", "the existing cluster; the ambient kubeconfig is never used"),
     "report": ("string", "DIR", "write report.json, report.md, report.html and each failure's evidence"),

@@ -1,12 +1,16 @@
 """A cluster that can't be had is refused at once, with one message that says what to do."""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from pytest_schedtest.cluster.kind.config import node_image, read_config
+from pytest_schedtest.cluster.binaries import DEFAULT_RELEASE
+from pytest_schedtest.cluster.kind.config import read_config
+from pytest_schedtest.cluster.kind.host import renaming
+from pytest_schedtest.cluster.kind.node_images import node_image
 from pytest_schedtest.files.errors import InputError
 
 EXISTING = ["--schedtest-cluster=existing", "--schedtest-kubeconfig=config"]
@@ -61,11 +65,48 @@ def test_engine_that_is_not_running(refusal, tmp_path):
     assert "docker: no daemon answers" in refusal(*KIND)
 
 
-def test_node_image():
-    """A minor release stands for a patch that has an image."""
-    assert list(map(node_image, ["1.32", "1.32.2"])) == ["kindest/node:v1.32.11", "kindest/node:v1.32.2"]
+@pytest.mark.parametrize("minor", range(29, 38))
+def test_known_node_images_are_pinned(minor):
+    image = node_image(f"1.{minor}", pytest.fail)
+    assert re.fullmatch(rf"kindest/node:v1\.{minor}\.\d+@sha256:[0-9a-f]{{64}}", image.name)
+
+
+def test_the_default_release_is_that_of_the_local_cluster():
+    assert node_image(None, pytest.fail).name.startswith(f"kindest/node:v{DEFAULT_RELEASE}@")
+
+
+@pytest.mark.parametrize(("release", "tag"), [("1.99", "v1.99.0"), ("1.32.2", "v1.32.2")])
+def test_an_unknown_release_is_tried(release, tag):
+    said = []
+    assert node_image(release, said.append).name == f"kindest/node:{tag}"
+    assert said == [f"no node image is known for Kubernetes {release}, so kindest/node:{tag} is tried"]
+
+
+def test_a_release_that_is_too_old():
     with pytest.raises(InputError, match="--schedtest-kind-image"):
-        node_image("1.99")
+        node_image("1.20", pytest.fail)
+
+
+def test_a_kind_that_is_too_old_for_the_release(refusal, tmp_path):
+    for name, output in (("docker", ""), ("kind", "kind version 0.31.0")):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho {output}\n")
+        (tmp_path / name).chmod(0o755)
+    assert "is kind 0.31.0, and this release's node image needs 0.32" in refusal(
+        *KIND, "--schedtest-k8s=1.37"
+    )
+
+
+@pytest.mark.parametrize(
+    ("image", "tag", "wanted"),
+    [
+        ("acme/scheduler:dev", "localhost/acme/scheduler:dev", "docker.io/acme/scheduler:dev"),
+        ("scheduler", "localhost/scheduler:latest", "docker.io/library/scheduler:latest"),
+        ("acme/scheduler:dev", "acme/scheduler:dev", None),
+        ("localhost/scheduler:dev", "localhost/scheduler:dev", None),
+    ],
+)
+def test_an_image_that_podman_built_gets_the_name_that_the_kubelet_looks_for(image, tag, wanted):
+    assert renaming(image, [tag]) == (wanted and (tag, wanted))
 
 
 def test_kind_configuration(tmp_path):

@@ -22,6 +22,7 @@ from pytest_schedtest.kube.resources import NODES
 from pytest_schedtest.process.reaper import REAPER
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
+_CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 _READY_SECONDS = 120
 _CHECK_SECONDS = 2.0
 _LONGEST_SILENCE = 10.0
@@ -29,7 +30,7 @@ _LONGEST_SILENCE = 10.0
 
 @dataclass(frozen=True)
 class KindOptions:
-    """The settings for creating a kind cluster. An empty `image` means kind's default node image."""
+    """The settings for creating a kind cluster. An empty `image` leaves that to `config`."""
 
     tools: KindTools
     config: Obj
@@ -67,8 +68,8 @@ class KindCluster(SharedCluster):
             self.kubeconfig = folder / "kubeconfig"
             client = await self._connect(load_endpoint(str(self.kubeconfig)))
             nodes, _ = await client.read_all(NODES)
-            node = min(nodes, key=lambda node: bool(node["spec"].get("taints")))  # Prefer an untainted one.
-            self.pod_host = KindHost(self._options.tools, self.name, name_of(node), self._say)
+            nodes.sort(key=lambda node: _CONTROL_PLANE in node["metadata"]["labels"])  # Workers come first.
+            self.pod_host = KindHost(self._options.tools, self.name, list(map(name_of, nodes)), self._say)
             await self._set_up_isolation(client, strict=False)
         except (ClusterError, KubeError) as error:
             raise ClusterError(f"{error}\n{self.note_failure()}") from None

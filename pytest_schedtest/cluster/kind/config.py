@@ -1,4 +1,4 @@
-"""Builds kind's configuration, and chooses the node image."""
+"""Builds kind's configuration."""
 
 from pathlib import Path
 
@@ -7,15 +7,12 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
 from pytest_schedtest.files.reader import read_documents
 from pytest_schedtest.kube.objects import Obj, merge_patch
-from pytest_schedtest.kube.versions import format_version, parse_version
 
 _BASE = {
     "kind": "Cluster",
     "apiVersion": "kind.x-k8s.io/v1alpha4",
     "networking": {"apiServerAddress": "127.0.0.1"},
 }
-# Images are published for few patch releases.
-_PATCHES = {(1, 29): 14, (1, 30): 13, (1, 31): 14, (1, 32): 11, (1, 33): 7, (1, 34): 3, (1, 35): 0}
 
 
 def read_config(path: Path | None) -> Obj:
@@ -37,13 +34,5 @@ def with_api_settings(config: Obj, settings: ApiSettings) -> Obj:
     return merged
 
 
-def node_image(release: str) -> str:
-    version = parse_version(release)
-    if len(version) == 2:
-        if version not in _PATCHES:
-            raise InputError(
-                f"no node image is known for Kubernetes {release}; give the patch release too, "
-                "or name an image with --schedtest-kind-image"
-            )
-        version = (*version, _PATCHES[version[0], version[1]])
-    return f"kindest/node:v{format_version(version)}"
+def names_images(config: Obj) -> bool:
+    return any(isinstance(node, dict) and node.get("image") for node in config.get("nodes") or ())

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import ClusterError
-from pytest_schedtest.cluster.binaries import find_kind
+from pytest_schedtest.cluster.binaries import find_kind, release_of
 from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.kube.versions import Version, format_version
 from pytest_schedtest.process.child import Child, SpawnError, clean_environment, describe_exit
 from pytest_schedtest.process.scratch import scratch_folder
 
@@ -53,10 +54,16 @@ class KindTools:
             return child.log.path.read_text(errors="replace")
 
 
-def find_tools(scale: float) -> KindTools:
+def find_tools(scale: float, oldest_kind: Version) -> KindTools:
     """Finds a container engine, or raises InputError. Then finds kind, which may block on a download."""
     engine = find_engine(scale)
-    return KindTools(shutil.which("kind") or str(find_kind()), engine)
+    kind = shutil.which("kind") or str(find_kind())
+    if oldest_kind and (version := release_of(Path(kind))) < oldest_kind:
+        raise InputError(
+            f"{kind} is kind {format_version(version)}, and this release's node image needs "
+            f"{format_version(oldest_kind)} or later; put a newer kind on PATH"
+        )
+    return KindTools(kind, engine)
 
 
 def find_engine(scale: float) -> str:
