@@ -26,7 +26,7 @@ async def diagnose(
         return "not tried, since the scheduler was not running"
     if late := first_few(key[1] for key in awaited if state.has_node(key)):
         return f"not tried: pod {late} was bound just after the deadline; see --schedtest-timeout-scale"
-    had_faults = history.held() or any(fault.armed and fault.fired for fault in history.faults)
+    had_faults = bool(history.held()) or any(fault.armed and fault.fired for fault in history.faults)
     for component in schedulers:
         await component.stop()
     cluster.proxy.record(None)  # This releases the faults.
