@@ -62,7 +62,9 @@ async def measure_timings(runner: ScenarioRunner) -> Timings:
 
 
 async def _longest_retry(runner: ScenarioRunner, within: str) -> float | None:
-    fault = {"request": "bind", "pod": "failing", "do": "fail", "as": "errors", "optional": True}
+    # After a 500, a scheduler may repeat the request at once, and those pauses say nothing of its back-off.
+    fault = {"request": "bind", "pod": "failing", "do": "fail", "status": 504}
+    fault |= {"as": "errors", "optional": True}
     await runner.perform_steps([{"fault": fault}, {"create": {"pod": "failing"}}])
     moments, pauses = runner.state.faults.by_name["errors"].fired, []
     with suppress(UnmetConditions):

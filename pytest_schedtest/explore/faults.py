@@ -177,7 +177,7 @@ def _blocker(problem: str, case: GeneratedCase, script: Script) -> Script | None
     binding = [_hold_once("bind", pod), create, _expect_bind_request(pod)]
     held = [create, {"expect": {**pod, "is": "held"}}]
     arrival, change = {
-        "bind retried": ([bind_fault("fail", times=1), create, bound], deletion),
+        "bind retried": ([bind_fault("fail", status=504, times=1), create, bound], deletion),
         "reply lost": ([bind_fault("lose-reply", times=1), create, bound, stays], deletion),
         "killed": ([_hold_once("bind", pod, "hold-reply"), create, bound, _STOP, _RELEASE, _START], deletion),
         "deleted": (binding, [*deletion, _RELEASE]),
@@ -226,7 +226,7 @@ FAULTS = {
     "blocker-killed": _Fault(partial(_blocker, "killed"), "after the scheduler was killed during its bind"),
     "outage": _Fault(_outage, "while the API can't be read"),
     "restarted": _Fault(_restarted, "after the scheduler has restarted"),
-    "bind-errors": _Fault(partial(_bind_fails, 500, 6), "and six binds in a row fail"),
+    "bind-errors": _Fault(partial(_bind_fails, 504, 6), "and six binds in a row fail"),
     "removal-fails": _Fault(_removal_fails, "and its victim's removal fails once", _PREEMPTION),
     "removal-slow": _Fault(_removal_is_slow, "and its victim's removal is answered late", _PREEMPTION),
 }

@@ -10,7 +10,8 @@ steps:
   # Once this pod is bound, the scheduler knows the node.
   - create: {pod: first}
   - expect: {pod: first, boundTo: n1}
-  - fault: {request: bind, pod: p, do: fail, times: 2}
+  # A 504, because a scheduler may repeat the request after a 500, and never put the pod back in its queue.
+  - fault: {request: bind, pod: p, do: fail, status: 504, times: 2}
   - create: {pod: p}
   - expect: {requests: bind, pod: p}
   - stays: {pod: p}

@@ -10,5 +10,6 @@ steps:
   - fault: {request: bind, pod: p, do: fail}
   - create: {pod: p}
   - expect: {requests: bind, pod: p}
+  - stays: {pod: p}  # A scheduler that repeats the request a few times has put the pod back in its queue.
   - create: {pod: other}
   - expect: {pod: other, boundTo: n1}

@@ -7,7 +7,8 @@ level: should
 reference: https://github.com/kubernetes/kubernetes/pull/139602
 steps:
   - create: {node: n1}
-  - fault: {request: bind, pod: p, do: fail, times: 1}
+  # A 504, because a scheduler may repeat the request after a 500, and never put the pod back in its queue.
+  - fault: {request: bind, pod: p, do: fail, status: 504, times: 1}
   # Optional, since a scheduler need not write a status after a failed bind.
   - fault: {request: {verb: [patch, update], subresource: status}, pod: p, do: hold, optional: true, as: late}
   - create: {pod: p}

@@ -13,5 +13,6 @@ steps:
   - delete: {node: n1}
   - create: {node: n2}
   - stays: {pod: p, match: {spec: {nodeName: null}}}
-  - release: {fault: slow, do: fail}
+  # A 504, because a scheduler may repeat the request after a 500, and never put the pod back in its queue.
+  - release: {fault: slow, do: fail, status: 504}
   - expect: {pod: p, boundTo: n2}

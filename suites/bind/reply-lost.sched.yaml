@@ -8,6 +8,8 @@ reference:
 cases:
   connection-dropped: {status: null}
   gateway-timeout: {status: 504}
+  # A scheduler that repeats the request is then told that the pod is bound already.
+  server-error: {status: 500}
 steps:
   - create: {node: n1, cpu: 2}
   - fault: {request: bind, pod: p, do: lose-reply, status: "${status}", times: 1}

@@ -16,5 +16,6 @@ steps:
   - create: {pod: p, cpu: 1}
   - expect: {requests: bind, pod: p}
   - fault: ${withhold}
-  - release: {fault: first, do: fail}
+  # A 504, because a scheduler may repeat the request after a 500, and never put the pod back in its queue.
+  - release: {fault: first, do: fail, status: 504}
   - expect: {pod: p, boundTo: n1}

@@ -20,7 +20,8 @@ steps:
         threshold: {resourceCounts: {pod: 1}}
         selector: {selectorTerms: [{podSelector: {matchLabels: {app: a}}}]}
   - expect: {kind: "${kind}", name: t, match: {status: {throttled: {}}}}
-  - fault: {request: bind, pod: p, do: fail, times: 1}
+  # A 504, because a scheduler may repeat the request after a 500, and never put the pod back in its queue.
+  - fault: {request: bind, pod: p, do: fail, status: 504, times: 1}
   - create: {pod: p, labels: {app: a}}
   - expect: {pod: p, is: bound}
   - expect: {kind: "${kind}", name: t, match: {status: {used: {resourceCounts: {pod: 1}}}}}

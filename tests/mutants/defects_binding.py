@@ -52,6 +52,23 @@ def let_binds_run_on():
             original(self, node)
 
 
+def repeat_binds_in_place():
+    """A bind is sent up to four times while it meets a 500 or 503, as in Kubernetes 1.37. That is no defect.
+
+    It hides a defect in putting the pod back in the queue from a scenario that fails a bind only that way.
+    """
+
+    @around(DefaultBinder, "bind")
+    async def _(original, *arguments):
+        for _ in range(3):
+            try:
+                return await original(*arguments)
+            except ApiError as error:
+                if error.status not in (500, 503):
+                    raise
+        return await original(*arguments)
+
+
 @mutant(MISSED_WAKE_UP, "bind-retried-after-error[server-error, unavailable, timeout]")
 def server_error_is_final():
     """A pod whose bind meets a 5xx is not tried again."""
@@ -64,15 +81,24 @@ def client_error_is_final():
     give_up(lambda error, _: isinstance(error, ApiError) and error.status < 500)
 
 
-@mutant(MISSED_WAKE_UP, "bind-retried-after-several-errors")
+@mutant(MISSED_WAKE_UP, "bind-retried-after-several-errors[server-error]")
+def repeated_bind_is_final():
+    """A pod is dropped once its bind has been repeated in vain."""
+    repeat_binds_in_place()
+    give_up(lambda error, _: isinstance(error, ApiError) and error.status in (500, 503))
+
+
+@mutant(MISSED_WAKE_UP, "bind-retried-after-several-errors[timeout]")
 def five_binds_at_most():
-    """A pod is dropped after five failed binds."""
+    """A pod is dropped after five attempts that end in a failed bind."""
+    repeat_binds_in_place()
     give_up(lambda _, attempts: attempts >= 5)
 
 
 @mutant(MISSED_WAKE_UP, "bind-retried-without-echo")
 def retry_needs_echo():
     """After a failed bind, a pod is queued again only by the watch event for its new status."""
+    repeat_binds_in_place()
 
     @around(SchedulingQueue, "failed")
     def _(_original, self, entry):
@@ -130,6 +156,7 @@ def failed_bind_leaks():
 @mutant(MISSED_WAKE_UP, "bind-failure-wakes-rival")
 def failed_bind_unheard():
     """A failed bind's room is given back, and nobody is woken."""
+    repeat_binds_in_place()
 
     @around(Attempt, "_fail")
     def _(original, self, error):
@@ -276,6 +303,7 @@ def binds_tracked_by_name():
 @mutant(OTHER, "bind-node-deleted-mid-bind", "permit-node-deleted-while-held")
 def first_choice_is_final():
     """A pod that is tried again goes to the node that was chosen before, unchecked."""
+    repeat_binds_in_place()
     chosen = {}
 
     @around(NodeChooser, "select")
@@ -289,6 +317,7 @@ def first_choice_is_final():
 @mutant(OTHER, "bind-late-status-write")
 def status_written_blindly():
     """PodScheduled=False is written with no resource version."""
+    repeat_binds_in_place()
 
     @around(Client, "patch")
     def _(original, self, resource, key, patch, **options):
@@ -300,6 +329,7 @@ def status_written_blindly():
 @mutant(OTHER, "bind-error-is-no-refusal")
 def bind_error_reported_as_refusal():
     """A pod whose bind fails is given the reason Unschedulable."""
+    repeat_binds_in_place()
 
     @around(Attempt, "_report")
     def _(original, self, report):
