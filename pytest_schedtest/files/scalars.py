@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from pytest_schedtest.files.variables import Unknown, as_text
 from pytest_schedtest.kube.quantity import parse_quantity
-from pytest_schedtest.kube.versions import VersionRange
+from pytest_schedtest.kube.versions import Version, VersionRange, parse_version
 
 MAX_DURATION = 24 * 3600
 
@@ -61,12 +61,22 @@ def _identifier(name: str) -> str:
     return name
 
 
+def _version_text(value: Any) -> str:
+    # YAML reads a bare 1.30 as the number 1.3.
+    return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def _patch_release(value: Any) -> Version:
+    version = parse_version(text := _version_text(value))
+    if len(version) < 3:
+        raise ValueError(f"{text} has no patch number, and patch releases differ; write it like {text}.0")
+    return version
+
+
 def _version_range(value: Any) -> VersionRange:
     if isinstance(value, VersionRange):
         return value
-    # YAML reads a bare 1.30 as the number 1.3.
-    parts = [f"{part:.2f}" if isinstance(part, float) else str(part) for part in listed(value)]
-    return VersionRange.parse(" || ".join(parts))
+    return VersionRange.parse(" || ".join(map(_version_text, listed(value))))
 
 
 def listed(value: Any) -> list[Any]:
@@ -79,5 +89,6 @@ Quantity = Annotated[str, PlainValidator(check_quantity, json_schema_input_type=
 Text = Annotated[str, PlainValidator(_text, json_schema_input_type=str | int | bool)]
 ObjectName = Annotated[Text, AfterValidator(_object_name)]
 Identifier = Annotated[Text, AfterValidator(_identifier)]
+PatchRelease = Annotated[Version, PlainValidator(_patch_release, json_schema_input_type=str)]
 Releases = Annotated[VersionRange, PlainValidator(_version_range, json_schema_input_type=str | list[str])]
 OneOrMore = Annotated[list[T], BeforeValidator(listed)]

@@ -38,9 +38,10 @@ def result_data(test: ScenarioTest, result: ScenarioResult, target: Target, root
         data |= {"reason": result.reason, "withheld": is_withheld}
     if isinstance(result.error, BlockedError):
         data |= {"reason": result.reason, "blocked_by": result.error.test}
+    if result.unexpected_pass:
+        data["unexpected_pass"] = True
     if result.has_evidence:
         place = result.place or test.place
-        data["unexpected_pass"] = result.unexpected_pass
         data["failure"] = {
             "step": result.step,
             "file": _portable_path(place, root),

@@ -335,10 +335,10 @@ class ScenarioPlugin:
                 raised = InputError(problem, step.place if step else test.place)
         if runner is None or self._loop is None:
             return judge_error(raised) if isinstance(raised, CANNOT_JUDGE) else None
-        known_issue = runner.state.target.known_issue(
-            test.header.id, test.case, runner.cluster.backend.version
-        )
-        rules = VerdictRules(test.header.level, known_issue, settings.strict)
+        target, version = runner.state.target, runner.cluster.backend.version
+        known_issue = target.known_issue(test.header.id, test.case, version)
+        is_checked = target.are_known_issues_checked(version)
+        rules = VerdictRules(test.header.level, known_issue, settings.strict, is_checked)
         return judge(self._loop.run(Examiner(runner, rules, not settings.keep).examine(raised)), rules)
 
     def _report_data(self, test: ScenarioTest, result: ScenarioResult, runner: ScenarioRunner | None) -> Obj:

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_schedtest.report.causes import describe_member, shared_causes
 from pytest_schedtest.report.model import Report
-from pytest_schedtest.report.summary import late_notices, reasons_partial
+from pytest_schedtest.report.summary import notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 _COLOURS = {"success": "green", "partial": "yellow", "failure": "red"}
@@ -22,7 +22,7 @@ def write_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
         terminal.line(status, **({_COLOURS[suite.status]: True} if suite else {}))
     if any(suite.counts.get("known") for suite in report.suites):
         terminal.line("known issues count against conformance")
-    for heading, texts in late_notices(report):
+    for heading, texts in notices(report):
         terminal.line("\n".join([f"{heading}:", *texts]), yellow=True)
     if reasons := reasons_partial(report):
         terminal.line(f"this run is partial: {'; '.join(reasons)}", yellow=True)

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from pytest_schedtest.report.causes import shared_causes
 from pytest_schedtest.report.model import VERDICTS, Report, Result
-from pytest_schedtest.report.summary import late_notices, reasons_partial
+from pytest_schedtest.report.summary import notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 from pytest_schedtest.report.timeline import Timeline
 
@@ -89,7 +89,7 @@ def render_html(report: Report, timelines: Sequence[Timeline | None]) -> str:
     return environment.get_template("report.html.jinja").render(
         report=report,
         partial=reasons_partial(report),
-        late_notices=late_notices(report),
+        notices=notices(report),
         causes=shared_causes(report),
         link_of=lambda result: rows[result.suite, result.name].cells[result.target].index_of(result.verdict),
         summary=summary_rows(report),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pytest_schedtest.harness.model.formatting import shorten
 from pytest_schedtest.report.causes import describe_member, shared_causes
 from pytest_schedtest.report.model import Report, Result
-from pytest_schedtest.report.summary import late_notices, reasons_partial
+from pytest_schedtest.report.summary import notices, reasons_partial
 from pytest_schedtest.report.table import summary_rows
 
 _MAX_CHARACTERS = 60_000
@@ -50,7 +50,7 @@ def _blocks(report: Report) -> Iterator[str]:
     table = [map(escape, head), alignments, *(map(escape, row) for row in rows)]
     yield "\n".join(f"| {' | '.join(row)} |" for row in table)
     yield _run_details(report)
-    for heading, texts in late_notices(report):
+    for heading, texts in notices(report):
         yield f"## {heading}"
         yield from map(_verbatim, texts)
     for cause in shared_causes(report):

@@ -71,7 +71,9 @@ class Result(ReportModel):
         default=False, description="Unsupported, though the target claims its features: a gap in the report."
     )
     unexpected_pass: bool = Field(
-        default=False, description="Failed only because it passed and is listed as a known issue."
+        default=False,
+        description="It passed, but is listed as a known issue. The verdict is failed for that reason alone, "
+        "or passed on a release that the list was not checked on.",
     )
     evidence: str = Field("", description="The evidence folder, relative to the report's folder.")
 

@@ -55,16 +55,29 @@ def reasons_partial(report: Report) -> list[str]:
     return reasons or ["nothing was judged on a target"]
 
 
-def late_notices(report: Report) -> list[tuple[str, list[str]]]:
+def notices(report: Report) -> list[tuple[str, list[str]]]:
+    """Returns a heading and its texts for each thing that is worth knowing and changes no verdict."""
+    return [*_late_notices(report), *_passed_known_issues(report)]
+
+
+def _passed_known_issues(report: Report) -> list[tuple[str, list[str]]]:
+    passed = (result for result in report.results if result.unexpected_pass and result.verdict == "passed")
+    lines = list(dict.fromkeys(f"{result.name} on {result.target}: {result.reason}" for result in passed))
+    count = f"{len(lines):,} known {'issue' if len(lines) == 1 else 'issues'}"
+    heading = f"{count} passed, on a release that the list was not checked on"
+    return [(heading, ["\n".join(lines)])] if lines else []
+
+
+def _late_notices(report: Report) -> list[tuple[str, list[str]]]:
     """Returns a heading and the first few messages, for crashes and for hangs that followed a verdict."""
-    notices = []
+    found = []
     for one, many, texts in (("crash", "crashes", report.late_crashes), ("hang", "hangs", report.late_hangs)):
         heading = f"{len(texts):,} {one if len(texts) == 1 else many} after a verdict"
         if len(texts) > _MAX_NOTICES:
             heading += f", of which the first {_MAX_NOTICES}"
         if texts:
-            notices.append((heading, texts[:_MAX_NOTICES]))
-    return notices
+            found.append((heading, texts[:_MAX_NOTICES]))
+    return found
 
 
 def _is_unjudged(result: Result) -> bool:

@@ -73,8 +73,12 @@ async def run_alone(  # noqa: PLR0913
         runner = await session.begin(header, target)
     except SCENARIO_EXCEPTIONS as error:
         return judge_error(error)
-    known_issue = target.known_issue(header.id, case, runner.cluster.backend.version)
-    raised, rules = None, VerdictRules(header.level, known_issue, strict=True)
+    version = runner.cluster.backend.version
+    known_issue, is_checked = (
+        target.known_issue(header.id, case, version),
+        target.are_known_issues_checked(version),
+    )
+    raised, rules = None, VerdictRules(header.level, known_issue, strict=True, is_issue_checked=is_checked)
     try:
         for step in steps:
             await runner.perform(step)

@@ -9,7 +9,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, RuntimeConfig
 from pytest_schedtest.cluster.controllers import ControllerName
-from pytest_schedtest.files.scalars import Duration, Identifier, ObjectName, OneOrMore, Releases, Text, listed
+from pytest_schedtest.files.scalars import (
+    Duration,
+    Identifier,
+    ObjectName,
+    OneOrMore,
+    PatchRelease,
+    Releases,
+    Text,
+    listed,
+)
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.files.variables import variables_in
 from pytest_schedtest.kube.versions import Version, format_version
@@ -208,6 +217,10 @@ class Target(Model):
         default_factory=dict
     )
     """Expected failures, by test id or id[case]. * and ? are wildcards."""
+    known_issues_checked_on: OneOrMore[PatchRelease] = Field(default_factory=list)
+    """The releases on which knownIssues was checked. On a newer one, a listed test may pass."""
+    built_on: PatchRelease | None = None
+    """The Kubernetes release whose code the scheduler is built on. It selects the known issues."""
     pod_template: Template = Field(default_factory=dict)
     """The default metadata, spec and status of every pod."""
     node_template: Template = Field(default_factory=dict)
@@ -296,9 +309,17 @@ class Target(Model):
         ]
 
     def known_issue(self, test: str, case: str, version: Version) -> KnownIssue | None:
-        """Returns the first known issue that covers a test on this release."""
-        issues = self.known_issues_of(test, case)
-        return next((issue for issue in issues if issue.k8s is None or version in issue.k8s), None)
+        """Returns the first known issue that covers a test on a cluster of this release."""
+        issues, release = self.known_issues_of(test, case), self.built_on or version
+        return next((issue for issue in issues if issue.k8s is None or release in issue.k8s), None)
+
+    def are_known_issues_checked(self, version: Version) -> bool:
+        """Returns False if, on a cluster of this release, a known issue may have been fixed since the check.
+
+        Fixes are backported, so only a check on the same minor release counts.
+        """
+        checked, release = self.known_issues_checked_on, self.built_on or version
+        return not checked or any(one[:2] == release[:2] and one >= release for one in checked)
 
 
 def _matches(pattern: str, text: str) -> bool:

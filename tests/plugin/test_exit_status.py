@@ -76,7 +76,8 @@ def test_known_issues_and_strict(project):
         "flaky": {"reason": "C", "flaky": True},
         "elsewhere": {"reason": "D", "k8s": "<1.20"},
     }
-    assert project.run(".", project.target("t", knownIssues=issues), "--schedtest-strict").ret == 1
+    target = project.target("t", knownIssues=issues, knownIssuesCheckedOn=None)
+    assert project.run(".", target, "--schedtest-strict").ret == 1
     assert project.outcomes() == {
         "cased[x-t]": "xfail",
         "cased[y-t]": "passed",
@@ -87,6 +88,23 @@ def test_known_issues_and_strict(project):
     }
     assert "Remove it from knownIssues" in project.texts()["fixed[t]"]
     assert "--schedtest-strict" in project.texts()["advises[t]"]
+
+
+def test_known_issue_may_pass_on_a_newer_release(project):
+    """The pass is reported everywhere and fails nothing, and an issue that is still there stays known."""
+    project.scenarios("a.sched.yaml", fixed=project.PASSES, remains=project.FAILS)
+    target = project.target(
+        "t", knownIssues={"fixed": "A-1", "remains": "A-2"}, knownIssuesCheckedOn="1.28.0"
+    )
+    ran = project.run(".", target, "--schedtest-strict", "--schedtest-report=out")
+    assert ran.ret == 0
+    assert project.outcomes() == {"fixed[t]": "passed", "remains[t]": "xfail"}
+    fixed = project.report()["results"][0]
+    assert (fixed["verdict"], fixed["unexpectedPass"], fixed["reason"]) == ("passed", True, "A-1")
+    pages = [(project.path / "out" / name).read_text() for name in ("report.md", "report.html")]
+    for text in (ran.stdout.str(), *pages):
+        assert "1 known issue passed, on a release that the list was not checked on" in text
+        assert "fixed on t: A-1" in text
 
 
 def test_fresh_processes_and_stretched_deadlines(project):

@@ -57,6 +57,31 @@ def test_known_issues(test, case, version, reason):
     assert (issue and issue.reason) == reason
 
 
+@pytest.mark.parametrize(
+    ("version", "is_checked"),
+    [
+        pytest.param((1, 33, 4), True, id="listed"),
+        pytest.param((1, 34, 1), True, id="an earlier patch"),
+        pytest.param((1, 34, 10), False, id="a later patch"),
+        pytest.param((1, 33, 5), False, id="a later patch of an older minor release"),
+        pytest.param((1, 35, 0), False, id="a later minor release"),
+        pytest.param((1, 32, 0), False, id="a minor release that is not listed"),
+    ],
+)
+def test_releases_that_known_issues_were_checked_on(load, version, is_checked):
+    listing = load(OWN + "knownIssuesCheckedOn: [1.33.4, v1.34.3]")
+    assert listing.are_known_issues_checked(version) == is_checked
+    assert load(OWN).are_known_issues_checked(version)
+
+
+def test_built_on_stands_for_the_clusters_release(load):
+    issues = "knownIssues: {old: {reason: A, k8s: <1.35}, new: {reason: B, k8s: '>=1.35'}}\n"
+    target, cluster = load(OWN + issues + "builtOn: 1.35.4\nknownIssuesCheckedOn: 1.34.3"), (1, 34, 3)
+    assert target.known_issue("old", "", cluster) is None
+    assert target.known_issue("new", "", cluster).reason == "B"
+    assert not target.are_known_issues_checked(cluster)
+
+
 def test_extends(load, tmp_path):
     """Mappings merge, null removes, lists are replaced, and each path is relative to its own file."""
     (tmp_path / "base").mkdir()
@@ -104,6 +129,8 @@ def test_variables_at_launch(load, monkeypatch):
         (STOCK + "params: {a: '${dirr}'}", 4, "did you mean 'dir'?"),
         (STOCK + "params: {a: '${param.a}'}", 4, "undefined variable ${param.a}"),
         (STOCK + "knownIssues: {a: {reson: x}}", 4, "did you mean 'reason'?"),
+        (STOCK + "knownIssuesCheckedOn: [1.30]", 4, "write it like 1.30.0"),
+        (STOCK + "builtOn: latest", 4, "is not a Kubernetes release"),
         (STOCK + "podTemplate: {labels: {a: b}}", 4, "put it under one of metadata"),
         (STOCK + "podTemplate: {spec: [a]}", 4, "spec: write a mapping"),
         (STOCK + "nodeTemplate: {metadata: '${param.plugns}'}", 4, "did you mean 'plugins'?"),

@@ -32,6 +32,8 @@ class VerdictRules:
     level: Literal["must", "should"] = "must"
     known_issue: KnownIssue | None = None
     strict: bool = False
+    is_issue_checked: bool = True
+    """False on a release that is newer than the target's known issues were checked on."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class ScenarioResult:
     step: str = ""
     place: Place | None = None
     known: str = ""
-    """The reason of the known issue that covers the failure."""
+    """The reason of the known issue that covers the failure, or that a test passed in spite of."""
     cause: str = ""
     """What other tests may have failed for too, such as the scheduler's own reason for refusing a pod."""
     moment: float | None = None
@@ -67,6 +69,7 @@ class ScenarioResult:
     error: Exception | None = None
     """The exception behind a verdict of `blocked`, `unsupported` or `error`."""
     unexpected_pass: bool = False
+    """Whether the scenario passed although it is a known issue that is not flaky."""
     reuse_processes: bool = False
     """Whether the components' processes can be reused for the next scenario."""
 
@@ -108,6 +111,8 @@ def judge(observed: Observations, rules: VerdictRules) -> ScenarioResult:
             moment=finding.failures[0].moment or observed.ended,
             objects=observed.objects,
         )
+    if known and not known.flaky and not rules.is_issue_checked:
+        return ScenarioResult(Verdict.PASSED, known=known.reason, unexpected_pass=True, reuse_processes=reuse)
     if known and not known.flaky:
         reason = f"it passed, but the target lists it as a known issue ({known.reason})"
         text = f"{reason}\nRemove it from knownIssues, or mark it 'flaky: true'."
