@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pytest_schedtest.kube.client import JSON_PATCH, Client
+from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
-from pytest_schedtest.kube.objects import Key, Obj, micro_time
+from pytest_schedtest.kube.objects import Key, Obj, dig, micro_time
 from pytest_schedtest.kube.resources import LEASES
 
 _log = logging.getLogger(__name__)
@@ -110,10 +110,15 @@ class LeaderElector:
     async def _release(self) -> None:
         """Gives up the Lease, so that a standby does not have to wait for it to expire."""
         if self._observed.get("holderIdentity") == self.identity:
-            patch = [
-                {"op": "test", "path": "/spec/holderIdentity", "value": self.identity},
-                {"op": "replace", "path": "/spec/holderIdentity", "value": ""},
-            ]
+            client, key = self._client, self._config.key
             with suppress(KubeError, TimeoutError):
                 async with asyncio.timeout(self._config.retry_period + 1):
-                    await self._client.patch(LEASES, self._config.key, patch, kind=JSON_PATCH)
+                    while _holder_of(lease := await client.get(LEASES, key)) == self.identity:
+                        lease["spec"]["holderIdentity"] = ""
+                        with suppress(ConflictError):  # A renewal that was cancelled may still have arrived.
+                            await client.call("PUT", LEASES.path(*key), lease)
+                            return
+
+
+def _holder_of(lease: Obj) -> str:
+    return dig(lease, "spec", "holderIdentity") or ""
