@@ -27,6 +27,7 @@ from pytest_schedtest.bundled.descheduler.plan import EvictionPlan
 from pytest_schedtest.bundled.descheduler.rounds import Round
 from pytest_schedtest.bundled.descheduler.snapshot import ClusterObjects, ClusterSnapshot
 from pytest_schedtest.bundled.descheduler.strategies import proposals
+from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.bundled.program import tune_garbage_collector
 from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.local import LocalCluster
@@ -131,7 +132,7 @@ def measure(name: str, size: int) -> bool:
 async def dry_run(client: Client) -> float:
     began = time.perf_counter()
     with redirect_stdout(io.StringIO()):
-        await Round(client, replace(SETTINGS, dry_run=True)).run()
+        await Round(client, replace(SETTINGS, dry_run=True), EventRecorder(client)).run()
     return time.perf_counter() - began
 
 

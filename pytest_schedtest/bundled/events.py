@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import OrderedDict
+from contextlib import suppress
 
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
@@ -61,3 +62,10 @@ class EventRecorder:
                 await self._client.create(EVENTS, event)
             except KubeError as error:
                 _log.debug("dropped the Event %s: %s", event["reason"], error)
+            self._queue.task_done()
+
+    async def flush(self, seconds: float) -> None:
+        """Waits at most that long until `run` has dealt with every queued Event."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._queue.join()

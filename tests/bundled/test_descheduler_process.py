@@ -24,7 +24,7 @@ from pytest_schedtest.bundled.descheduler.eviction import (
 )
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.objects import is_terminating, key_of, name_of
-from pytest_schedtest.kube.resources import LEASES, NAMESPACES, NODES, PODS, Resource
+from pytest_schedtest.kube.resources import EVENTS, LEASES, NAMESPACES, NODES, PODS, Resource
 from pytest_schedtest.process.child import clean_environment
 
 pytestmark = pytest.mark.xdist_group("descheduler-process")
@@ -62,6 +62,10 @@ class Pool:
     def evicted(self):
         pods, _ = self.live.run(self.live.client.read_all(PODS, self.name))
         return [name_of(obj) for obj in pods if is_terminating(obj)]
+
+    def events(self):
+        events, _ = self.live.run(self.live.client.read_all(EVENTS, self.name))
+        return [(obj["involvedObject"]["name"], obj["type"], obj["reason"]) for obj in events]
 
     def start(self, *options, kubeconfig=None, **keys):
         own = {"apiVersion": "sched.test/v1", "kind": "Descheduler", "recovery": {"pause": "0s"}}
@@ -135,7 +139,7 @@ def test_a_dry_run_says_what_a_real_run_does(pool):
     pool.start("--once", "--dry-run")
     status, output = pool.finish()
     said = re.findall(r"^would evict (.*)", output, re.MULTILINE)
-    assert (status, pool.evicted()) == (0, [])
+    assert (status, pool.evicted(), pool.events()) == (0, [], [])
     assert said[0] == (
         f"{pool.name}/p0 from {pool.name}-hot: the node is busy (cpu 100%) and another replica runs there; "
         f"it fits on {pool.name}-cold"
@@ -144,6 +148,7 @@ def test_a_dry_run_says_what_a_real_run_does(pool):
     status, output = pool.finish()
     assert (status, pool.evicted()) == (0, ["p0", "p1"])
     assert re.findall(r"^evicted (.*)", output, re.MULTILINE) == said
+    assert pool.events() == [("p0", "Normal", "Descheduled"), ("p1", "Normal", "Descheduled")]
 
 
 def test_a_policy_without_an_interval_runs_once(pool):
@@ -266,6 +271,7 @@ def test_without_the_right_to_evict_it_fails(pool):
     status, output = pool.finish()
     assert (status, pool.evicted()) == (1, [])
     assert re.search("failed to evict .*403.*pods/eviction", output)
+    assert ("p0", "Warning", "EvictionFailed") in pool.events()
 
 
 def test_a_failed_round_is_an_error_once_and_is_retried_otherwise(pool):

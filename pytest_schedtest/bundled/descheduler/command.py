@@ -12,9 +12,11 @@ from pytest_schedtest.bundled.descheduler.config.loading import read_settings
 from pytest_schedtest.bundled.descheduler.config.settings import NO_TRIGGERS, DeschedulerSettings
 from pytest_schedtest.bundled.descheduler.loop import RoundLoop
 from pytest_schedtest.bundled.descheduler.options import duration_of, parse_options, warn_of_unused
-from pytest_schedtest.bundled.descheduler.rounds import Round
+from pytest_schedtest.bundled.descheduler.rounds import COMPONENT, Round
 from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
+from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.bundled.program import set_up_logging, tune_garbage_collector, until_signalled
+from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
@@ -22,7 +24,7 @@ from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
 from pytest_schedtest.kube.limits import RateLimit
 
-_AGENT = "schedtest-descheduler"
+_FLUSH_SECONDS = 5.0
 _VERBOSE_FROM = 4
 _log = logging.getLogger(__name__)
 
@@ -76,23 +78,27 @@ def _endpoint(kubeconfig: str) -> Endpoint:
 async def _run(endpoint: Endpoint, settings: DeschedulerSettings, options: argparse.Namespace) -> int:
     def connect() -> Client:
         qps, burst = options.client_connection_qps or 50, options.client_connection_burst or 100
-        client = Client(endpoint, agent=_AGENT, limit=RateLimit(per_second=qps, burst=burst))
+        client = Client(endpoint, agent=COMPONENT, limit=RateLimit(per_second=qps, burst=burst))
         exits.push_async_callback(client.close)
         return client
 
     async with AsyncExitStack() as exits:
         if port := settings.health_port if options.secure_port is None else options.secure_port:
             await _serve_health(port, options, exits)
-        client = connect()
+        # Events and the Lease each have their own client, so that they don't share evictions' rate limit.
+        client, events, tasks = connect(), EventRecorder(connect()), BackgroundTasks()
+        exits.push_async_callback(tasks.close)
+        exits.push_async_callback(events.flush, _FLUSH_SECONDS)
+        tasks.spawn(events.run(), "events")
         if settings.lease:
-            # The Lease has its own client, so that a renewal does not wait behind evictions.
-            await LeaderElector(connect(), settings.lease).run(lambda: RoundLoop(client, settings).run())
+            elector = LeaderElector(connect(), settings.lease)
+            await elector.run(lambda: RoundLoop(client, settings, events).run())
         elif not settings.once:
-            await RoundLoop(client, settings).run()
+            await RoundLoop(client, settings, events).run()
         elif settings.window and not settings.window.is_open(time.time()):
             _log.info("outside the window, so nothing is evicted")
         else:
-            single = Round(client, settings)
+            single = Round(client, settings, events)
             await single.run()
             return 1 if single.has_only_failed else 0
     return 0

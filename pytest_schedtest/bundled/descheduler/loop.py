@@ -11,6 +11,7 @@ from pytest_schedtest.bundled.descheduler.reading import PLACED
 from pytest_schedtest.bundled.descheduler.recovery import RecoveryTracker
 from pytest_schedtest.bundled.descheduler.rounds import Round
 from pytest_schedtest.bundled.descheduler.snapshot import PlacedPod, is_usable
+from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError
@@ -49,9 +50,10 @@ async def _running(informer: Informer) -> AsyncIterator[None]:
 class RoundLoop:
     """Runs a round of evictions on each trigger. Triggers that arrive meanwhile start one later round."""
 
-    def __init__(self, client: Client, settings: DeschedulerSettings) -> None:
+    def __init__(self, client: Client, settings: DeschedulerSettings, events: EventRecorder) -> None:
         self._client = client
         self._settings = settings
+        self._events = events
         self._notifier = ChangeNotifier()
         self._trigger = "started"
         self._retries = pauses(1, 60)
@@ -102,7 +104,7 @@ class RoundLoop:
                 await self._notifier.until(lambda: self._trigger, min(left, _CLOCK_CHECK))
 
     async def _round(self) -> RecoveryTracker | None:
-        current = Round(self._client, self._settings)
+        current = Round(self._client, self._settings, self._events)
         try:
             await current.run()
         except NoEvictionError:

@@ -12,19 +12,29 @@ from pytest_schedtest.bundled.descheduler.reading import read_cluster
 from pytest_schedtest.bundled.descheduler.recovery import RecoveryTracker
 from pytest_schedtest.bundled.descheduler.snapshot import ClusterSnapshot
 from pytest_schedtest.bundled.descheduler.strategies import proposals
+from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.files.errors import printable
 from pytest_schedtest.kube.client import Client
 
+COMPONENT = "schedtest-descheduler"
+
+_EVENT_REASONS = {
+    EvictionResult.EVICTED: "Descheduled",
+    EvictionResult.UNKNOWN: "EvictionUnconfirmed",
+    EvictionResult.REFUSED: "EvictionRefused",
+    EvictionResult.FAILED: "EvictionFailed",
+}
 _log = logging.getLogger(__name__)
 
 
 class Round:
     """One round of choosing and evicting pods. Its results can still be read if `run` raises an error."""
 
-    def __init__(self, client: Client, settings: DeschedulerSettings) -> None:
+    def __init__(self, client: Client, settings: DeschedulerSettings, events: EventRecorder) -> None:
         self.results: Counter[EvictionResult] = Counter()
         self._client = client
         self._settings = settings
+        self._events = events
         self._plan: EvictionPlan | None = None
 
     async def run(self) -> None:
@@ -59,7 +69,12 @@ class Round:
             return True
         result, detail = await evictor.evict(move.pod)
         self.results[result] += 1
-        _print(f"{result.value} {move.pod}: {detail}" if detail else f"{result.value} {move}")
+        line = f"{result.value} {move.pod}: {detail}" if detail else f"{result.value} {move}"
+        _print(line)
+        if reason := _EVENT_REASONS.get(result):
+            pod = {"apiVersion": "v1", "kind": "Pod", **move.pod.obj}  # A list's items have no kind.
+            is_warning = result is not EvictionResult.EVICTED
+            self._events.record(pod, reason, line, source=COMPONENT, warning=is_warning, action="Evict")
         return result.counts
 
 
