@@ -17,6 +17,12 @@ steps:
         name: ${binding.roleRef.name}
         match: {$not: &resources {rules: [{resources: [{$regex: '^(\*|secrets|(cluster)?role(binding)?s)$'}]}]}}
   - stays:
+      # The scheduler may have several bindings. Each of these built-in roles opens Secrets.
+      - kind: ClusterRoleBinding
+        labels: ${param.deployedLabels}
+        match: {roleRef: {name: {$regex: '^(cluster-admin|admin|edit)$'}}}
+        count: 0
+        mayNotExist: true
       - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *verbs, count: 0, mayNotExist: true}
       - {kind: ClusterRole, labels: "${param.deployedLabels}", match: *resources, count: 0, mayNotExist: true}
       - {kind: Role, labels: "${param.deployedLabels}", match: *verbs, count: 0, mayNotExist: true}

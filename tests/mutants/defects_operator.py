@@ -2,14 +2,16 @@
 
 import json
 import secrets
+from contextlib import suppress
 from copy import deepcopy
 
-from mutation import IGNORED_FIELD, OTHER, around, mutant, replace
+from mutation import IGNORED_FIELD, LEAK, OTHER, around, mutant, replace
 
-from pytest_schedtest.bundled.operator import controller, manifests, workload
+from pytest_schedtest.bundled.operator import controller, manifests, rbac, workload
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler
 from pytest_schedtest.bundled.operator.store import ObjectStore
+from pytest_schedtest.kube.errors import ConflictError
 from pytest_schedtest.kube.objects import annotations_of, key_of
 from pytest_schedtest.kube.resources import CLUSTER_BINDINGS, CLUSTER_ROLES, CONFIG_MAPS, DEPLOYMENTS, ROLES
 from pytest_schedtest.kube.versions import parse_version
@@ -22,14 +24,29 @@ def rendering(kind):
     """The decorated function edits each manifest of that kind, and is given the DesiredScheduler too."""
 
     def install(edit):
-        @around(manifests, "manifest_of")
+        @around(manifests, "manifests_of")
         def _(original, resource, desired):
-            manifest = deepcopy(original(resource, desired))
-            if resource == kind:
+            rendered = deepcopy(original(resource, desired))
+            for manifest in rendered if resource == kind else ():
                 edit(manifest, desired)
-            return manifest
+            return rendered
 
     return install
+
+
+def copying_roles(edit):
+    """The scheduler is bound to copies of the cluster's roles, which `edit` changes. Nothing removes them."""
+
+    @around(ObjectStore, "apply")
+    async def _(original, self, resource, manifest):
+        if resource == CLUSTER_BINDINGS:
+            source = await self.client.get(CLUSTER_ROLES, ("", manifest["roleRef"]["name"]))
+            role = {"metadata": manifest["metadata"], "rules": source["rules"]}
+            edit(role, None)
+            with suppress(ConflictError):
+                await self.client.create(CLUSTER_ROLES, role)
+            manifest["roleRef"]["name"] = manifest["metadata"]["name"]
+        return await original(self, resource, manifest)
 
 
 def configuring(edit):
@@ -43,7 +60,7 @@ def configuring(edit):
 def withhold(kind, resources, verbs=()):
     """The role loses those verbs, by default all, in the rules that name any of those resources."""
 
-    @rendering(kind)
+    @(copying_roles if kind == CLUSTER_ROLES else rendering(kind))
     def _(role, _desired):
         for rule in role["rules"]:
             if not set(resources).isdisjoint(rule["resources"]):
@@ -58,7 +75,7 @@ def sticks(field):
     """A field of the spec that is emptied keeps its last value."""
     last = {}
 
-    @around(manifests, "manifest_of")
+    @around(manifests, "manifests_of")
     def _(original, resource, desired):
         last[desired.key] = desired.spec.get(field) or last.get(desired.key)
         return original(
@@ -107,8 +124,20 @@ def role_lacks_pod_deletion():
 
 @mutant(OTHER, "operator-least-privilege")
 def role_has_wildcard():
-    """The scheduler may do anything to pods."""
-    rendering(CLUSTER_ROLES)(lambda role, _: role["rules"][0].update(verbs=["*"]))
+    """The first rule of each of the scheduler's roles allows every verb."""
+    copying_roles(lambda role, _: role["rules"][0].update(verbs=["*"]))
+
+
+@mutant(OTHER, "operator-least-privilege")
+def also_an_administrator():
+    """One more binding, after those that the scheduler needs, gives it cluster-admin."""
+    replace(rbac, "SYSTEM_ROLES", (*rbac.SYSTEM_ROLES, "cluster-admin"))
+
+
+@mutant(LEAK, "operator-deletion-removes-all", "operator-deleted-while-stopped[untouched]")
+def cluster_role_left():
+    """The scheduler gets ClusterRoles of its own, which outlive its resource."""
+    copying_roles(lambda *_: None)
 
 
 @mutant(OTHER, "operator-least-privilege")
@@ -138,11 +167,11 @@ def cluster_names_collide():
 
 @mutant(OTHER, "operator-two-namespaces")
 def clean_up_takes_others_roles():
-    """Cleaning up removes the ClusterRoles of every resource, which then put theirs back."""
+    """Cleaning up removes the ClusterRoleBindings of every resource, which then put theirs back."""
 
     @around(ObjectStore, "remove")
     async def _(original, self, resource, key):
-        for each in list(self.informers[resource].objects) if resource == CLUSTER_ROLES else [key]:
+        for each in list(self.informers[resource].objects) if resource == CLUSTER_BINDINGS else [key]:
             await original(self, resource, each)
 
 
@@ -172,12 +201,6 @@ def config_never_migrated():
 @mutant(OTHER, "operator-default-scheduler-left-alone", "operator-own-lease")
 def default_lease_shared():
     """The scheduler stands for kube-system/kube-scheduler, and is allowed to."""
-    rule = {
-        "apiGroups": ["coordination.k8s.io"],
-        "resources": ["leases"],
-        "verbs": ["create", "get", "update"],
-    }
-    rendering(CLUSTER_ROLES)(lambda role, _: role["rules"].append(rule))
     configuring(lambda config, _: config.update(leaderElection={"leaderElect": True}))
 
 

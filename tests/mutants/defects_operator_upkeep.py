@@ -14,7 +14,13 @@ from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.objects import annotations_of, condition_of, dig, key_of
-from pytest_schedtest.kube.resources import ACCOUNTS, CLUSTER_ROLES, CONFIG_MAPS, DEPLOYMENTS, ROLE_BINDINGS
+from pytest_schedtest.kube.resources import (
+    ACCOUNTS,
+    CLUSTER_BINDINGS,
+    CONFIG_MAPS,
+    DEPLOYMENTS,
+    ROLE_BINDINGS,
+)
 
 
 def never_removes(kind):
@@ -28,9 +34,7 @@ def available_if(is_available):
     replace(
         controller,
         "is_available",
-        lambda known, desired: is_available(
-            dig(known.get(DEPLOYMENTS, key_for(DEPLOYMENTS, desired)), "status") or {}
-        ),
+        lambda known, desired: is_available(dig(known.get(DEPLOYMENTS, key_for(desired)), "status") or {}),
     )
 
 
@@ -204,7 +208,7 @@ def account_stands_for_all():
 
     @around(Controller, "_reconcile")
     async def _(original, self, key):
-        if key in begun or not self._store.get(ACCOUNTS, key_for(ACCOUNTS, DesiredScheduler(key, {}))):
+        if key in begun or not self._store.get(ACCOUNTS, key_for(DesiredScheduler(key, {}))):
             begun.add(key)
             return await original(self, key)
         return await self._finalize(key)
@@ -220,7 +224,7 @@ def deployment_stands_for_all():
 
         @around(self._operands, "clean_up")
         async def _(clean_up, desired):
-            is_due = await self._store.find(DEPLOYMENTS, key_for(DEPLOYMENTS, desired))
+            is_due = await self._store.find(DEPLOYMENTS, key_for(desired))
             return await clean_up(desired) if is_due else ReconcileResult()
 
 
@@ -256,9 +260,9 @@ def missing_object_blocks_clean_up():
 
 
 @mutant(LEAK, "operator-deletion-removes-all", "operator-deleted-while-stopped[untouched]")
-def cluster_role_left():
-    """The ClusterRole outlives its resource."""
-    never_removes(CLUSTER_ROLES)
+def cluster_bindings_left():
+    """The ClusterRoleBindings outlive their resource."""
+    never_removes(CLUSTER_BINDINGS)
 
 
 @mutant(LEAK, "operator-deletion-removes-all")

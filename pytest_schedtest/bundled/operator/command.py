@@ -6,11 +6,14 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.resource import MANAGER
 from pytest_schedtest.bundled.program import set_up_logging, until_signalled
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.kubeconfig import KubeconfigError, load_endpoint
@@ -27,10 +30,10 @@ def main(argv: list[str]) -> int:
     set_up_logging(verbose=False)
     try:
         endpoint = load_endpoint(options.kubeconfig)
-    except KubeconfigError as error:
+        asyncio.run(until_signalled(_operate(endpoint, options)))
+    except (InputError, KubeconfigError) as error:
         sys.stderr.write(f"schedtest operator: {error}\n")
         return 2
-    asyncio.run(until_signalled(_operate(endpoint, options.lease)))
     _log.info("stopped")
     return 0
 
@@ -44,6 +47,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--kubeconfig", default="", metavar="FILE", help="default: $KUBECONFIG, or the pod's account")
     add("--lease", type=_lease, metavar="NAMESPACE/NAME", help="elect a leader, to run several")
+    add("--bind-address", default="127.0.0.1", metavar="IP", help="default: %(default)s")
+    add("--port", type=int, default=0, help="for health probes (default: none)")
     return parser
 
 
@@ -53,16 +58,39 @@ def _lease(text: str) -> LeaseConfig:
     return LeaseConfig((found[1], found[2]), duration=15, renew_deadline=10, retry_period=2)
 
 
-async def _operate(endpoint: Endpoint, lease: LeaseConfig | None) -> None:
+async def _operate(endpoint: Endpoint, options: argparse.Namespace) -> None:
     client = Client(endpoint, agent=MANAGER, limit=RateLimit(per_second=100, burst=200))
+    controller: Controller | None = None
+
+    def is_ready() -> bool:
+        # A standby replica reports that it is ready. Otherwise a rolling update would never finish.
+        return controller.is_synced if controller else bool(options.lease)
 
     async def control() -> None:
+        nonlocal controller
         _log.info("operating")
-        await Controller(client, os.environ.get(RELATED_IMAGE, "").strip()).run()
+        controller = Controller(client, os.environ.get(RELATED_IMAGE, "").strip())
+        try:
+            await controller.run()
+        finally:
+            controller = None
 
-    if lease:
-        _log.info("standing for the Lease %s/%s", *lease.key)
+    async with AsyncExitStack() as exits:
+        exits.push_async_callback(client.close)
+        if options.port:
+            await _serve_health(options.bind_address, options.port, is_ready, exits)
+        if options.lease:
+            _log.info("standing for the Lease %s/%s", *options.lease.key)
+        await (LeaderElector(client, options.lease).run(control) if options.lease else control())
+
+
+async def _serve_health(address: str, port: int, is_ready: Callable[[], bool], exits: AsyncExitStack) -> None:
+    # The server and the metrics library are slow to load, and only a pod needs them.
+    from prometheus_client import CollectorRegistry  # noqa: PLC0415
+
+    from pytest_schedtest.bundled.serving import serve  # noqa: PLC0415
+
     try:
-        await (LeaderElector(client, lease).run(control) if lease else control())
-    finally:
-        await client.close()
+        await exits.enter_async_context(serve(address, port, CollectorRegistry(), is_ready))
+    except (OSError, OverflowError) as error:
+        raise InputError(f"can't serve health on {address}:{port} ({error}); choose another --port") from None

@@ -3,14 +3,15 @@
 import asyncio
 from contextlib import suppress
 
-from pytest_schedtest.bundled.operator.manifests import BODIES, is_available, make_operands
+from pytest_schedtest.bundled.events import EventRecorder
+from pytest_schedtest.bundled.operator.manifests import KINDS, is_available, make_operands
 from pytest_schedtest.bundled.operator.operands import ReconcileResult
-from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler, official_image
+from pytest_schedtest.bundled.operator.resource import MANAGER, SCHEDULERS, DesiredScheduler, official_image
 from pytest_schedtest.bundled.operator.status import status_of
 from pytest_schedtest.bundled.operator.store import ObjectStore
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
-from pytest_schedtest.kube.objects import Key, Obj, is_terminating
+from pytest_schedtest.kube.objects import Key, Obj, condition_of, is_terminating
 from pytest_schedtest.kube.workqueue import WorkQueue
 
 FINALIZER = "sched.test/scheduler"
@@ -29,13 +30,19 @@ class Controller:
         self._client = client
         self._related_image = related_image
         self._queue: WorkQueue[Key] = WorkQueue("the scheduler", longest_pause=_LONGEST_PAUSE)
-        self._store = ObjectStore(client, BODIES, self._queue.add)
+        self._store = ObjectStore(client, KINDS, self._queue.add)
         self._operands = make_operands(self._store)
+        self._events = EventRecorder(client)
+
+    @property
+    def is_synced(self) -> bool:
+        return all(informer.synced.is_set() for informer in self._store.informers.values())
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
             for resource, informer in self._store.informers.items():
                 group.create_task(informer.run(), name=f"watch {resource.plural}")
+            group.create_task(self._events.run(), name="events")
             await self._store.wait_synced()
             await self._queue.run(self._reconcile, workers=_WORKERS)
 
@@ -94,6 +101,14 @@ class Controller:
             patch = {"metadata": {"uid": obj["metadata"]["uid"]}, "status": status}
             reply = await self._client.patch(SCHEDULERS, desired.key, patch, subresource="status")
             self._store.keep(SCHEDULERS, reply)
+            self._record_change(obj, reply, has_failed=bool(result.errors))
+
+    def _record_change(self, old: Obj, new: Obj, *, has_failed: bool) -> None:
+        """Records an Event if the Ready condition says something new."""
+        before, ready = condition_of(old, "Ready"), condition_of(new, "Ready")
+        if any(before.get(part) != ready[part] for part in ("reason", "message")):
+            is_warning = has_failed or (before.get("status"), ready["status"]) == ("True", "False")
+            self._events.record(new, ready["reason"], ready["message"], source=MANAGER, warning=is_warning)
 
 
 def _finalizers(obj: Obj) -> list[str]:

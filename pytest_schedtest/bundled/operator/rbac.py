@@ -1,54 +1,32 @@
-"""The ServiceAccount of a scheduler, and roles with the least privileges that it needs."""
+"""The ServiceAccount of a scheduler, and the roles that it is given."""
 
 from pytest_schedtest.bundled.operator.resource import DesiredScheduler
 from pytest_schedtest.kube.objects import Obj
 
+SYSTEM_ROLES = ("system:kube-scheduler", "system:volume-scheduler")
+"""The default scheduler's ClusterRoles. The API server keeps them right for its release and feature gates."""
+
 _RBAC = "rbac.authorization.k8s.io"
-_READ = ["list", "watch"]
-# These cover Kubernetes 1.29 to 1.34. A rule for a resource that a release lacks has no effect.
-_RULES = [
-    ("", ["pods"], ["get", "delete", *_READ]),
-    ("", ["pods/binding"], ["create"]),
-    ("", ["pods/status"], ["patch"]),
-    ("", ["namespaces", "nodes", "replicationcontrollers", "services"], _READ),
-    ("", ["persistentvolumeclaims", "persistentvolumes"], ["get", "patch", "update", *_READ]),
-    ("", ["events"], ["create", "patch"]),
-    ("events.k8s.io", ["events"], ["create", "patch"]),
-    ("apps", ["replicasets", "statefulsets"], _READ),
-    ("policy", ["poddisruptionbudgets"], _READ),
-    ("storage.k8s.io", ["csidrivers", "csinodes", "csistoragecapacities"], _READ),
-    ("storage.k8s.io", ["storageclasses", "volumeattachments"], _READ),
-    ("resource.k8s.io", ["deviceclasses", "resourceslices"], _READ),
-    ("resource.k8s.io", ["resourceclaims"], ["get", "patch", "update", *_READ]),
-    ("resource.k8s.io", ["resourceclaims/status"], ["patch", "update"]),
-]
 
 
 def account(_: DesiredScheduler) -> Obj:
     return {}
 
 
-def cluster_role(_: DesiredScheduler) -> Obj:
-    return {"rules": [_rule(*rule) for rule in _RULES]}
+def cluster_bindings(desired: DesiredScheduler) -> dict[str, Obj]:
+    """Returns the bodies of the ClusterRoleBindings by name. A name includes the role, which can't change."""
+    return {f"{desired.cluster_name}:{role}": _binding(desired, "ClusterRole", role) for role in SYSTEM_ROLES}
 
 
 def lease_role(desired: DesiredScheduler) -> Obj:
     """Returns a Role's rules for the scheduler's Lease. RBAC can't limit `create` to one name."""
-    leases = ("coordination.k8s.io", ["leases"])
-    own = {**_rule(*leases, ["get", "patch", "update"]), "resourceNames": [desired.name]}
-    return {"rules": [_rule(*leases, ["create"]), own]}
-
-
-def cluster_binding(desired: DesiredScheduler) -> Obj:
-    return _binding(desired, "ClusterRole", desired.cluster_name)
+    leases = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"]}
+    own = {**leases, "verbs": ["get", "update"], "resourceNames": [desired.name]}
+    return {"rules": [{**leases, "verbs": ["create"]}, own]}
 
 
 def lease_binding(desired: DesiredScheduler) -> Obj:
     return _binding(desired, "Role", desired.name)
-
-
-def _rule(group: str, resources: list[str], verbs: list[str]) -> Obj:
-    return {"apiGroups": [group], "resources": resources, "verbs": verbs}
 
 
 def _binding(desired: DesiredScheduler, kind: str, role: str) -> Obj:

@@ -33,6 +33,7 @@ class DesiredScheduler:
 
     @property
     def cluster_name(self) -> str:
+        """The start of the names of the cluster-scoped objects."""
         return f"sched.test:scheduler:{self.namespace}:{self.key[1]}"
 
     @property

@@ -23,6 +23,7 @@ _TOLERATIONS = [
 _SECURITY_CONTEXT = {
     "runAsNonRoot": True,
     "runAsUser": 65534,
+    "readOnlyRootFilesystem": True,
     "allowPrivilegeEscalation": False,
     "capabilities": {"drop": ["ALL"]},
     "seccompProfile": {"type": "RuntimeDefault"},
@@ -75,6 +76,7 @@ def _container(desired: DesiredScheduler) -> Obj:
         "args": args,
         "resources": given or _RESOURCES,
         "volumeMounts": [{"name": "config", "mountPath": "/scheduler", "readOnly": True}],
+        "startupProbe": health | {"periodSeconds": 5, "failureThreshold": 180},
         "readinessProbe": health | {"periodSeconds": 5},
         "livenessProbe": health | {"failureThreshold": 30},
         "securityContext": _SECURITY_CONTEXT,
