@@ -97,7 +97,8 @@ async def find(session: HarnessSession, name: str, module: str, rounds: list[lis
     folder = make_scratch("benchmark")
     launch = [str(TESTS / "launch_mutant.py"), module, name, str(folder / "tracebacks")]
     command = ["${python}", *launch, "--config=${dir}/config.yaml", "--port=${port.metrics}"]
-    components = {"scheduler": {"command": command}, "operator": None, "descheduler": None}
+    scheduler = {"command": command, "serviceAccount": None}
+    components = {"scheduler": scheduler, "operator": None, "descheduler": None}
     file = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": "bundled", "components": components}
     (folder / f"{name}.yaml").write_text(json.dumps(file))
     target = load_target(f"{name}.yaml", folder)

@@ -6,6 +6,7 @@ components:
   descheduler: null
   operator: null
   scheduler:
+    serviceAccount: null  # It evicts, which the bundled scheduler may not.
     command: ["${python}", "${here}/contrary_scheduler.py", "--config=${dir}/config.yaml", "--port=${port.metrics}"]
 features:
   - custom-resources

@@ -7,6 +7,7 @@ components:
   descheduler: null
   operator: null
   scheduler:
+    serviceAccount: null
     command: ["${python}", "${here}/gang_plugin.py", "--config=${dir}/config.yaml", "--port=${port.metrics}"]
     files:
       config.yaml: |

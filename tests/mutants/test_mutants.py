@@ -93,7 +93,9 @@ def target_file(mutant, failing, tracebacks):
                         mutant,
                         str(tracebacks),
                         *options,
-                    ]
+                    ],
+                    # A mutant must fail for its defect, and not because RBAC refuses what it does.
+                    "serviceAccount": None,
                 }
             },
             "knownIssues": dict.fromkeys(failing, "mutant"),

@@ -9,6 +9,9 @@ import pytest
 from busy_cluster import HOME, REAL_NODE, BusyCluster
 
 from pytest_schedtest.cluster.shared.lock import KEY
+from pytest_schedtest.files.manifests import read_manifests
+from pytest_schedtest.files.shipped import FIXTURES
+from pytest_schedtest.kube.resources import ACCOUNTS, CLUSTER_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 
 pytestmark = pytest.mark.xdist_group("existing")
 
@@ -33,7 +36,12 @@ UNSOUND = ["operator/default-scheduler-left-alone", "operator/ready-withdrawn"]
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
+    """It has some of the bundled components' accounts already, which a run must use and leave there."""
     with BusyCluster(tmp_path_factory.mktemp("busy")) as opened:
+        kinds = {one.kind: one for one in (ACCOUNTS, CLUSTER_ROLES, CLUSTER_BINDINGS, ROLES, ROLE_BINDINGS)}
+        for name in ("scheduler", "operator"):
+            for obj in read_manifests(FIXTURES / "rbac" / f"{name}.yaml", None):
+                opened.run(opened.client.create(kinds[obj["kind"]], obj))
         yield opened
 
 

@@ -266,6 +266,7 @@ class InstalledTarget:
             reply = await self._cluster.client.call("POST", ACCOUNTS.path(namespace, name, "token"), request)
         except NotFoundError:
             raise HarnessError(
-                f"there is no ServiceAccount {account}; add it to the target's 'install'"
+                f"there is no ServiceAccount {account}; add it to the target's 'install', "
+                "or give the component 'serviceAccount: null' to run it as an administrator"
             ) from None
         return str(reply["status"]["token"])
