@@ -9,7 +9,7 @@ from pytest_schedtest.bundled.scheduler.interface import OWN_POD
 from pytest_schedtest.bundled.scheduler.pods import Pod, frees_resources
 from pytest_schedtest.bundled.scheduler.profile import Profile
 from pytest_schedtest.bundled.scheduler.queue import NO_NODES, QueuedPod, QueueState, SchedulingQueue
-from pytest_schedtest.kube.objects import name_of
+from pytest_schedtest.kube.objects import dig, name_of
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
 
 _log = logging.getLogger(__name__)
@@ -90,4 +90,5 @@ class Waker:
 
 
 def _scheduling_fields(node: Any) -> Any:
-    return node and (node["spec"], node["metadata"].get("labels"), node.get("status", {}).get("allocatable"))
+    status = [dig(node, "status", field) for field in ("allocatable", "declaredFeatures")]
+    return node and (node["spec"], node["metadata"].get("labels"), status)

@@ -8,6 +8,7 @@ from pytest_schedtest.bundled.scheduler.plugins.annotation_permit import Annotat
 from pytest_schedtest.bundled.scheduler.plugins.balanced import BalancedAllocation
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.cordon import NodeUnschedulable
+from pytest_schedtest.bundled.scheduler.plugins.declared_features import NodeDeclaredFeatures
 from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.gates import SchedulingGates
 from pytest_schedtest.bundled.scheduler.plugins.host_ports import NodePorts
@@ -44,6 +45,7 @@ DEFAULTS: tuple[type[Plugin], ...] = (
     VolumeZone,
     PodTopologySpread,
     InterPodAffinity,
+    NodeDeclaredFeatures,
     DefaultPreemption,
     BalancedAllocation,
     DefaultBinder,
