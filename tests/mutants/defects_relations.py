@@ -258,7 +258,11 @@ def spread_selector_ignored():
     misread_constraints(labelSelector={})
 
 
-@mutant(IGNORED_FIELD, "placement-spread-counts[other-version]")
+@mutant(
+    IGNORED_FIELD,
+    "placement-spread-counts[other-version]",
+    "placement-spread-label-keys[one-key-differs, other-lacks-key]",
+)
 def match_label_keys_ignored():
     """A constraint's `matchLabelKeys` is not read, nor what newer API servers make of it."""
 
@@ -268,6 +272,72 @@ def match_label_keys_ignored():
                 constraint["labelSelector"].pop("matchExpressions", None)
 
     misread(edit)
+
+
+@mutant(OTHER, "placement-spread-label-keys[own-label-absent]")
+def absent_label_key_must_be_absent():
+    """A key in `matchLabelKeys` that the pod lacks selects only the pods that lack it too."""
+
+    @around(SpreadConstraint, "selects")
+    def _(original, self, other):
+        keys = self._written.get("matchLabelKeys", ())
+        return original(self, other) and all(other.labels.get(k) == self._pod.labels.get(k) for k in keys)
+
+
+@mutant(MISSED_WAKE_UP, "requeue-skew-lowered-by-label-key")
+def label_key_change_unheard():
+    """A change to a placed pod wakes nobody if it alters only labels that `matchLabelKeys` names."""
+
+    def alters_only_keys(pod, old, new):
+        constraints = pod.spec.get("topologySpreadConstraints", ())
+        keys = {key for constraint in constraints for key in constraint.get("matchLabelKeys", ())}
+        altered = {key for key, _ in old.labels.items() ^ new.labels.items()} if old and new else set()
+        return bool(altered) and altered <= keys
+
+    deafen(PodTopologySpread, PODS, alters_only_keys)
+
+
+def unmerge(field):
+    """Takes what the API server has made of the keys in `field` out of each term's selector."""
+
+    @around(AffinityTerm, "matches")
+    def _(original, self, pod, namespaces):
+        selector, keys = self.written["labelSelector"], self.written.get(field, ())
+        kept = [one for one in selector.get("matchExpressions", ()) if one["key"] not in keys]
+        written = self.written | {"labelSelector": selector | {"matchExpressions": kept}}
+        return original(self._replace(written=written), pod, namespaces)
+
+
+@mutant(
+    IGNORED_FIELD,
+    "placement-affinity-label-keys[affinity-match, anti-affinity-match]",
+    "placement-label-keys-of-others[match]",
+)
+def affinity_match_label_keys_ignored():
+    """A term selects pods whatever their values for its `matchLabelKeys`."""
+    unmerge("matchLabelKeys")
+
+
+@mutant(
+    IGNORED_FIELD,
+    "placement-affinity-label-keys[affinity-mismatch, anti-affinity-mismatch]",
+    "placement-label-keys-of-others[mismatch]",
+)
+def mismatch_label_keys_ignored():
+    """A term selects pods whatever their values for its `mismatchLabelKeys`."""
+    unmerge("mismatchLabelKeys")
+
+
+@mutant(OTHER, "placement-affinity-label-keys[own-label-absent]")
+def affinity_label_keys_applied_again():
+    """A term's `matchLabelKeys` is compared again, and a key that its pod lacks must be absent."""
+
+    @around(AffinityTerm, "matches")
+    def _(original, self, pod, namespaces):
+        keys = self.written.get("matchLabelKeys", ())
+        return original(self, pod, namespaces) and all(
+            pod.labels.get(key) == self.owner.labels.get(key) for key in keys
+        )
 
 
 @mutant(IGNORED_FIELD, "placement-spread-counts[terminating]")
