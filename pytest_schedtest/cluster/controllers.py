@@ -61,6 +61,8 @@ _WITHOUT_ALIAS = (
     "device-taint-eviction-controller",
     "kube-apiserver-serving-clustertrustbundle-publisher-controller",
     "podcertificaterequest-cleaner-controller",
+    "podgroup-protection-controller",
+    "resourcepoolstatusrequest-controller",
     "selinux-warning-controller",
     "service-cidr-controller",
     "storage-version-migrator-controller",
@@ -70,7 +72,7 @@ _WITHOUT_ALIAS = (
 )
 
 CONTROLLERS = frozenset({*_ALIASES, *_ALIASES.values(), *_WITHOUT_ALIAS})
-"""Every name that `--controllers` accepts on some release from 1.29 to 1.34."""
+"""Every name that `--controllers` accepts on some release from 1.29 to 1.37."""
 
 GARBAGE_COLLECTOR = _ALIASES["garbagecollector"]
 
