@@ -1,8 +1,7 @@
-# The shipped Deployments, judged with no proxy. Their image is the one that pods.yaml builds.
+# The shipped throttler's scheduler, as `kubectl apply -k fixtures` has installed it. No proxy sees its requests.
 apiVersion: sched.test/v1
 kind: Target
 name: installed
 schedulerName: schedtest-throttled
-install: [../../fixtures/crds, ../../fixtures/rbac, ../../fixtures/deploy]
 params: {throttlerName: kube-throttler}
-features: [throttling]
+features: [preemption, priority, throttling]
