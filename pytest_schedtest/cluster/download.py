@@ -22,7 +22,8 @@ RETRIES = 3
 
 _SERVER = "kubernetes-server"
 _ETCD = "etcd"
-_TESTED_ETCD = "3.4."
+_NEWEST_ETCD = (3, 7)
+"""The newest minor release of etcd that is known to accept the local cluster's flags."""
 _REQUEST_SECONDS = 1800
 _FINAL_RELEASE = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
 
@@ -33,7 +34,7 @@ async def read_catalogue(platform: str, cache: Path) -> dict[Version, tuple[Repo
     etcds = [record for record in records if record.name.normalized == _ETCD]
     if not etcds:
         return {}
-    etcd = ([record for record in etcds if str(record.version).startswith(_TESTED_ETCD)] or etcds)[-1]
+    etcd = ([record for record in etcds if _version(record)[:2] <= _NEWEST_ETCD] or etcds)[-1]
     return {_version(record): (etcd, record) for record in records if record.name.normalized == _SERVER}
 
 

@@ -66,6 +66,10 @@ class Exchange:
             return Reply.error(fault.status or DEFAULT_STATUS)
         if fault and fault.action == "hold":
             return await self._hold(fault, "held")
+        if not fault and self._is_recorded and self._history.faults.awaits_plain_list(self._call):
+            # An API server without streamed lists answers the same, and the client falls back to a list.
+            self._call.fault = "refused, since only a plain list can be rewritten"
+            return Reply.error(422, "sendInitialEvents is forbidden while a fault rewrites this list")
         return None
 
     async def _forward(self, upstream: Upstream, request: Request) -> Reply:

@@ -9,12 +9,12 @@ import aiohttp
 import orjson
 
 from pytest_schedtest.kube.client import whole_lines
-from pytest_schedtest.kube.objects import dig, parse_object, version_of
+from pytest_schedtest.kube.objects import parse_object, version_of
 from pytest_schedtest.proxy.recording.callers import Subscription
 from pytest_schedtest.proxy.transport.messages import Responder, api_error
 
 _EXPIRED = orjson.dumps({"type": "ERROR", "object": api_error(410, "too old resource version").body}) + b"\n"
-_END_OF_INITIAL_EVENTS = "k8s.io/initial-events-end"
+_END_OF_INITIAL_EVENTS = b"k8s.io/initial-events-end"
 
 
 @dataclass
@@ -40,21 +40,26 @@ class WatchRelay:
 
     async def _copy(self, source: aiohttp.StreamReader) -> None:
         subscription = self.subscription
-        is_listing, is_ordered = subscription.call.streamed, subscription.is_resumed
+        is_ordered = subscription.is_resumed
         with suppress(aiohttp.ClientError, OSError):  # Either side may disconnect.
             async for lines in whole_lines(source):
                 # If the events are in order, only the last one of a piece is needed for the position.
                 for piece in [lines] if is_ordered else lines.splitlines(keepends=True):
-                    if not is_listing:
+                    if not subscription.is_listing:  # A pause withholds no list, streamed or not.
                         await self.wait_until_unpaused()
                     if subscription.ended_by:
                         return
                     if visible := self.filter_events(piece):
                         await self.responder.write(visible)
-                    event = parse_object(piece[piece.rfind(b"\n", 0, -1) + 1 :])
-                    obj = event.get("object") or {}
-                    subscription.position = max(subscription.position, version_of(obj))
-                    is_bookmark = event.get("type") == "BOOKMARK"
-                    if is_bookmark and dig(obj, "metadata", "annotations", _END_OF_INITIAL_EVENTS):
-                        is_listing, is_ordered = False, True
-                    self.on_sent()
+                    if not is_ordered and _ends_list(piece):
+                        subscription.is_listing, is_ordered = False, True
+                    if not subscription.is_listing:
+                        event = parse_object(piece[piece.rfind(b"\n", 0, -1) + 1 :])
+                        version = version_of(event.get("object") or {})
+                        subscription.position = max(subscription.position, version)
+                        self.on_sent()
+
+
+def _ends_list(line: bytes) -> bool:
+    """Returns whether the event is the bookmark that follows the objects of a streamed list."""
+    return _END_OF_INITIAL_EVENTS in line and parse_object(line).get("type") == "BOOKMARK"

@@ -84,7 +84,7 @@ class Channel(ThreadingHTTPServer):
 @pytest.fixture(autouse=True)
 def channel(tmp_path, monkeypatch):
     with Channel(tmp_path / "channel") as server:
-        for version in ("3.3.9", "3.4.9", "3.4.16", "3.6.0"):
+        for version in ("3.3.9", "3.4.9", "3.4.16", "3.7.2", "3.7.10", "3.7.11rc0", "3.8.0"):
             server.add("etcd", version, ["etcd", "etcdctl"])
         for version in ("1.18.0", "1.32.2", "1.32.10", "1.33.0rc1", DEFAULT_RELEASE):
             server.add("kubernetes-server", version, PROGRAMS[1:])
@@ -112,11 +112,11 @@ def cached(tmp_path):
     [(None, DEFAULT_RELEASE), ("1.32", "1.32.10"), ("1.32.2", "1.32.2"), ("v1.32.2", "1.32.2")],
 )
 def test_release_is_chosen(channel, capsys, asked, given):
-    """The newest patch and build that fit, with the newest etcd of the tested line."""
+    """The newest patch and build that fit, with the newest etcd whose flags are known."""
     channel.add("kubernetes-server", given, PROGRAMS[1:], build=10)
     folder = find_binaries(asked, None)
     assert f"build 10\necho Kubernetes v{given}\n" in (folder / "kube-apiserver").read_text()
-    assert "v3.4.16" in (folder / "etcd").read_text()
+    assert "v3.7.10" in (folder / "etcd").read_text()
     assert {path.name for path in folder.iterdir() if os.access(path, os.X_OK)} == set(PROGRAMS)
     output = capsys.readouterr()
     assert (output.out, "\x1b" in output.err) == ("", False)

@@ -1,5 +1,7 @@
 """Run by test_existing.py, against its busy cluster. `api_client` is isolated like a component."""
 
+import json
+
 import pytest
 from kubernetes import client, watch
 from kubernetes.client import ApiException
@@ -17,6 +19,26 @@ def test_sees_only_the_scenario(schedtest):
     assert {event["object"].metadata.name for event in events} == {"p"}
     with pytest.raises(ApiException, match="404"):
         core.read_node("real")
+
+
+def test_streams_only_the_scenario(schedtest):
+    """The list's closing bookmark still arrives. An API server that can't stream lists refuses them."""
+    schedtest.create(node="n1")
+    try:
+        reply = client.CoreV1Api(schedtest.api_client).list_node(
+            watch=True,
+            send_initial_events=True,
+            resource_version_match="NotOlderThan",
+            allow_watch_bookmarks=True,
+            timeout_seconds=1,
+            _preload_content=False,
+        )
+    except ApiException as error:
+        seen = error.status
+    else:
+        events = [json.loads(line) for line in reply.data.splitlines()]
+        seen = [(event["type"], event["object"]["metadata"].get("name", "")) for event in events[:2]]
+    assert seen in (422, [("ADDED", "n1"), ("BOOKMARK", "")])
 
 
 def test_changes_nothing_else(schedtest):

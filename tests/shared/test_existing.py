@@ -122,6 +122,7 @@ def test_isolation(judge, options):
     report = judge(*options, "--schedtest-target=kube-scheduler", "test_inner.py", files=files)
     assert outcomes(report) == {
         "test_sees_only_the_scenario": "passed",
+        "test_streams_only_the_scenario": "passed",
         "test_changes_nothing_else": "passed",
         "test_own_nodes_are_as_written": "passed",
         "test_stale_only_by_a_controller": "passed",

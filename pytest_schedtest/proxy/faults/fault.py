@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.proxy.faults.patterns import Pattern, is_resource
@@ -80,6 +80,13 @@ class Faults(list[Fault]):
                 fault.fire()
                 return fault
         return None
+
+    def awaits_plain_list(self, call: Call) -> bool:
+        """Returns whether the call is a streamed list that a fault would rewrite if it were a plain one."""
+        return call.streamed and any(
+            fault.action == "rewrite" and fault.armed and fault.pattern.matches(replace(call, verb="list"))
+            for fault in self
+        )
 
     def pausing(self, call: Call) -> list[Fault]:
         return [f for f in self if f.action == "pause" and f.armed and f.aims_at_watch(call)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pytest_schedtest.kube.objects import Key, Obj, dig, labels_of
 from pytest_schedtest.kube.selectors import meets, meets_fields, parse_selector
 from pytest_schedtest.proxy.transport.calls import Call
+from pytest_schedtest.proxy.transport.parsing import is_switched_on
 
 
 class Subscription:
@@ -22,6 +23,8 @@ class Subscription:
         since = query.get("resourceVersion", "")
         self.is_resumed = call.verb == "watch" and since not in ("", "0") and not call.streamed
         """True for a watch that starts at a resource version. Others start with all objects, unordered."""
+        self.is_listing = call.streamed and is_switched_on(query, "allowWatchBookmarks")
+        """True until the bookmark that ends a streamed list has been sent. The caller acts only after it."""
         self.position = int(since) if self.is_resumed and since.isdecimal() else 0
         """The caller has been sent every change up to this resource version."""
         self.ended_by = ""

@@ -1,5 +1,6 @@
 """Works out the verb, the resource and the object of a request, as the API server's authorizer does."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -11,7 +12,10 @@ from pytest_schedtest.proxy.transport.messages import Request
 _VERB_OF_METHOD = {"HEAD": "get", "POST": "create", "PUT": "update"}
 """The API verb of each HTTP method. For any other method, the verb is the method in lower case."""
 _COLLECTION_VERBS = {"get": "list", "delete": "deletecollection"}
-_FALSE = ("false", "0")
+
+
+def is_switched_on(query: Mapping[str, str], name: str) -> bool:
+    return query.get(name, "false").lower() not in ("false", "0")
 
 
 def parse_call(by: str, request: Request) -> Call:
@@ -25,7 +29,7 @@ def parse_call(by: str, request: Request) -> Call:
         call.group, parts = parts[1], parts[3:]
     else:
         return call
-    watch = query.get("watch", "false").lower() not in _FALSE
+    watch = is_switched_on(query, "watch")
     if old_style_watch := parts[:1] == ["watch"]:
         parts = parts[1:]
     if len(parts) > 2 and parts[0] == "namespaces" and parts[2] not in ("status", "finalize"):
@@ -35,7 +39,7 @@ def parse_call(by: str, request: Request) -> Call:
         call.verb = _COLLECTION_VERBS.get(call.verb, call.verb)
     if old_style_watch or (watch and call.verb == "list"):
         call.verb = "watch"
-        call.streamed = query.get("sendInitialEvents", "false").lower() not in _FALSE
+        call.streamed = is_switched_on(query, "sendInitialEvents")
     if call.resource_id == ("", "bindings"):
         call.resource, call.subresource = "pods", "binding"
     with suppress(ValueError):  # The API server will refuse an invalid body too.
