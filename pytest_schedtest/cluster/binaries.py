@@ -13,6 +13,8 @@ from pytest_schedtest.kube.versions import Version, format_version, is_release, 
 
 DEFAULT_RELEASE = "1.34.3"
 OLDEST_RELEASE = (1, 29)
+NEWEST_RELEASE = (1, 37)
+"""The newest minor release that the flags, scenarios and known issues were written for."""
 TESTED_PLATFORM = "linux-64"
 
 _BIN_DIR_REMEDY = "name a folder that holds etcd and kube-apiserver with --schedtest-bin-dir=DIR"
@@ -122,7 +124,7 @@ def _parse(release: str) -> Version:
     try:
         return parse_version(release.strip())
     except ValueError as error:
-        tested = f"{format_version(OLDEST_RELEASE)} to {DEFAULT_RELEASE}"
+        tested = f"{format_version(OLDEST_RELEASE)} to {format_version(NEWEST_RELEASE)}"
         raise InputError(f"{error}; releases from {tested} can be used") from None
 
 

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_schedtest.cluster.base import DownloadError
-from pytest_schedtest.cluster.binaries import OLDEST_RELEASE, find_binaries, find_matching, release_of
+from pytest_schedtest.cluster.binaries import (
+    NEWEST_RELEASE,
+    OLDEST_RELEASE,
+    find_binaries,
+    find_matching,
+    release_of,
+)
 from pytest_schedtest.cluster.cache import PROGRAMS, is_program
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.process_state import environment
@@ -38,7 +44,7 @@ def choose_binaries(release: str | None, bin_dir: Path | None, assets: Path | No
     Never writes to `assets`. May download, so call outside an event loop. Raises InputError or DownloadError.
     """
     if bin_dir or not assets:
-        return Binaries(find_binaries(release, bin_dir))
+        return Binaries(find_binaries(release, bin_dir), _note_if_newer(release))
     try:
         version = usable_release(assets, release)
     except InputError as error:
@@ -59,6 +65,12 @@ def usable_release(assets: Path, release: str | None) -> Version:
             f"{assets} holds {format_version(version)}, which is older than {format_version(OLDEST_RELEASE)}"
         )
     return version
+
+
+def _note_if_newer(release: str | None) -> str:
+    if not release or parse_version(release.strip())[:2] <= NEWEST_RELEASE:
+        return ""
+    return f"Kubernetes {release} is tried, although the newest known is {format_version(NEWEST_RELEASE)}"
 
 
 def _complete(assets: Path, version: Version) -> Binaries:

@@ -339,6 +339,14 @@ def test_folders_that_need_no_download(channel, tmp_path):
     assert channel.downloads == 0
 
 
+def test_a_newer_release_is_tried(channel):
+    for version in ("1.37.9", "1.38.0"):
+        channel.add("kubernetes-server", version, PROGRAMS[1:])
+    assert choose_binaries("1.37.9", None, None).note == ""
+    folder, note = choose_binaries("1.38", None, None)
+    assert (folder.name, note) == ("1.38.0", "Kubernetes 1.38 is tried, although the newest known is 1.37")
+
+
 def test_fetch_follows_envtest(tmp_path, monkeypatch):
     """An empty variable counts as unset."""
     monkeypatch.setenv("KUBEBUILDER_ASSETS", str(envtest_folder(tmp_path, "1.32.0")))
