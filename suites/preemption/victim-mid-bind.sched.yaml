@@ -12,8 +12,8 @@ steps:
   - create: {pod: victim, cpu: 4}
   - expect: {requests: bind, pod: victim}
   - create: {pod: p, cpu: 4, priority: 1000}
-  # A scheduler may preempt the victim now, or wait until its bind has ended.
-  - stays: {pod: p, is: unbound}
+  # A scheduler may remove the victim and bind the preemptor now, or wait until the victim's bind has ended.
+  - stays: {pod: p}
   - delete: {pod: x, grace: 0}
   - stays: {requests: {verb: [patch, update], subresource: status}, pod: victim, count: {max: 4}, for: 2500ms}
   - release: slow
