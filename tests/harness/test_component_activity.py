@@ -26,6 +26,8 @@ def test_starting_informers_is_no_work(verbs, changed, has_worked):
     log.history.calls += [Call("helper", verb, "", resource="configmaps") for verb in verbs]
     log.on_change(Change(("", changed), None, {"metadata": {"name": "a", "uid": "1"}}, 1))
     caller = Caller("helper", watches={Subscription(log.history.calls[1], {})})
-    helper = SimpleNamespace(name="helper", running=True, caller=caller)
+    helper = SimpleNamespace(
+        name="helper", running=True, caller=caller, spec=SimpleNamespace(serves_webhooks=False)
+    )
     assert was_given_work(helper, log, counts_informers=False) is has_worked
     assert was_given_work(helper, log)
