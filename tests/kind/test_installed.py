@@ -88,7 +88,7 @@ def test_a_gated_pod_runs_once_it_is_ungated(kubectl, pod_spec):
     kubectl("patch", "pod/gated", "--type=merge", '--patch={"spec": {"schedulingGates": null}}')
     kubectl.wait("condition=Ready", "pod/gated")
     events = kubectl.get("events", "--field-selector=involvedObject.name=gated,reason=Scheduled")["items"]
-    assert [event["reportingComponent"] for event in events] == ["schedtest"]
+    assert [event["source"]["component"] for event in events] == ["schedtest"]
 
 
 def test_a_throttle_holds_a_pod_back(kubectl, pod_spec):
@@ -148,10 +148,9 @@ def test_the_descheduler_moves_a_pod(kubectl, pod_spec):
     kubectl.wait("delete", f"pod/{before['metadata']['name']}")
     kubectl.wait("condition=Ready", "pods", "--selector=app=moved")
     assert [pod["spec"]["nodeName"] for pod in kubectl.get("pods", "--selector=app=moved")["items"]] == [new]
-    events = kubectl.get("events", f"--field-selector=involvedObject.name={before['metadata']['name']}")[
-        "items"
-    ]
-    assert any("descheduler" in event["reportingComponent"] for event in events)
+    about_it = f"--field-selector=involvedObject.name={before['metadata']['name']}"
+    events = kubectl.get("events", about_it)["items"]
+    assert "Descheduled" in [event["reason"] for event in events]
 
 
 def test_the_installed_scheduler_is_judged(kubectl, judge, ids_of):
