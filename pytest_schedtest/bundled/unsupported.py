@@ -56,7 +56,7 @@ _TOLERATION = _object(
     effect=_one_of("NoSchedule", "PreferNoSchedule", "NoExecute"),
     operator=_one_of("Equal", "Exists", "Gt", "Lt"),
 )
-# `claims` is left out, because dynamic resource allocation is not implemented.
+# `claims` is left out, like `resourceClaims` below, because only the scheduler understands devices.
 _RESOURCES = _object("limits requests")
 _CONTAINER = _object(
     """

@@ -84,16 +84,10 @@ def test_a_wait_at_permit_times_out(live, pods):
 
 
 @pytest.mark.usefixtures("port")
-@pytest.mark.parametrize(
-    ("name", "spec", "field"),
-    [
-        ("device", {"resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}]}, "spec.resourceClaims"),
-        ("disk", {"volumes": [{"name": "v", "gcePersistentDisk": {"pdName": "d"}}]}, "gcePersistentDisk"),
-    ],
-)
-def test_a_field_that_it_cannot_honour(live, pods, name, spec, field):
+def test_a_field_that_it_cannot_honour(live, pods):
     """The pod is refused, and the message names the field."""
-    assert re.search(f"does not support .*{field}", answer(live, pods, pod(name, "spreading", **spec)))
+    with_disk = pod("disk", "spreading", volumes=[{"name": "v", "gcePersistentDisk": {"pdName": "d"}}])
+    assert re.search("does not support .*gcePersistentDisk", answer(live, pods, with_disk))
 
 
 def test_it_reports_what_it_does(live, pods, port):

@@ -1,8 +1,9 @@
 """A plugin's access to the scheduler."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.bundled.scheduler.cache import Cache
@@ -18,6 +19,7 @@ from pytest_schedtest.kube.informer import Handler
 from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import Resource
 
+T = TypeVar("T")
 RunFilters = Callable[[Pod, State, Node], Refusal | None]
 
 
@@ -33,6 +35,8 @@ class SharedServices:
     cache: Cache
     waiting: WaitingPods
     wake: Callable[[str], None]
+    announce: Callable[[Resource, Any, Any], None]
+    shared: dict[object, Any] = field(default_factory=dict)
 
 
 class Handle:
@@ -53,6 +57,16 @@ class Handle:
     ) -> dict[Key, Obj]:
         """Watches a resource, and returns a live dict by namespace and name. Call it in `__init__`."""
         return self._services.informers.watch(resource, handler, params=params)
+
+    def shared(self, make: Callable[["Handle"], T]) -> T:
+        """Returns one result of `make`, such as a cache, for all profiles. Call it in `__init__`."""
+        if make not in self._services.shared:
+            self._services.shared[make] = make(self)
+        return cast("T", self._services.shared[make])
+
+    def announce(self, resource: Resource, old: Any, new: Any) -> None:
+        """Passes a change that no watch shows to the queueing hints for a resource."""
+        self._services.announce(resource, old, new)
 
     async def wait_synced(self) -> None:
         """Waits until every informer has delivered its first list."""
@@ -84,9 +98,9 @@ class Handle:
         """Runs the filters on one node. A PostFilter plugin uses it to try out a preemption."""
         return self._run_filters(pod, state, node)
 
-    def spawn(self, work: Coroutine[Any, Any, None], name: str) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None], name: str) -> asyncio.Task[None]:
         """Runs a coroutine in the background. It is cancelled when the scheduler stops."""
-        self._services.tasks.spawn(work, name)
+        return self._services.tasks.spawn(work, name)
 
     def record(
         self, about: Obj, reason: str, message: str, *, warning: bool = False, action: str = ""

@@ -5,7 +5,10 @@ import logging
 
 from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.kube.client import Client, Params
+from pytest_schedtest.kube.devices import DEVICE_GROUP, RESOURCE_CLAIMS
+from pytest_schedtest.kube.errors import KubeError, NotFoundError
 from pytest_schedtest.kube.informer import Handler, Informer
+from pytest_schedtest.kube.limits import back_off, pauses
 from pytest_schedtest.kube.notifier import ChangeNotifier
 from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import Resource
@@ -50,7 +53,21 @@ class SharedInformers:
     async def start(self, tasks: BackgroundTasks) -> None:
         """Starts the informers and waits for their first lists. No pod may be scheduled before that."""
         informers = [informer for informer, _ in self._informers.values()]
+        if any(one.resource.group == DEVICE_GROUP for one in informers) and not await self._serves_devices():
+            informers = [one for one in informers if one.resource.group != DEVICE_GROUP]
         for informer in informers:
             tasks.spawn(informer.run(), f"watch {informer.resource.plural}")
         await asyncio.gather(*(informer.synced.wait() for informer in informers))
         self.synced.set()
+
+    async def _serves_devices(self) -> bool:
+        """Asks discovery. Before 1.34 a list would get a 403 under most roles, and never a 404."""
+        waits = pauses()
+        while True:
+            try:
+                return bool(await self._client.call("GET", f"/apis/{RESOURCE_CLAIMS.api_version}"))
+            except NotFoundError:
+                return False
+            except KubeError as error:
+                _log.warning("can't tell whether the cluster serves devices: %s", error)
+                await back_off(next(waits))

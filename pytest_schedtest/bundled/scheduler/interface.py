@@ -11,6 +11,8 @@ from pytest_schedtest.kube.resources import NODES, Resource
 MAX_SCORE = 100
 OWN_POD = Resource("", "v1", "own-pod", "Pod", namespaced=True)
 """A pseudo-resource for a `Wake` on the refused pod itself. Spec and label changes always requeue it."""
+FREED_DEVICES = Resource("", "v1", "freed-devices", "ResourceClaim", namespaced=True)
+"""A pseudo-resource for a `Wake` on a claim that has given up devices, even ones that were only planned."""
 
 State = dict[str, Any]
 """The data of one attempt, like kube-scheduler's CycleState. A plugin stores its data under its name."""

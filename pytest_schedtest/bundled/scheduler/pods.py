@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeGuard
 
 from pytest_schedtest.bundled.unsupported import unsupported_fields
+from pytest_schedtest.kube.devices import claim_names
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, key_of, labels_of, uid_of
 from pytest_schedtest.kube.pods import Amounts, is_sidecar, node_of, requests_of
 
@@ -12,6 +13,12 @@ ANY_ADDRESS = "0.0.0.0"  # noqa: S104 - nothing listens on it here
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+_DEVICE_FIELDS = (
+    "spec.resourceClaims",
+    "spec.containers[].resources.claims",
+    "spec.initContainers[].resources.claims",
+)
+"""The fields that the scheduler understands, and the descheduler does not."""
 _ASSUMED_REQUESTS = {"cpu": 100, "memory": 200 * 1024 * 1024 * 1000}
 
 
@@ -82,9 +89,14 @@ class Pod:
         return tuple(dict.fromkeys(filter(None, names)))
 
     @cached_property
+    def resource_claims(self) -> tuple[str | None, ...]:
+        """The names of the pod's ResourceClaims, with None for any that is still to be generated."""
+        return tuple(dict.fromkeys(claim_names(self.obj)))
+
+    @cached_property
     def unsupported(self) -> list[str]:
         """The fields that may affect the pod's placement and that this scheduler does not understand."""
-        return unsupported_fields(self.obj)
+        return [path for path in unsupported_fields(self.obj) if path not in _DEVICE_FIELDS]
 
     @property
     def tolerations(self) -> list[Obj]:

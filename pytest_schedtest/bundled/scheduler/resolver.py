@@ -15,9 +15,7 @@ POINTS = tuple(point for point in Plugins.model_fields if point != "multi_point"
 _PRE_POINTS = {"filter": "pre_filter", "score": "pre_score"}
 _ALWAYS_ON = "SupportedFields"
 # These kube-scheduler plugins are not implemented here, so a profile may only disable them.
-_ABSENT = frozenset(
-    {"ImageLocality", "DynamicResources", "EBSLimits", "GCEPDLimits", "AzureDiskLimits", "CinderLimits"}
-)
+_ABSENT = frozenset({"ImageLocality", "EBSLimits", "GCEPDLimits", "AzureDiskLimits", "CinderLimits"})
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.config import SchedulerConfig
 from pytest_schedtest.bundled.scheduler.handle import SharedServices
 from pytest_schedtest.bundled.scheduler.informers import UNFINISHED, SharedInformers
-from pytest_schedtest.bundled.scheduler.interface import OWN_POD
+from pytest_schedtest.bundled.scheduler.interface import FREED_DEVICES, OWN_POD
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
@@ -60,12 +60,20 @@ class Scheduler:
         pods = self.informers.watch(PODS, self._on_pod, params=UNFINISHED)
         self.status_writer = StatusWriter(client, self.tasks, pods)
         self._services = SharedServices(
-            client, events, metrics, self.tasks, self.informers, self.cache, WaitingPods(), self.queue.wake
+            client,
+            events,
+            metrics,
+            self.tasks,
+            self.informers,
+            self.cache,
+            WaitingPods(),
+            self.queue.wake,
+            self._on_change,
         )
         self.profiles = {profile.name: Profile(profile, self._services) for profile in profiles}
         self.waker = Waker(self.queue, self.cache, self.profiles)
         wake_resources = {resource for profile in self.profiles.values() for resource in profile.wakes}
-        for resource in wake_resources - {NODES, PODS, OWN_POD}:
+        for resource in wake_resources - {NODES, PODS, OWN_POD, FREED_DEVICES}:
             self.informers.watch(resource, partial(self._on_change, resource))
 
     async def run(self) -> None:

@@ -9,6 +9,7 @@ from pytest_schedtest.bundled.scheduler.plugins.balanced import BalancedAllocati
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.cordon import NodeUnschedulable
 from pytest_schedtest.bundled.scheduler.plugins.declared_features import NodeDeclaredFeatures
+from pytest_schedtest.bundled.scheduler.plugins.dynamic_resources import DynamicResources
 from pytest_schedtest.bundled.scheduler.plugins.fit import NodeResourcesFit
 from pytest_schedtest.bundled.scheduler.plugins.gates import SchedulingGates
 from pytest_schedtest.bundled.scheduler.plugins.host_ports import NodePorts
@@ -46,6 +47,7 @@ DEFAULTS: tuple[type[Plugin], ...] = (
     PodTopologySpread,
     InterPodAffinity,
     NodeDeclaredFeatures,
+    DynamicResources,
     DefaultPreemption,
     BalancedAllocation,
     DefaultBinder,

@@ -1,0 +1,1 @@
+"""The parts of the plugin DynamicResources, which allocates devices to ResourceClaims."""
