@@ -20,10 +20,12 @@ from pytest_schedtest.cluster.binaries import find_binaries
 from pytest_schedtest.cluster.kubeconfig import write_kubeconfig
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.harness.environment.concurrency import run_concurrently
+from pytest_schedtest.harness.model.device_shorthands import DRIVER, ClaimForm, DeviceClassForm, SliceForm
 from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.devices import DEVICE_CLASSES, RESOURCE_CLAIMS, RESOURCE_SLICES
 from pytest_schedtest.kube.informer import Informer
 from pytest_schedtest.kube.notifier import ChangeNotifier
-from pytest_schedtest.kube.objects import Obj
+from pytest_schedtest.kube.objects import Obj, key_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import EVENTS, NAMESPACES, NODES, PODS
 from pytest_schedtest.process.child import Child, clean_environment
@@ -61,6 +63,7 @@ class Bench:
         self._notifier = ChangeNotifier()
         self._pods = Informer(self.client, PODS, lambda *_: self._notifier.notify())
         self._nodes = 0
+        self._has_devices = False
         self._numbers = itertools.count()
 
     async def grow(self, nodes: int) -> None:
@@ -76,6 +79,17 @@ class Bench:
         )
         self._nodes = nodes
 
+    async def equip(self, devices: int) -> None:
+        """Publishes devices on every node. From then on, each pod has a claim for one."""
+        await self.client.create(
+            DEVICE_CLASSES, DeviceClassForm.model_validate({"deviceClass": DRIVER}).manifest()
+        )
+        forms = ({"slice": f"n{n}", "nodeName": f"n{n}", "devices": devices} for n in range(self._nodes))
+        await run_concurrently(
+            self.client.create(RESOURCE_SLICES, SliceForm.model_validate(form).manifest()) for form in forms
+        )
+        self._has_devices = True
+
     async def create(self, pods: int, **spec: object) -> str:
         """Creates pending pods of a few sizes in a new namespace, and returns the namespace."""
         namespace = f"run-{next(self._numbers)}"
@@ -87,21 +101,33 @@ class Bench:
                 "image": "pause",
                 "resources": {"requests": REQUESTS[number % len(REQUESTS)]},
             }
+            claims = [{"name": "device", "resourceClaimName": f"p{number}"}] * self._has_devices
             return {
                 "metadata": {
                     "namespace": namespace,
                     "name": f"p{number}",
                     "labels": {"team": f"t{number % TEAMS}"},
                 },
-                "spec": {"containers": [container], **spec},
+                "spec": {"containers": [container], "resourceClaims": claims, **spec},
             }
 
+        def claim(number: int) -> Obj:
+            form = {"claim": f"p{number}", "merge": {"metadata": {"namespace": namespace}}}
+            return ClaimForm.model_validate(form).manifest()
+
+        await run_concurrently(
+            self.client.create(RESOURCE_CLAIMS, claim(n)) for n in range(pods * self._has_devices)
+        )
         await run_concurrently(self.client.create(PODS, pod(number)) for number in range(pods))
         return namespace
 
     async def clear(self, namespace: str) -> None:
-        for resource in (PODS, EVENTS):
+        for resource in (PODS, EVENTS, RESOURCE_CLAIMS):
             objects, _ = await self.client.read_all(resource, namespace)
+            protected = (key_of(obj) for obj in objects if obj["metadata"].get("finalizers"))
+            await run_concurrently(
+                self.client.patch(resource, key, {"metadata": {"finalizers": None}}) for key in protected
+            )
             await run_concurrently(
                 self.client.delete(resource, (namespace, o["metadata"]["name"]), grace=0) for o in objects
             )

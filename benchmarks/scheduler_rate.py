@@ -1,6 +1,6 @@
 """The bundled scheduler's pods per second, as a ratio to kube-scheduler's on the same control plane.
 
-Run it on a quiet machine: `python benchmarks/scheduler_rate.py [small] [gated] [large]`.
+Run it on a quiet machine: `python benchmarks/scheduler_rate.py [small] [gated] [large] [devices]`.
 The exit status is 1 if a target is missed.
 """
 
@@ -51,7 +51,17 @@ async def large(bench: Bench, _: int) -> bool:
     return print_result("MB", memory, "under 600", met=memory < 600) and fast
 
 
-PARTS = {"small": small, "gated": gated, "large": large}
+async def devices(_: Bench, rounds: int) -> bool:
+    """It takes a control plane of its own, since it needs exactly 500 nodes."""
+    print("8 devices on each node, and one claim for each pod")
+    async with open_bench() as bench:
+        await bench.grow(500)
+        await bench.equip(8)
+        ratio, _memory = await compare_with_kube_scheduler(bench, 500, 4000, rounds)
+    return print_result("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
+
+
+PARTS = {"small": small, "gated": gated, "large": large, "devices": devices}
 
 
 async def run(parts: list[str], rounds: int) -> bool:
@@ -62,7 +72,7 @@ async def run(parts: list[str], rounds: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=3, help="of the small and gated parts (default: 3)")
+    parser.add_argument("--rounds", type=int, default=3, help="of every part but large (default: 3)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}")

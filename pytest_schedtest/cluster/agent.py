@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
+from pytest_schedtest.cluster.resizing import Stage, is_resizing, next_status
 from pytest_schedtest.kube.client import STRATEGIC, Client
 from pytest_schedtest.kube.errors import ConflictError, KubeError, NotFoundError
 from pytest_schedtest.kube.notifier import ChangeNotifier
@@ -17,7 +18,7 @@ from pytest_schedtest.kube.objects import (
     timestamp,
     uid_of,
 )
-from pytest_schedtest.kube.pods import container_statuses, is_sidecar, node_of
+from pytest_schedtest.kube.pods import container_statuses, is_finished, is_sidecar, node_of
 from pytest_schedtest.kube.resources import PODS
 from pytest_schedtest.kube.tasks import cancel_and_wait
 
@@ -28,10 +29,9 @@ _log = logging.getLogger(__name__)
 
 
 class NodeAgent:
-    """Stands in for the kubelet: makes bound pods Running and Ready, and removes terminating pods.
+    """Stands in for the kubelet: starts bound pods, carries out resizes, and removes terminating pods.
 
-    The agent reports a pod's resources once, at its start, and does not carry out a resize. Starting a pod is
-    an event that may wake a scheduler, so starts can be postponed.
+    Starting a pod is an event that may wake a scheduler, so starts can be postponed.
     """
 
     def __init__(
@@ -45,6 +45,8 @@ class NodeAgent:
         self._notifier = notifier
         self._starting = True
         self._postponed: set[Key] = set()
+        self._resizing: dict[Key, Stage] = {}
+        """How far to take the resize of each pod that has one under way, oldest first."""
         self._tasks: dict[Key, asyncio.Task[None]] = {}
         self._slots = asyncio.Semaphore(_PARALLEL)
 
@@ -59,13 +61,26 @@ class NodeAgent:
         self._starting = True
         self.review()
 
+    def resize(self, key: Key, until: Stage) -> None:
+        """Brings a running pod's status in line with the sizes in its spec, as far as `until`."""
+        self._resizing[key] = until
+        self._continue_resizes()
+
     def review(self) -> None:
-        """Retries the pods whose start or removal was postponed. Call this when a node has changed."""
+        """Retries what was postponed or deferred. Call this when a node has changed."""
         for key in list(self._postponed):
             self.notice(key)
+        self._continue_resizes()
+
+    def on_pod(self, old: Obj | None, new: Obj | None) -> None:
+        key = key_of(new or old or {})
+        if new is None:
+            self._resizing.pop(key, None)
+        self.notice(key)
+        self._continue_resizes()
 
     def notice(self, key: Key) -> None:
-        """Starts a bound Pending pod, or removes a terminating pod. Call this when a pod has changed."""
+        """Starts a bound Pending pod, or removes a terminating pod."""
         self._postponed.discard(key)
         pod = self._pods.get(key)
         if pod is None or key in self._tasks or not node_of(pod) or is_off(pod) or self.is_run_elsewhere(pod):
@@ -83,11 +98,39 @@ class NodeAgent:
     async def stop(self) -> None:
         await cancel_and_wait(self._tasks.values())
 
-    async def _reconcile(self, pod: Obj) -> None:
+    def _continue_resizes(self) -> None:
+        """Takes one resize a stage further. They go one at a time, since they compete for a node's room."""
+        if any(key in self._tasks for key in self._resizing):
+            return
+        for key, until in list(self._resizing.items()):
+            pod = self._pods.get(key)
+            if pod is None or dig(pod, "status", "phase") != "Running" or not is_resizing(pod):
+                del self._resizing[key]
+                continue
+            node = self._nodes.get(("", node_of(pod)))
+            if (
+                node is None
+                or is_off(node)
+                or is_off(pod)
+                or is_terminating(pod)
+                or self.is_run_elsewhere(pod)
+            ):
+                continue
+            on_node = (one for one in self._pods.values() if node_of(one) == node_of(pod))
+            neighbours = (one for one in on_node if one is not pod and not is_finished(one))
+            if status := next_status(pod, node, neighbours, until=until):
+                self._tasks[key] = asyncio.create_task(self._reconcile(pod, status), name=f"agent {key[1]}")
+                return
+
+    async def _reconcile(self, pod: Obj, resized: Obj | None = None) -> None:
         key, removed = key_of(pod), False
         try:
             async with self._slots:
-                if is_terminating(pod):
+                if resized:
+                    version = {"resourceVersion": pod["metadata"]["resourceVersion"]}
+                    patch = {"metadata": version, "status": resized}
+                    await self._client.patch(PODS, key, patch, subresource="status")
+                elif is_terminating(pod):
                     left = await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
                     removed = not dig(left, "metadata", "finalizers")
                 else:
@@ -106,6 +149,7 @@ class NodeAgent:
         finally:
             del self._tasks[key]
         self.notice(key)
+        self._continue_resizes()
         self._notifier.notify()
 
     async def _start(self, pod: Obj) -> None:

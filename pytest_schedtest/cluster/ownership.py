@@ -91,7 +91,8 @@ class OwnershipPolicy:
         kind = obj.get("kind")
         if self.strict and await self._affects_whole_cluster(obj):
             return f"this {kind} would affect the whole cluster"
-        node = dig(obj, "target", "name") if kind == "Binding" else dig(pod_spec_of(obj, kind), "nodeName")
+        spec = obj.get("spec") if kind == "ResourceSlice" else pod_spec_of(obj, kind)
+        node = dig(obj, "target", "name") if kind == "Binding" else dig(spec, "nodeName")
         found = await self.read(resources.NODES.path(name=node)) if node and isinstance(node, str) else None
         return f"the node {node} is the cluster's own" if found and not self.owns(found) else ""
 
@@ -115,6 +116,8 @@ class OwnershipPolicy:
         return (
             group in _CLUSTER_WIDE_GROUPS
             or obj.get("globalDefault") is True
+            or obj.get("kind") == "DeviceTaintRule"
+            or (obj.get("kind") == "ResourceSlice" and not dig(obj, "spec", "nodeName"))
             or annotations_of(obj).get("storageclass.kubernetes.io/is-default-class") == "true"
             or any(label.startswith("rbac.authorization.k8s.io/aggregate-to-") for label in labels_of(obj))
         )

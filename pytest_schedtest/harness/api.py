@@ -61,6 +61,10 @@ class Schedtest:
         """Patches objects. Returns the object, or a list of them."""
         return self._step("patch", what, keys)
 
+    def resize(self, what: Any = None, /, **keys: Any) -> Any:
+        """Changes a pod's requests in place. Returns the pod."""
+        return self._step("resize", what, keys)
+
     def delete(self, what: Any = None, /, **keys: Any) -> None:
         self._step("delete", what, keys)
 

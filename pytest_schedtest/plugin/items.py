@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_schedtest.cluster.api_settings import ApiSettings
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.shipped import SUITES, suite_names
@@ -38,8 +37,10 @@ class ScenarioTest:
     """The test's id in a report. It has a prefix if another test of the suite has the same id."""
 
     @property
-    def api_settings(self) -> ApiSettings:
-        return (self.source.header if isinstance(self.source, Case) else self.source).api_settings
+    def cluster_needs(self) -> tuple[str, bool]:
+        """Tests that differ in this may need different clusters. Before 1.34, devices take feature gates."""
+        header = self.source.header if isinstance(self.source, Case) else self.source
+        return str(header.api_settings), "devices" in header.requires
 
     @property
     def header(self) -> ScenarioHeader:

@@ -257,9 +257,9 @@ class ScenarioPlugin:
             item.stash[_PROGRESS] = _Progress(replace(test, full_id=full_id))
         names = list(self._settings.targets)
 
-        def group(item: pytest.Item) -> tuple[int, str]:
+        def group(item: pytest.Item) -> tuple[int, object]:
             test = item.stash[_PROGRESS].test
-            return names.index(test.target), str(test.api_settings)
+            return names.index(test.target), test.cluster_needs
 
         ordered = sorted((items[index] for index in ours), key=group)
         for index, item in zip(ours, ordered, strict=True):

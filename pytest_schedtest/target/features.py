@@ -9,6 +9,14 @@ from pytest_schedtest.files.validation import one_of
 
 FEATURES = {
     "custom-resources": "can keep a pod waiting for a custom resource; the target defines how",
+    "device-admin-access": "device requests with adminAccess",
+    "device-binding-conditions": "waits for a device's bindingConditions before the bind",
+    "device-capacity": "shares out the capacity of devices that allow multiple allocations",
+    "device-extended-resources": "meets a request for a class's extendedResourceName with devices",
+    "device-partitions": "devices that consume shared counters",
+    "device-prioritized-lists": "device requests with firstAvailable",
+    "device-taints": "the taints of devices, and the tolerations of requests",
+    "devices": "allocates devices to ResourceClaims (dynamic resource allocation)",
     "eviction": "a descheduler; the target defines how to run its strategies",
     "gang": "binds all of a group of pods or none; implied by the permit driver `gang`",
     "images": "has pods really run; implied by the target's `images`",
@@ -21,6 +29,7 @@ FEATURES = {
     "preemption": "removes pods of lower priority to make room",
     "priority": "tries waiting pods in order of priority",
     "proxy": "its requests pass through the proxy; implied by its having `components`",
+    "resize": "counts a pod by what it holds during an in-place resize",
     "throttling": "enforces kube-throttler's Throttle and ClusterThrottle",
     "topology-spread": "topology spread constraints with DoNotSchedule",
     "volume-capacity": "the CSIStorageCapacity of drivers that publish it",

@@ -253,6 +253,13 @@ class Target(Model):
             raise KeyProblemError("components", problem)
         return self
 
+    def gates_not_passed_on(self, gates: Mapping[str, bool]) -> dict[str, bool]:
+        """Returns the feature gates that only the API server would get. The target's own are left out."""
+        used = (name for one in self.components.values() for name in variables_in(one.model_dump()))
+        if not self.components or "featureGates" in used:
+            return {}
+        return {name: is_on for name, is_on in gates.items() if name not in self.feature_gates}
+
     def webhook_server(self, service: str) -> str | None:
         """Returns the name of the component that serves a Service's webhooks, if any."""
         servers = {name: one.webhook_services for name, one in self.components.items() if one.serves_webhooks}

@@ -42,7 +42,33 @@ limited_to_five_cpus = pytest.mark.parametrize(
       - stays: {pod: p, match: {status: {containerStatuses: [{name: main, resources: *main}, {}]}}}
 """)
 def test_the_agent_reports_resources(result):
-    """So the API server accepts a resize, which the agent leaves for the scenario to carry out."""
+    """So the API server accepts a resize. The agent leaves one that a patch has made to the scenario."""
+    assert result.outcome == "passed", result.text
+
+
+@scenario("""
+    k8s: ">=1.33"
+    steps:
+      - create: [{node: n1, cpu: 4}, {pod: p, cpu: 1, nodeName: n1}, {pod: other, cpu: 2, nodeName: n1}]
+      - resize: {pod: p, cpu: 3, until: allocated}
+      - stays:
+          pod: p
+          match:
+            status:
+              conditions: [{type: PodResizePending, reason: Deferred}]
+              containerStatuses: [allocatedResources: {cpu: 1}]
+      - resize: {pod: other, cpu: 1}
+      - stays:
+          pod: p
+          match:
+            status:
+              conditions: [type: PodResizeInProgress]
+              containerStatuses: [{allocatedResources: {cpu: 3}, resources: {requests: {cpu: 1}}}]
+      - resize: {pod: p}
+      - stays: {pod: p, match: {status: {containerStatuses: [resources: {requests: {cpu: 3}}]}}}
+      - stays: {pods: {}, match: {status: {conditions: [type: {$regex: PodResize}]}}, count: 0}
+""")
+def test_the_agent_goes_through_a_kubelets_stages(result):
     assert result.outcome == "passed", result.text
 
 

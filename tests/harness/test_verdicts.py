@@ -13,6 +13,7 @@ BREACHES = {
     "no-gated-bind": "gates: [g], labels: {toy: bind-blindly}",
     "no-foreign-bind": "spec: {schedulerName: other}, labels: {toy: bind-blindly}",
     "no-overfill": "cpu: 2, labels: {toy: bind-blindly}",
+    "no-bind-without-devices": "spec: {resourceClaims: [{name: a, resourceClaimName: absent}]}",
 }
 BREACH = """
     steps:

@@ -14,6 +14,12 @@ steps:
   - permit: {pod: held, do: allow}
   - expect: {pod: held, is: bound}
 
+  # It allocates a device, and reads the claim after a write that failed.
+  - create: {node: equipped, devices: 1, taints: ["devices:NoSchedule"]}
+  - fault: {request: {verb: patch, resource: resourceclaims/status}, do: fail, times: 1}
+  - create: {pod: equipped, claims: 1, spec: {tolerations: [{key: devices, operator: Exists}]}}
+  - expect: {pod: equipped, is: bound}
+
   # It takes a volume for one claim, and asks for a new one for another.
   - create:
       - apiVersion: storage.k8s.io/v1

@@ -89,6 +89,8 @@ def test_every_permission_is_used(report, name):
     used |= {(*request[:3], None) for request in used}
     if "operator" in components:  # `bind` is no request. The server checks it when a binding is written.
         used |= {("bind", "rbac.authorization.k8s.io", "clusterroles", role) for role in SYSTEM_ROLES}
+    if ("patch", "resource.k8s.io", "resourceclaims/status", None) in used:  # 1.36 checks this with it.
+        used.add(("patch", "resource.k8s.io", "resourceclaims/binding", None))
     granted = {
         permission
         for rule in ROLES[binding["roleRef"]["kind"], binding["roleRef"]["name"]]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pytest_schedtest.harness.checks.devices import find_bind_without_devices, find_double_allocation
 from pytest_schedtest.harness.checks.overfill import find_overfill
 from pytest_schedtest.harness.checks.permissions import find_denials
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
@@ -15,10 +16,11 @@ from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.model.errors import Failure, Invariant, Violation
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
 from pytest_schedtest.harness.state.waiter import Waiter
+from pytest_schedtest.kube.devices import RESOURCE_CLAIMS, RESOURCE_SLICES
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.objects import Obj, uid_of
 from pytest_schedtest.kube.pods import gates_of
-from pytest_schedtest.kube.resources import PODS
+from pytest_schedtest.kube.resources import NODES, PODS
 from pytest_schedtest.proxy.transport.calls import Call
 
 
@@ -49,13 +51,29 @@ class InvariantChecker:
                 self.waiter.fail(violation)
 
     async def find_violations(self) -> list[Failure]:
-        """Returns the violations of `no-forbidden` and `no-overfill`, once the scenario has ended."""
+        """Returns the violations that only the whole history shows, once the scenario has ended."""
         state = self.state
         found = [
             *await find_denials(self.cluster.client, self.installed.all_processes(), state),
             *find_overfill(state.log, self.cluster.nodes.values(), state.profiles),
+            *await self._device_violations(),
         ]
         return [violation for violation in found if violation.invariant not in state.header.waive]
+
+    async def _device_violations(self) -> list[Violation]:
+        cache, log = self.cluster.cache, self.state.log
+        followed = [one for one in cache.resources() if one.id in (RESOURCE_CLAIMS.id, RESOURCE_SLICES.id)]
+        if not followed:
+            return []
+        # The watch of claims may be behind that of pods, which has shown a bind.
+        for resource in (one for one in followed if one.id == RESOURCE_CLAIMS.id):
+            writes = (
+                call for call in log.history.calls if call.resource_id == resource.id and call.took_effect
+            )
+            self.state.writer.note_version(resource, max((call.version for call in writes), default=0))
+        await self.state.writer.wait_until_cached()
+        present = [obj for resource in (NODES, *followed) for obj in cache.objects(resource).values()]
+        return [*find_double_allocation(log), *find_bind_without_devices(log, present)]
 
     def _bind_violations(self, call: Call, pod: Obj) -> Iterator[Violation]:
         attempt = f"{call.by} tried to bind pod {call.name} to {call.node or 'a node'}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pytest_schedtest.harness.model.errors import Invariant, Violation
 from pytest_schedtest.harness.state.event_log import EventLog
-from pytest_schedtest.kube.objects import Key, Obj, key_of, name_of, uid_of
+from pytest_schedtest.kube.objects import Key, Obj, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.pods import (
     Amounts,
     add_to,
@@ -25,7 +25,7 @@ def find_overfill(log: EventLog, nodes: Iterable[Obj], profiles: Profiles) -> li
     """Returns a violation for the first bind that filled a node past its highest allocatable.
 
     Only binds that the component was told succeeded count, because it knows of those without any watch.
-    A resource that a pod's profile ignores is not counted for that pod.
+    A resource that a pod's profile ignores, or that a claim provides, is not counted for that pod.
     """
     offered: defaultdict[str, Amounts] = defaultdict(dict)
     earlier = (node for c in log.changes if c.resource_id == NODES.id for node in (c.old, c.new) if node)
@@ -40,7 +40,13 @@ def find_overfill(log: EventLog, nodes: Iterable[Obj], profiles: Profiles) -> li
             continue
         pod = change.obj
         key, node = key_of(pod), node_of(pod)
-        asked = {name: n for name, n in least_requests_of(pod).items() if not profiles.ignores(pod, name)}
+        mapped = dig(pod, "status", "extendedResourceClaimStatus", "requestMappings") or ()
+        from_devices = {mapping["resourceName"] for mapping in mapped}
+        asked = {
+            name: amount
+            for name, amount in least_requests_of(pod).items()
+            if not profiles.ignores(pod, name) and name not in from_devices
+        }
         asked = smallest[uid_of(pod)] = {
             name: min(n, asked.get(name, 0)) for name, n in smallest.get(uid_of(pod), asked).items()
         }

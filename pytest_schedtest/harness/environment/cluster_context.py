@@ -12,10 +12,11 @@ from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.environment.informer_cache import InformerCache
 from pytest_schedtest.harness.model.errors import HarnessError
 from pytest_schedtest.kube.client import Client
+from pytest_schedtest.kube.devices import DEVICE_GROUP, RESOURCE_CLAIMS, RESOURCE_SLICES
 from pytest_schedtest.kube.discovery import Discovery
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.kube.notifier import ChangeNotifier
-from pytest_schedtest.kube.objects import Key, Obj, key_of
+from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PODS, Resource
 from pytest_schedtest.kube.schema import ServerSchemas
 from pytest_schedtest.proxy.delivery import BY_WATCH, Change, wait_delivered
@@ -133,7 +134,15 @@ class ClusterContext:
         if "watch" not in found.verbs:
             raise InputError(f"a {kind} is not a stored object; use schedtest.api_client in a Python test")
         await self.cache.follow(found)
+        if found.group == DEVICE_GROUP:
+            await self.follow_devices()
         return found
+
+    async def follow_devices(self) -> None:
+        """Starts informers for the claims and slices that the invariants read, whoever writes them."""
+        for plural in (RESOURCE_CLAIMS.plural, RESOURCE_SLICES.plural):
+            if preferred := await self.discovery.by_plural(plural, DEVICE_GROUP):
+                await self.cache.follow(preferred)
 
     async def require_resource(self, name: str, subresource: str | None) -> None:
         """Raises InputError for a misspelt resource, which would match no request and so never fail."""
@@ -148,6 +157,6 @@ class ClusterContext:
 
     def _tell_agent(self, change: Change) -> None:
         if change.resource_id == PODS.id:
-            self.agent.notice(key_of(change.obj))
+            self.agent.on_pod(change.old, change.new)
         elif change.resource_id == NODES.id:
             self.agent.review()

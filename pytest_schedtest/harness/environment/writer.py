@@ -24,7 +24,7 @@ from pytest_schedtest.kube.objects import (
     uid_of,
     version_of,
 )
-from pytest_schedtest.kube.resources import DEFINITIONS, NODES, Resource
+from pytest_schedtest.kube.resources import DEFINITIONS, NODES, PODS, Resource
 
 
 class Writer:
@@ -63,6 +63,8 @@ class Writer:
             metadata["namespace"] = manifest["metadata"].get("namespace") or namespace
         manifest = {**manifest, "metadata": metadata}
         self._note_secret(resource, manifest)
+        if resource == PODS and dig(manifest, "spec", "resourceClaims"):
+            await self._cluster.follow_devices()
         if self._shared:
             obj = await self._shared.create(resource, manifest, self._create_when_admitted)
         else:

@@ -18,6 +18,8 @@ class Invariant(StrEnum):
     NO_GATED_BIND = "no-gated-bind"
     NO_FOREIGN_BIND = "no-foreign-bind"
     NO_OVERFILL = "no-overfill"
+    NO_DOUBLE_ALLOCATION = "no-double-allocation"
+    NO_BIND_WITHOUT_DEVICES = "no-bind-without-devices"
     NO_CRASH = "no-crash"
     NO_FORBIDDEN = "no-forbidden"
 

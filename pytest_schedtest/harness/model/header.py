@@ -8,6 +8,7 @@ from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, Run
 from pytest_schedtest.cluster.controllers import ControllerName
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Releases, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model, one_of
+from pytest_schedtest.harness.model.device_versions import DEVICE_RELEASES
 from pytest_schedtest.harness.model.errors import (
     InapplicableError,
     Invariant,
@@ -85,9 +86,10 @@ class ScenarioHeader(Model):
         """Returns the error to raise if the scenario can't run on this release or kind of cluster."""
         if self.local_only and not is_local:
             return UnsupportedError(f"it is sound only on the local cluster: {self.local_only}")
-        if self.k8s and version not in self.k8s:
-            actual = format_version(version)
-            return InapplicableError(f"it needs Kubernetes {self.k8s.text}, and the cluster is {actual}")
+        for releases in (self.k8s, DEVICE_RELEASES if "devices" in self.requires else None):
+            if releases and version not in releases:
+                actual = format_version(version)
+                return InapplicableError(f"it needs Kubernetes {releases.text}, and the cluster is {actual}")
         return None
 
 

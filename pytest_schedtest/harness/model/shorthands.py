@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from pytest_schedtest.files.scalars import ObjectName, OneOrMore, Quantity, Text
 from pytest_schedtest.files.validation import Model
+from pytest_schedtest.harness.model.device_shorthands import Claims, Devices
 from pytest_schedtest.harness.model.templates import IMAGE
 from pytest_schedtest.kube.objects import Obj, merge_patch, timestamp
 
@@ -98,6 +99,8 @@ class NodeForm(_WithResources):
     """The node's taints, as mappings or as texts like key=value:Effect."""
     unschedulable: bool = False
     """Whether the node is cordoned."""
+    devices: Devices = Field(default_factory=list)
+    """A number of devices, or a list of them. They are published in a slice with the node's name."""
 
     def manifest(self, template: Obj) -> Obj:
         now = timestamp()
@@ -141,6 +144,8 @@ class PodForm(_WithResources):
     """The pod's controlling owner, written Kind/name."""
     hold: bool = False
     """Whether the scheduler must hold the pod, after reserving a node, until a `permit` step."""
+    claims: Claims = Field(default_factory=list)
+    """The pod's ResourceClaims: each a number of devices, a claim to make, or the name of a claim."""
     spec: dict[str, Any] = Field(default_factory=dict)
     """Fields to merge into the pod's spec."""
 

@@ -5,19 +5,21 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from pytest_schedtest.cluster.api_settings import ApiSettings
+from pytest_schedtest.cluster.api_settings import ApiSettings, format_switches
 from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
 from pytest_schedtest.harness.environment.api_settings import require_api_settings
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.environment.controllers import require_controllers
+from pytest_schedtest.harness.model.device_versions import device_settings
 from pytest_schedtest.harness.model.errors import (
     CANNOT_JUDGE,
     RUN_ERRORS,
     SCENARIO_EXCEPTIONS,
     Failure,
     HarnessError,
+    InapplicableError,
     NotStartedError,
     StartProblem,
     UnsupportedError,
@@ -26,11 +28,25 @@ from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.supervisor import LateProblem, ProcessSupervisor
 from pytest_schedtest.kube.redactor import Redactor
+from pytest_schedtest.kube.versions import Version
 from pytest_schedtest.target.model import Target
 
 
 def _describe(settings: ApiSettings) -> str:
     return f"the cluster with {settings}" if settings.flags() else "the cluster"
+
+
+def _require_gates_reach(target: Target, needed: ApiSettings, release: Version) -> None:
+    """Raises InapplicableError if the scheduler would lack a part of the device API that the cluster has."""
+    if gates := format_switches(target.gates_not_passed_on(needed.feature_gates)):
+        raise InapplicableError(
+            f"its scheduler needs {gates}, and {target.name} does not use ${{featureGates}}"
+        )
+    built_on = target.built_on or release
+    if built_on[:2] != release[:2] and (needed | device_settings(built_on)).feature_gates:
+        raise InapplicableError(
+            f"it needs an unstable part of the device API, and {target.name} is built on another release"
+        )
 
 
 class HarnessSession:
@@ -74,18 +90,13 @@ class HarnessSession:
         if lack := header.lack_in_target(target):
             raise lack
         params = {**target.params, **header.params}
-        of_run = target.api_settings | self._api_settings
-        if conflict := ", ".join(header.api_settings.contradicted_by(of_run)):
-            raise UnsupportedError(f"it needs {conflict}, and the options or the target set the opposite")
-        settings = of_run | header.api_settings
+        settings = await self._settings_for(header, target)
         on_cluster = (target.name, str(settings))
         with_params = (*on_cluster, as_text(params))
         for key in (_describe(settings), on_cluster, with_params):
             if key in self._start_failures:
                 raise replace(self._start_failures[key], detail="", is_repeat=True)
         await self.check_processes()
-        if header.k8s and settings != of_run:  # A release may not start at all with a gate that it lacks.
-            self._require_applicable(header, self._cluster or await self._open_cluster(of_run))
         cluster = await self._open_cluster(settings)
         self._require_applicable(header, cluster)
         if cluster.ownership and any(spec.serves_webhooks for spec in target.components.values()):
@@ -143,6 +154,23 @@ class HarnessSession:
         finally:
             if cluster:
                 await cluster.close()
+
+    async def _settings_for(self, header: ScenarioHeader, target: Target) -> ApiSettings:
+        """Returns the settings of the API server for a scenario. Raises UnsupportedError."""
+        of_run, needed = target.api_settings | self._api_settings, header.api_settings
+        uses_devices = "devices" in header.requires
+        # A release may not start at all with a gate that it lacks, so its version must be known first.
+        if uses_devices or (header.k8s and of_run | needed != of_run):
+            if failure := self._start_failures.get(_describe(of_run)):
+                raise replace(failure, detail="", is_repeat=True)
+            cluster = self._cluster or await self._open_cluster(of_run)
+            self._require_applicable(header, cluster)
+            if uses_devices:
+                needed = device_settings(cluster.backend.version) | needed
+                _require_gates_reach(target, needed, cluster.backend.version)
+        if conflict := ", ".join(needed.contradicted_by(of_run)):
+            raise UnsupportedError(f"it needs {conflict}, and the options or the target set the opposite")
+        return of_run | needed
 
     @staticmethod
     def _require_applicable(header: ScenarioHeader, cluster: ClusterContext) -> None:

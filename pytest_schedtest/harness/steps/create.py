@@ -14,10 +14,12 @@ from pytest_schedtest.files.shipped import is_shipped
 from pytest_schedtest.files.validation import Model, validate
 from pytest_schedtest.files.variables import Unknown
 from pytest_schedtest.harness.environment.concurrency import run_concurrently
+from pytest_schedtest.harness.model.device_shorthands import ClaimForm, DeviceClassForm, SliceForm
 from pytest_schedtest.harness.model.errors import InapplicableError
 from pytest_schedtest.harness.model.shorthands import FileForm, NamespaceForm, NodeForm, PodForm
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
+from pytest_schedtest.harness.steps.devices import DeviceObject
 from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.steps.manifests import Manifest, NewObject, build_manifest, is_unbound_pod
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
@@ -32,6 +34,9 @@ MAX_COUNT = 10_000
 _SHORTHANDS: dict[str, type[Model]] = {
     "pod": PodForm,
     "node": NodeForm,
+    "slice": SliceForm,
+    "deviceClass": DeviceClassForm,
+    "claim": ClaimForm,
     "file": FileForm,
     "namespace": NamespaceForm,
 }
@@ -51,7 +56,7 @@ def _count(count: int) -> int:
 
 
 class Create(Step):
-    """Creates a manifest, a {file: PATH}, or a shorthand: {pod: p}, {node: n} or {namespace: a}."""
+    """Creates a manifest, a {file: PATH}, or a shorthand such as {pod: p}, {node: n} or {claim: c}."""
 
     verb = "create"
     forms = (*_SHORTHANDS.values(), _MANIFEST_SCHEMA)
@@ -93,7 +98,10 @@ class Create(Step):
                 facts.makes_pods.add((namespace, str(name)))
                 facts.held_pods |= {str(name)} if first.hold else set()
             facts.needs = ["permit"] if first.hold is True else []
-        elif not isinstance(first, NodeForm):
+            facts.needs += ["devices"] if first.claims else []
+        elif isinstance(first, NodeForm | DeviceObject):
+            facts.needs = ["devices"] if not isinstance(first, NodeForm) or first.devices else []
+        else:
             for item in self._all_items():
                 _add_facts(item, facts)
         return facts
@@ -117,9 +125,10 @@ class Create(Step):
 
         async def create(index: int) -> None:
             began, item = time.monotonic(), items[index]
-            write = (
-                context.applier.apply if isinstance(item, Manifest) and item.in_file else state.writer.create
+            replaces = (
+                item.in_file if isinstance(item, Manifest) else isinstance(item, SliceForm | DeviceClassForm)
             )
+            write = context.applier.apply if replaces else state.writer.create
             made[index] = await write(manifests[index], state.namespaces.default)
             if made[index]["kind"] == "Pod":
                 state.log.pod_created[key_of(made[index])] = began
@@ -158,12 +167,12 @@ class Create(Step):
         if "apiVersion" in body or "kind" in body:
             check_manifest(body, place)
             return [Manifest(without_server_fields(body))]
-        key = next((key for key in _SHORTHANDS if key in body), None)
+        key = "slice" if "slice" in body else next((key for key in _SHORTHANDS if key in body), None)
         if key is None:
             first = next(iter(body), "")
             problem = f"unknown kind of object {first!r}; {suggest(first, [*_SHORTHANDS, 'apiVersion'])}"
             raise InputError(problem, place_of(body, first) or place)
-        if key == "pod" and "node" in body:
+        if key in ("pod", "slice") and "node" in body:
             raise InputError("unknown key 'node'; did you mean 'nodeName'?", place_of(body, "node") or place)
         form: Any = validate(_SHORTHANDS[key], body, place, also=("count", "as"))
         check_quantities([body.get("spec"), body.get("merge")])

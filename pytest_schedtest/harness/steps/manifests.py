@@ -8,6 +8,12 @@ from pytest_schedtest.harness.model.errors import UnsupportedError
 from pytest_schedtest.harness.model.shorthands import SYSTEM_CLASSES, NamespaceForm, NodeForm, Owner, PodForm
 from pytest_schedtest.harness.model.templates import new_manifest
 from pytest_schedtest.harness.steps.base import StepContext
+from pytest_schedtest.harness.steps.devices import (
+    DeviceObject,
+    build_device_manifest,
+    publish_devices,
+    with_claims,
+)
 from pytest_schedtest.harness.sync.synchronizer import Progress
 from pytest_schedtest.kube.objects import Obj, dig, merge_patch
 from pytest_schedtest.kube.resources import NAMESPACES, NODES, PRIORITY_CLASSES
@@ -25,7 +31,7 @@ class Manifest(NamedTuple):
         return dig(self.body, "metadata", "name")
 
 
-NewObject = PodForm | NodeForm | NamespaceForm | Manifest
+NewObject = PodForm | NodeForm | NamespaceForm | DeviceObject | Manifest
 
 
 def is_unbound_pod(manifest: Obj) -> bool:
@@ -33,12 +39,16 @@ def is_unbound_pod(manifest: Obj) -> bool:
 
 
 async def build_manifest(item: NewObject, context: StepContext) -> Any:
-    """Returns an object's manifest with templates applied. Creates any PriorityClass or hold it needs."""
+    """Returns an object's manifest with templates applied. Creates the other objects that it needs."""
     state, namespaces = context.state, context.state.namespaces
     is_node = isinstance(item, NodeForm) or (isinstance(item, Manifest) and item.body["kind"] == NODES.kind)
     if is_node and item.name and context.permit_driver:
         await context.permit_driver.prepare_node(item.name)
+    if isinstance(item, DeviceObject):
+        return await build_device_manifest(item, context)
     if isinstance(item, NodeForm):
+        if item.devices:
+            await publish_devices(item, context)
         return merge_patch(item.manifest(state.templates.node), item.merge)
     if isinstance(item, NamespaceForm):
         namespaces.aliases[item.name] = f"{namespaces.own}-{item.name}"
@@ -64,6 +74,8 @@ async def _build_pod(form: PodForm, context: StepContext) -> Obj:
         pod["spec"]["priorityClassName"] = await _priority_class(form.priority, context)
     if form.owner:
         pod["metadata"]["ownerReferences"] = [await _owner_reference(form.owner, namespace, context)]
+    if form.claims:
+        pod = await with_claims(form, pod, context)
     if form.hold:
         pod = await context.permit.prepare(pod)
         context.sync.note_change()
