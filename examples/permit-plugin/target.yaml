@@ -21,4 +21,3 @@ components:
 permit: {driver: annotation}
 # The version of k8s.io/kubernetes in go.mod. It selects the known issues that are inherited.
 builtOn: 1.37.3
-knownIssuesCheckedOn: [1.37.3]

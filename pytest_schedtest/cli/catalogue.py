@@ -12,6 +12,7 @@ from pytest_schedtest.target.model import Target
 REGENERATE = "schedtest list --format=markdown > docs/catalogue.md"
 SUBJECTS = {
     "bind": "retries a failed bind, and leaks no capacity",
+    "devices": "gives each device to one claim, on a node that can reach it",
     "eviction": "evicts only pods that may go, within its limits",
     "gang": "binds a group of pods together, or not at all",
     "gating": "leaves a gated pod alone until its last gate goes",
@@ -21,6 +22,7 @@ SUBJECTS = {
     "preemption": "removes the right pods for one of higher priority",
     "recovery": "comes back right from a restart or a lost watch",
     "requeue": "wakes a refused pod on each change that lets it fit",
+    "resize": "counts what a pod holds while it grows or shrinks",
     "throttling": "binds no pod past a quota",
 }
 

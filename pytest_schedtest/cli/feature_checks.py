@@ -19,10 +19,14 @@ _COUNT_ATTEMPTS: list[Any] = [
 ]
 _NEED_NO_SETTINGS = frozenset(
     {
+        "device-admin-access",
+        "device-prioritized-lists",
+        "devices",
         "pod-affinity",
         "preemption",
         "preferences",
         "priority",
+        "resize",
         "topology-spread",
         "volume-capacity",
         "volume-limits",

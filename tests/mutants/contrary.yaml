@@ -10,11 +10,15 @@ components:
     command: ["${python}", "${here}/contrary_scheduler.py", "--config=${dir}/config.yaml", "--port=${port.metrics}"]
 features:
   - custom-resources
+  - device-admin-access
+  - device-prioritized-lists
+  - devices
   - leader-election
   - pod-affinity
   - preemption
   - preferences
   - priority
+  - resize
   - throttling
   - topology-spread
   - volume-capacity

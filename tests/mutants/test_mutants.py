@@ -41,11 +41,22 @@ QUICK = [
     ("nomination-holds-nothing", "preemption-nomination-holds-room[same-process]"),
     ("listed-gates-ignored", "recovery-gates-still-hold"),
     ("relist-drops-deletions", "recovery-node-gone-in-gap"),
+    ("planned-devices-uncounted", "devices-slow-write-keeps-its-device[write-held]", "devices-basic"),
+    ("only-the-spec-counts", "resize-shrinking-pod-keeps-its-room[allocated]"),
     ("nothing-reserved", "throttling-burst[cluster]", "throttling-count-reached[cluster]"),
     ("gang-time-out-leaks", "permit-gang-time-out-frees-all"),
     ("no-replicas-count-as-ready", "operator-ready-needs-a-replica", "operator-objects-belong-together"),
     ("daemon-evicted", "eviction-protected-pods[daemon-set]", "eviction-protected-pods[host-path]"),
 ]
+
+# The bundled scheduler lacks these features. Their mutant is kube-scheduler with one gate off.
+WITHOUT_GATE = {
+    "DRADeviceTaints": ["devices-taints", "devices-taint-removal-wakes", "devices-taint-rule"],
+    "DRAPartitionableDevices": ["devices-partitions"],
+    "DRAConsumableCapacity": ["devices-capacity-is-shared", "devices-capacity-mid-allocation"],
+    "DRAExtendedResource": ["devices-extended-resource", "devices-extended-resource-wakes"],
+    "DRADeviceBindingConditions": ["devices-binding-conditions"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -135,6 +146,7 @@ def surprises(judge, built_in, tmp_path):
 def test_every_scenario_is_failed_by_something(built_in):
     """Each is named by a mutant, or is a known issue of some release of kube-scheduler."""
     named = [name for mutant in MUTANTS.values() for name in mutant.fails]
+    named += [name for names in WITHOUT_GATE.values() for name in names]
     named += load_target("kube-scheduler", TARGETS).known_issues
     assert set(map(id_of, built_in)) - set(map(id_of, named)) == set()
 
@@ -177,3 +189,20 @@ def test_all_mutants(surprises, built_in, shard):
     """Every mutant fails every test that it names."""
     found = surprises({mutant.name: (named_by(mutant, built_in), []) for mutant in SHARDS[shard]})
     assert not found, found
+
+
+@pytest.mark.skipif(os.environ.get("SCHEDTEST_ALL_MUTANTS") != "1", reason="set SCHEDTEST_ALL_MUTANTS=1")
+@pytest.mark.parametrize("gate", WITHOUT_GATE)
+def test_without_a_gate(judge, built_in, gate):
+    """The API server has the feature, and the scheduler does not."""
+    command = load_target("kube-scheduler", TARGETS).components["scheduler"].command
+    target = {
+        "apiVersion": "sched.test/v1",
+        "kind": "Target",
+        "extends": "kube-scheduler",
+        "components": {"scheduler": {"command": [*command, f"--feature-gates={gate}=false"]}},
+        "knownIssues": dict.fromkeys(WITHOUT_GATE[gate], "mutant"),
+    }
+    files = {f"schedtest/suites/{built_in[test]}" for test in built_in if id_of(test) in WITHOUT_GATE[gate]}
+    report = judge("--schedtest-target=off.yaml", *sorted(files), files={"off.yaml": json.dumps(target)})
+    assert {result.outcome for result in report.results.values()} == {"xfailed"}, report.output

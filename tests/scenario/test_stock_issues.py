@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 TARGET = load_target("kube-scheduler", TARGETS)
 RELEASES = [
     tuple(map(int, n.split("."))) for n in re.findall(r"k8s=([\d.]+)", (ROOT / "tox.ini").read_text())
-]
+] + [(1, 35, 0), (1, 36, 0), (1, 37, 0)]
 
 
 def rows():
@@ -19,7 +19,7 @@ def rows():
     tests = {}
     for pattern, issues in TARGET.known_issues.items():
         for issue in issues:
-            releases = (issue.k8s.text if issue.k8s else "all") + ", flaky" * issue.flaky
+            releases = (issue.k8s.text.replace("||", "or") if issue.k8s else "all") + ", flaky" * issue.flaky
             tests.setdefault((issue.reason, releases), []).append(f"`{pattern}`")
     for (reason, releases), patterns in tests.items():
         linked = re.sub(r"https://\S+/(\d+)", r"[\1](\g<0>)", reason)

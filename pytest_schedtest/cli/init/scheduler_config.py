@@ -16,10 +16,14 @@ _QUEUE_SORTS = ("Coscheduling", "QOSSort", "TopologicalSort")
 """The queue sort plugins of scheduler-plugins. A profile may have only one queue sort plugin."""
 _SCORE_PLUGINS = ("NodeAffinity", "InterPodAffinity", "TaintToleration", "PodTopologySpread")
 _PLUGINS_BY_FEATURE = {
+    "device-admin-access": [("filter", "DynamicResources")],
+    "device-prioritized-lists": [("filter", "DynamicResources")],
+    "devices": [("filter", "DynamicResources")],
     "pod-affinity": [("filter", "InterPodAffinity")],
     "preemption": [("postFilter", "DefaultPreemption")],
     "preferences": [("score", name) for name in _SCORE_PLUGINS],
     "priority": [],
+    "resize": [("filter", "NodeResourcesFit")],
     "topology-spread": [("filter", "PodTopologySpread")],
     "volume-capacity": [("filter", "VolumeBinding")],
     "volume-limits": [("filter", "NodeVolumeLimits")],
