@@ -20,6 +20,7 @@ class ClusterBuilder:
         self.nodes: list[Obj] = [{"node": f"n{n + 1}"} for n in range(random.choice([1, 1, 2, 2, 2, 3]))]
         self.pod: Obj = {"pod": PENDING[0]}
         self.has_second_pod = False
+        self.may_resize = False
         self.namespaces: dict[str, Obj] = {}
         self.manifests: list[Obj] = []
         self.missing: list[Obj] = []

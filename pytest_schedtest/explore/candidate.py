@@ -33,6 +33,9 @@ _RULE_WORDS = {
     "volume-affinity": "its volume's node affinity",
     "volume-zone": "its volume's zone",
     "volume-limit": "a volume limit",
+    "devices": "a lack of devices",
+    "device-claim": "a missing ResourceClaim",
+    "device-class": "a missing device class",
 }
 _SIMILAR_KINDS = {
     **dict.fromkeys(("pod-finishes", "pod-released", "pod-replaced"), "pod-deleted"),

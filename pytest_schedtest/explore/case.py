@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from pytest_schedtest.explore.changes import PlannedChange
 from pytest_schedtest.explore.cluster_model import (
     ALIASES,
     THROTTLES,
     ClusterModel,
+    PlannedChange,
     namespace_variable,
     stays_terminating,
     strings_in,
@@ -20,7 +20,14 @@ from pytest_schedtest.kube.pods import node_of
 NO_NODES = "no-nodes"
 
 _COUNTING_RULES = {"resources", "gates", "port", "throttle", NO_NODES}
-_INTRICATE_FIELDS = {"podAffinity", "podAntiAffinity", "topologySpreadConstraints", "priority", "volumes"}
+_INTRICATE_FIELDS = {
+    "podAffinity",
+    "podAntiAffinity",
+    "topologySpreadConstraints",
+    "priority",
+    "volumes",
+    "claims",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +141,7 @@ def _is_documented(cluster: ClusterModel) -> bool:
     claims = [name for pod in cluster.bound_pods for name in claims_of(pod)]
     if not all(cluster.get(kind, name) for name in claims for kind in kinds):
         return False
-    if len(pods) > 1 and unbound_claims(cluster, pods[0]):
+    if len(pods) > 1 and (unbound_claims(cluster, pods[0]) or "resourceClaims" in pods[0]["spec"]):
         return False
     if not pods[0]["spec"].get("priority"):
         return True

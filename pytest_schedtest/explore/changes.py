@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_schedtest.cluster.agent import is_off
 from pytest_schedtest.explore.builder import LABEL_VALUES
 from pytest_schedtest.explore.cluster_model import (
+    SHRINKING_TO,
     THROTTLES,
     ClusterModel,
+    PlannedChange,
     Step,
     kind_and_name,
     patch_step,
@@ -16,6 +18,7 @@ from pytest_schedtest.explore.cluster_model import (
     strings_in,
 )
 from pytest_schedtest.explore.fit_storage import VOLUME_ZONE
+from pytest_schedtest.explore.rules_devices import device_changes
 from pytest_schedtest.explore.rules_storage import BOUND, csi_node, zones
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, labels_of, name_of
 from pytest_schedtest.kube.pods import gates_of, node_of
@@ -36,6 +39,9 @@ CHANGE_KINDS = {
     "pod-released": "a terminating pod goes",
     "pod-relabelled": "another pod's labels change",
     "pod-placed": "another pod is placed",
+    "pod-shrinks": "another pod shrinks",
+    "pod-begins-to-shrink": "another pod begins to shrink",
+    "pod-finishes-shrinking": "that pod's resize is carried out",
     "nominee-deleted": "a nominated pod is deleted",
     "own-labels-change": "its own labels change",
     "own-toleration-added": "it gains a toleration",
@@ -54,6 +60,15 @@ CHANGE_KINDS = {
     "driver-changes": "its driver stops tracking capacity",
     "attachment-deleted": "a volume attachment is deleted",
     "volume-limit-raised": "a node's volume limit is raised",
+    "slice-created": "a slice of devices is published",
+    "slice-changes": "a slice's devices change",
+    "slice-deleted": "a slice of devices is deleted",
+    "device-class-created": "its device class is created",
+    "device-class-changes": "its device class changes",
+    "device-claim-created": "its ResourceClaim is created",
+    "device-claim-replaced": "its ResourceClaim is replaced",
+    "device-claim-deallocated": "another ResourceClaim is deallocated",
+    "device-claim-deleted": "an allocated ResourceClaim is deleted",
     "throttle-raised": "a throttle's limit is raised",
     "throttle-deleted": "a throttle is deleted",
 }
@@ -65,6 +80,9 @@ _KIND_BY_CREATED_OBJECT = {
     "PersistentVolume": "volume-created",
     "StorageClass": "class-created",
     "CSIStorageCapacity": "capacity-created",
+    "ResourceSlice": "slice-created",
+    "DeviceClass": "device-class-created",
+    "ResourceClaim": "device-claim-created",
 }
 _DEFAULT_TOLERATIONS = [
     {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
@@ -73,15 +91,9 @@ _DEFAULT_TOLERATIONS = [
 """The tolerations that the API server adds to every pod. A patch must keep them, or it is refused."""
 
 
-class PlannedChange(NamedTuple):
-    """Holds the steps of one change. `detail` distinguishes changes of the same kind."""
-
-    kind: str
-    steps: list[Step]
-    detail: str = ""
-
-
-def changes_to(cluster: ClusterModel, missing: list[Obj], random: Random) -> Iterator[PlannedChange]:
+def changes_to(
+    cluster: ClusterModel, missing: list[Obj], random: Random, *, resizes: bool = False
+) -> Iterator[PlannedChange]:
     mentioned = strings_in([obj for (kind, _), obj in cluster.objects.items() if kind != "Node"])
     keys = [key for key in (*_NODE_LABELS, "app", "team") if key in mentioned]
     yield from _node_changes(cluster, [key for key in keys if key in _NODE_LABELS], random)
@@ -91,9 +103,26 @@ def changes_to(cluster: ClusterModel, missing: list[Obj], random: Random) -> Ite
         yield from _relabellings("namespace-relabelled", namespace, "team")
     for manifest in missing:
         if kind_and_name(manifest) not in cluster.objects:
-            yield PlannedChange(_KIND_BY_CREATED_OBJECT[manifest["kind"]], [{"create": manifest}])
+            yield PlannedChange(_KIND_BY_CREATED_OBJECT[kind_and_name(manifest)[0]], [{"create": manifest}])
     for obj in cluster.objects.values():
         yield from _storage_and_throttle_changes(cluster, obj)
+    yield from device_changes(cluster)
+    yield from _resizes(cluster) if resizes else ()
+
+
+def _resizes(cluster: ClusterModel) -> Iterator[PlannedChange]:
+    for pod in (pod for pod in cluster.bound_pods if not is_off(pod) and not is_terminating(pod)):
+        if SHRINKING_TO in pod:
+            yield PlannedChange("pod-finishes-shrinking", [{"resize": reference(pod)}])
+            continue
+        for name, amount in (dig(pod["spec"]["containers"][0], "resources", "requests") or {}).items():
+            if name in ("cpu", "memory") and int(amount) > 1:
+                smaller = reference(pod) | {name: 1}
+                yield PlannedChange("pod-shrinks", [{"resize": smaller}], name)
+                for stage in ("requested", "allocated"):
+                    yield PlannedChange(
+                        "pod-begins-to-shrink", [{"resize": smaller | {"until": stage}}], stage
+                    )
 
 
 def _delete(obj: Obj, **more: int) -> Step:

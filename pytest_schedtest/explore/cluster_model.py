@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_schedtest.cluster.agent import is_off
+from pytest_schedtest.harness.model.device_shorthands import ClaimForm, DeviceClassForm, SliceForm
 from pytest_schedtest.harness.model.shorthands import NamespaceForm, NodeForm, PodForm
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, labels_of, merge_patch, name_of
 from pytest_schedtest.kube.pods import is_finished, node_of
@@ -18,18 +19,35 @@ NOMINEE = "nominee"
 """The name of a pod that has preempted another pod, and waits for its victim to terminate."""
 ALIASES = ("red", "blue")
 """The names of a case's extra namespaces."""
+SHRINKING_TO = "shrinkingTo"
+"""The key under which the model keeps the new requests of a pod whose resize is held."""
 THROTTLES = ("Throttle", "ClusterThrottle")
 
 Step = Obj
 """A step as a scenario file has it: one verb and its body."""
+
+_DEVICE_FORMS: dict[str, tuple[str, type[SliceForm | DeviceClassForm | ClaimForm]]] = {
+    "slice": ("ResourceSlice", SliceForm),
+    "deviceClass": ("DeviceClass", DeviceClassForm),
+    "claim": ("ResourceClaim", ClaimForm),
+}
+"""The kind and the form of each shorthand for devices."""
+
+
+class PlannedChange(NamedTuple):
+    """Holds the steps of one change. `detail` distinguishes changes of the same kind."""
+
+    kind: str
+    steps: list[Step]
+    detail: str = ""
 
 
 def kind_and_name(body: Obj) -> tuple[str, str]:
     """Returns the kind and name of the object in a step's body. Names are unique within a case."""
     if "kind" in body:
         return body["kind"], body.get("name") or body["metadata"]["name"]
-    key = next(key for key in ("pod", "node", "namespace") if key in body)
-    return key.title(), body[key]
+    key = next(key for key in ("pod", "node", *_DEVICE_FORMS, "namespace") if key in body)
+    return _DEVICE_FORMS[key][0] if key in _DEVICE_FORMS else key.title(), body[key]
 
 
 def namespace_variable(alias: str | None) -> str:
@@ -103,9 +121,9 @@ class ClusterModel:
         for step in steps:
             ((verb, body),) = step.items()
             key = kind_and_name(body)
-            if verb == "create" and key in objects:
+            if verb == "create" and key in objects and key[0] not in ("ResourceSlice", "DeviceClass"):
                 raise KeyError(key)
-            obj = _manifest(body) if verb == "create" else _patched_or_deleted(objects[key], verb, body)
+            obj = _manifest(body) if verb == "create" else _changed(objects[key], verb, body)
             if obj is None:
                 del objects[key]
             else:
@@ -130,15 +148,34 @@ def _manifest(body: Obj) -> Obj:
         return body
     if "node" in body:
         return NodeForm.model_validate(body).manifest({})
+    for key, (_, device_form) in _DEVICE_FORMS.items():
+        if key in body:
+            return dict(device_form.model_validate(body).manifest())
     if "pod" not in body:
         return NamespaceForm.model_validate(body).manifest(body["namespace"])
     form = PodForm.model_validate(body)
-    own = {"metadata": {"namespace": form.namespace}, "spec": {"priority": form.priority}}
+    claims = [{"name": "c0", "resourceClaimName": use.claim} for use in form.claims] or None
+    own = {
+        "metadata": {"namespace": form.namespace},
+        "spec": {"priority": form.priority, "resourceClaims": claims},
+    }
     pod: Obj = merge_patch(merge_patch(form.with_containers(form.manifest()), form.merge), own)
     return pod
 
 
-def _patched_or_deleted(obj: Obj, verb: str, body: Obj) -> Obj | None:
+def _shrunk(pod: Obj, body: Obj) -> Obj:
+    """A pod holds its old size until the resize is done. Meanwhile the model keeps the new one beside it."""
+    wanted = {name: str(body[name]) for name in ("cpu", "memory") if name in body} or pod[SHRINKING_TO]
+    if "until" in body:
+        return pod | {SHRINKING_TO: wanted}
+    containers = [merge_patch(pod["spec"]["containers"][0], {"resources": {"requests": wanted}})]
+    return dict(merge_patch(pod, {"spec": {"containers": containers}, SHRINKING_TO: None}))
+
+
+def _changed(obj: Obj, verb: str, body: Obj) -> Obj | None:
+    """Returns the object after a `resize`, `patch` or `delete` step, or None if it is gone."""
+    if verb == "resize":
+        return _shrunk(obj, body)
     if verb == "patch":
         patched: Obj = merge_patch(obj, body["merge"])
         return None if is_terminating(patched) and not stays_terminating(patched) else patched

@@ -17,9 +17,17 @@ from pytest_schedtest.explore.cluster_model import (
 from pytest_schedtest.explore.fit import blocking_rules_now
 from pytest_schedtest.explore.script import Script, expect_match, script_without_fault
 from pytest_schedtest.kube.objects import Obj, merge_patch
-from pytest_schedtest.kube.pods import gates_of, node_of
+from pytest_schedtest.kube.pods import node_of
 
-_WATCHED = {"Pod": "pods", "Node": "nodes", "Throttle": "throttles", "ClusterThrottle": "clusterthrottles"}
+_WATCHED = {
+    "Pod": "pods",
+    "Node": "nodes",
+    "Throttle": "throttles",
+    "ClusterThrottle": "clusterthrottles",
+    "ResourceClaim": "resourceclaims",
+    "ResourceSlice": "resourceslices",
+    "DeviceClass": "deviceclasses",
+}
 _STOP, _START = {"stop": "scheduler"}, {"start": "scheduler"}
 _RELEASE, _RELEASE_WITH_ERROR = {"release": "slow"}, {"release": {"fault": "slow", "do": "fail"}}
 _PIN = {"pinned": "here"}
@@ -88,7 +96,7 @@ def _restarted(case: GeneratedCase, script: Script) -> Script:
 
 def _during_refusal(case: GeneratedCase, script: Script) -> Script | None:
     pod = _pod_to_bind(case, script)
-    if not pod or case.earlier_changes or gates_of(case.start.pending_pod):
+    if not pod or case.earlier_changes or "expect" not in script.wait[0]:
         return None
     refusal = {"verb": ["patch", "update"], "subresource": "status"}
     return script.around_change([], [_RELEASE])._replace(

@@ -7,6 +7,7 @@ it out. The search uses both readings to discard the cases that have more than o
 from collections.abc import Iterator
 
 from pytest_schedtest.explore.cluster_model import HOSTNAME, THROTTLES, ClusterModel
+from pytest_schedtest.explore.fit_devices import device_rules
 from pytest_schedtest.explore.fit_relations import inter_pod_rules, matches_node_affinity
 from pytest_schedtest.explore.fit_storage import storage_rules
 from pytest_schedtest.kube.objects import Obj, dig, is_terminating, labels_of
@@ -38,6 +39,7 @@ def blocking_rules_now(cluster: ClusterModel, pod: Obj, node: Obj, *, lenient: b
         *_basic_rules(cluster, pod, node),
         *inter_pod_rules(cluster, pod, node, lenient=lenient),
         *storage_rules(cluster, pod, node, lenient=lenient),
+        *device_rules(cluster, pod, node),
         *(["throttle"] if any(throttled) else []),
     }
 

@@ -8,9 +8,10 @@ from pytest_schedtest.explore.cluster_model import OWN_NAMESPACE, Step, namespac
 from pytest_schedtest.kube.objects import Obj, merge_patch
 
 _NAMES_TO_NUMBER = re.compile(
-    r'(?<=")(n\d|vol\d|late|quota|slow|app|tier|team|zone|red|blue|disk\.sched\.test)(?=")|(?<=namespaces\.)\w+'
+    r'(?<=")(n\d|vol\d|pool\d|late|quota|slow|app|tier|team|zone|red|blue|(disk|card)\.sched\.test)(?=")'
+    r"|(?<=namespaces\.)\w+"
 )
-_NAMESPACED = ("PersistentVolumeClaim", "CSIStorageCapacity", "Throttle")
+_NAMESPACED = ("PersistentVolumeClaim", "CSIStorageCapacity", "ResourceClaim", "Throttle")
 
 
 def isolate(steps: list[Step], number: int) -> list[Step]:
@@ -32,7 +33,7 @@ def _moved(verb: str, body: Any, home: str, label: Obj) -> Any:
         return body
     if "apiVersion" in body:
         return merge_patch(body, {"metadata": {"namespace": home}}) if body["kind"] in _NAMESPACED else body
-    if "pod" in body or body.get("kind") in _NAMESPACED:
+    if "pod" in body or "claim" in body or body.get("kind") in _NAMESPACED:
         body = {"namespace": home, **body}
     if verb == "create" and "node" in body:
         return merge_patch(body, {"labels": label})

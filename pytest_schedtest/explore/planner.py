@@ -8,8 +8,8 @@ from random import Random
 
 from pytest_schedtest.explore.builder import ClusterBuilder
 from pytest_schedtest.explore.case import GeneratedCase, is_blocked, lifted_rules
-from pytest_schedtest.explore.changes import PlannedChange, changes_to
-from pytest_schedtest.explore.cluster_model import ClusterModel
+from pytest_schedtest.explore.changes import changes_to
+from pytest_schedtest.explore.cluster_model import ClusterModel, PlannedChange
 from pytest_schedtest.explore.faults import FAULTS, script_of, watched_resource
 from pytest_schedtest.explore.fit import blocking_rules
 from pytest_schedtest.explore.rules import RULES
@@ -149,7 +149,7 @@ class RoundPlanner:
     ) -> Iterator[GeneratedCase]:
         """Yields a case for each change that lets the pod fit, some preceded by a change that does not."""
         unhelpful = []
-        for change in changes_to(cluster, builder.missing, self._random):
+        for change in changes_to(cluster, builder.missing, self._random, resizes=builder.may_resize):
             after = cluster.after(change.steps)
             if lifted_rules(cluster, after):
                 yield GeneratedCase(builder.objects(), earlier, change, variants=tuple(builder.variants))
@@ -167,7 +167,7 @@ def _causes_futile_retry(change: PlannedChange, before: ClusterModel, after: Clu
     def rules_by_node(cluster: ClusterModel) -> list[set[str]]:
         return [blocking_rules(cluster, cluster.pending_pod, node, lenient=True) for node in cluster.nodes]
 
-    is_removal = change.kind in ("pod-deleted", "pod-terminates")
+    is_removal = change.kind in ("pod-deleted", "pod-terminates", "pod-begins-to-shrink")
     return is_blocked(after) and (is_removal or rules_by_node(before) != rules_by_node(after))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_schedtest.cluster.agent import SWITCH
-from pytest_schedtest.explore import rules_storage
+from pytest_schedtest.explore import rules_devices, rules_storage
 from pytest_schedtest.explore.builder import LABEL_VALUES, ClusterBuilder, merge_into
 from pytest_schedtest.explore.cluster_model import HOSTNAME, NOMINEE, namespace_variable
 from pytest_schedtest.explore.fit_relations import REQUIRED
@@ -43,6 +43,16 @@ def _resources(builder: ClusterBuilder) -> None:
             builder.add_bound_pod(builder.nodes[0], **requesting(wanted)),
             merge={"status": {"phase": "Succeeded"}},
         )
+
+
+def _resizable(builder: ClusterBuilder) -> None:
+    name = builder.variant("cpu", "memory")
+    merge_into(builder.pod, resources={name: 2})
+    for node in builder.nodes:
+        merge_into(node, resources={name: 4})
+        for size in builder.pick([3], [4], [3, 1]):
+            builder.add_bound_pod(node, resources={name: size})
+    builder.may_resize = True
 
 
 def _selector(builder: ClusterBuilder) -> None:
@@ -239,4 +249,7 @@ RULES = [
     Rule(rules_storage.storage_class, ("volumes",)),
     Rule(rules_storage.storage_capacity, ("volumes", "volume-capacity")),
     Rule(rules_storage.volume_limit, ("volumes", "volume-limits"), 2),
+    Rule(_resizable, ("resize",), 3),
+    Rule(rules_devices.devices, ("devices",), 8),
+    Rule(rules_devices.prioritized_list, ("devices", "device-prioritized-lists"), 2),
 ]

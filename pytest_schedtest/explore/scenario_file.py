@@ -17,6 +17,8 @@ _FEATURES = {
     "pod-affinity": ("podAffinity", "podAntiAffinity"),
     "topology-spread": ("topologySpreadConstraints",),
     "preemption": ("priority",),
+    "devices": ("claims", "claim", "slice", "deviceClass"),
+    "device-prioritized-lists": ("firstAvailable",),
     "throttling": ("throttlerName",),
     "volumes": ("volumes",),
     "volume-capacity": ("CSIDriver",),
@@ -29,6 +31,8 @@ _WIDTH = 110
 def features_of(case: GeneratedCase) -> list[str]:
     used = strings_in(case.objects)
     found = {name for name, words in _FEATURES.items() if used.intersection(words)}
+    if any("resize" in step for change in (*case.earlier_changes, case.change) for step in change.steps):
+        found.add("resize")
     return sorted({*found, *(FAULTS[case.fault].features if case.fault else ())})
 
 

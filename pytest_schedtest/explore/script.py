@@ -7,6 +7,7 @@ from pytest_schedtest.explore.case import GeneratedCase
 from pytest_schedtest.explore.cluster_model import PENDING, THROTTLES, ClusterModel, Step, reference
 from pytest_schedtest.explore.fit import throttled_pods
 from pytest_schedtest.explore.fit_storage import unbound_claims
+from pytest_schedtest.kube.devices import claim_names
 from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.pods import gates_of
 
@@ -61,7 +62,11 @@ def _await_statuses(cluster: ClusterModel) -> Iterator[Step]:
 
 def _refused(cluster: ClusterModel, *, first: bool) -> Step:
     pods = cluster.pending_pods
-    verb, state = ("expect", "unschedulable") if first and not gates_of(pods[0]) else ("stays", "unbound")
+    # A scheduler need not say anything about a pod that is gated, or whose ResourceClaim is missing.
+    is_tried = not gates_of(pods[0]) and all(
+        cluster.get("ResourceClaim", one) for one in claim_names(pods[0])
+    )
+    verb, state = ("expect", "unschedulable") if first and is_tried else ("stays", "unbound")
     return {verb: _one_or_all([{**reference(pod), "is": state} for pod in pods])}
 
 

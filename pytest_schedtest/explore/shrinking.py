@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_schedtest.explore.case import GeneratedCase
-from pytest_schedtest.explore.changes import PlannedChange
+from pytest_schedtest.explore.cluster_model import PlannedChange
 from pytest_schedtest.explore.faults import script_of
 from pytest_schedtest.explore.fit_relations import REQUIRED
 
