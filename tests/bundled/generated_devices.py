@@ -53,7 +53,10 @@ class RandomDevices:
     def _node(self, name):
         room = {"pods": "100", f"sched.test/{name}": "1"}
         return {
-            "metadata": {"name": name, "labels": {"rack": self._random.choice("ab")}},
+            "metadata": {
+                "name": name,
+                "labels": {"rack": self._random.choice("ab"), "topology.kubernetes.io/zone": "near"},
+            },
             "status": {"allocatable": room},
         }
 

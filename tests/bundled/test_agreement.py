@@ -95,11 +95,13 @@ async def populate(client, cluster):
     await create_probes(client, cluster.waiting, cluster.nodes)
 
 
-async def ask_both(live):
+async def ask_both(live, device_clusters=0):
     heavy = {"metadata": {"name": "heavy"}, "handler": "heavy", "overhead": {"podFixed": {"cpu": "500m"}}}
     await live.client.create(RUNTIME_CLASSES, heavy)
     await run_concurrently(populate(live.client, RandomCluster(seed)) for seed in range(CLUSTERS))
-    await run_concurrently(populate_devices(live.client, RandomDevices(seed)) for seed in range(CLUSTERS))
+    await run_concurrently(
+        populate_devices(live.client, RandomDevices(seed)) for seed in range(device_clusters)
+    )
     pods, nodes = await live.follow(PODS), await live.follow(NODES)
     for name in ("stock", "bundled"):
         await live.start({"profiles": [{"schedulerName": name, "plugins": ZONE_LAST}]}, stock=name == "stock")
@@ -119,7 +121,7 @@ def has_room(pod, node, pods):
 
 @pytest.fixture(scope="module")
 def answers(live):
-    return live.run(ask_both(live))
+    return live.run(ask_both(live, CLUSTERS))
 
 
 def compare(pods):

@@ -1,7 +1,6 @@
 """The built-in suites and targets lint themselves."""
 
 import re
-import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -83,13 +82,9 @@ def test_references_to_our_docs_lead_to_a_heading(found):
         assert anchor in [heading.lower().replace(" ", "-") for heading in headings], reference
 
 
-def test_targets(tmp_path, monkeypatch):
+@pytest.mark.usefixtures("vendor_checkouts")
+def test_targets():
     """Each loads, under the name of its file."""
-    for folder in ("config/crd/volcano/bases", "config/crd/jobflow/bases", "deployments/kai-scheduler/crds"):
-        (tmp_path / folder).mkdir(parents=True)
-        shutil.copy(TARGETS.parent / "manifests/pod-groups.yaml", tmp_path / folder)
-    for variable in ("VOLCANO_SRC", "KAI_SRC"):
-        monkeypatch.setenv(variable, str(tmp_path))
     assert "kube-scheduler" in target_names()
     for name in target_names():
         target = load_target(name, TARGETS)

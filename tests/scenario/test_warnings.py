@@ -70,6 +70,7 @@ def test_component_is_looked_for_in_the_targets(lint):
     assert "no component has the name or role 'binder'" in output
 
 
+@pytest.mark.usefixtures("vendor_checkouts")
 def test_built_in_suites_have_no_warning(capsys):
     assert main(["lint", "--strict", str(SUITES), str(TARGETS)]) == 0, capsys.readouterr().out
 

@@ -16,6 +16,7 @@ from pytest_schedtest.bundled.descheduler.fit.node_sets import ANY_NODE, NodeInd
 from pytest_schedtest.bundled.descheduler.fit.resources import FreeResources
 from pytest_schedtest.bundled.descheduler.protection import is_in_scope, protection_of
 from pytest_schedtest.bundled.descheduler.snapshot import ClusterSnapshot, NodeInfo, PlacedPod, total_of
+from pytest_schedtest.bundled.unsupported import unsupported_fields
 
 _log = logging.getLogger(__name__)
 
@@ -124,7 +125,7 @@ class EvictionPlan:
         is_at_limit = any(most is not None and self._counts[count] >= most for count, most in limits)
         if is_at_limit or pod.uid in self._asked:
             return False
-        if fields := pod.unsupported:
+        if fields := unsupported_fields(pod.obj):
             self._asked.add(pod.uid)
             _log.warning("pod %s stays, as this descheduler does not understand %s", pod, ", ".join(fields))
         return not fields
