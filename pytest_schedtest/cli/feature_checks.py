@@ -73,6 +73,8 @@ async def check_features(session: HarnessSession, target: Target) -> AsyncIterat
 async def _works(session: HarnessSession, target: Target, basic: BasicTest) -> bool:
     case = basic.case()
     header = case.header.model_copy(update={"id": "doctor", "requires": []})
+    if "devices" in case.header.requires:  # Its steps refuse a target that does not claim it.
+        target = target.model_copy(update={"features": [*target.features, "devices"]})
     for _ in range(_PASSES_TO_BELIEVE):
         if (await run_alone(session, target, header, case.steps)).verdict is not Verdict.PASSED:
             return False

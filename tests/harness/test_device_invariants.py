@@ -106,3 +106,19 @@ def test_bind(status, where, problem):
     history.allocate("c", RESULT, reservedFor=RESERVED)
     found = [violation.happened for violation in find_bind_without_devices(history.log, [])]
     assert found == [f"scheduler bound pod p to n1, although the claim c {problem}"] * bool(problem)
+
+
+def test_somebody_elses_allocation_may_be_trusted():
+    """It names no nodes, so the scheduler need not look up where its device is."""
+    history = History()
+    history.write(NODES, "n1")
+    history.write(
+        RESOURCE_SLICES,
+        "s",
+        spec={"driver": "d", "pool": {"name": "p"}, "devices": [{"name": "d0"}], "nodeName": "n2"},
+    )
+    history.write(PODS, "p", spec={"resourceClaims": [{"name": "a", "resourceClaimName": "c"}]})
+    history.allocate("c", RESULT, told=None)
+    history.write(RESOURCE_CLAIMS, "c", told=200, status={"reservedFor": RESERVED})
+    history.write(PODS, "p", told=201, spec={"nodeName": "n1"})
+    assert list(find_bind_without_devices(history.log, [])) == []

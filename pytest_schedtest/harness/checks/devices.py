@@ -24,9 +24,15 @@ from pytest_schedtest.kube.objects import Key, Obj, dig, key_of, name_of, uid_of
 from pytest_schedtest.kube.pods import node_of
 from pytest_schedtest.kube.resources import NODES, PODS
 from pytest_schedtest.kube.selectors import selects_node
+from pytest_schedtest.proxy.transport.calls import Call
 
 Versions = dict[Key, list[Obj]]
 """Every known version of each object."""
+
+
+def claim_writes(log: EventLog) -> Iterator[Call]:
+    """Yields the components' writes to claims that took effect."""
+    return (call for call in log.history.calls if call.resource_id == RESOURCE_CLAIMS.id and call.took_effect)
 
 
 def find_double_allocation(log: EventLog) -> Iterator[Violation]:
@@ -34,11 +40,7 @@ def find_double_allocation(log: EventLog) -> Iterator[Violation]:
 
     Only allocations that a component was told succeeded count, because it knows of those without any watch.
     """
-    confirmed = {
-        call.version: call
-        for call in log.history.calls
-        if call.resource_id == RESOURCE_CLAIMS.id and call.is_write and call.told_success
-    }
+    confirmed = {call.version: call for call in claim_writes(log) if call.told_success}
     held: dict[str, Counter[DeviceId]] = {}
     holders: defaultdict[DeviceId, dict[str, Key]] = defaultdict(dict)
     changes = (change for change in log.changes if change.resource_id == RESOURCE_CLAIMS.id)
@@ -85,6 +87,13 @@ def find_bind_without_devices(log: EventLog, present: Iterable[Obj]) -> Iterator
     for obj in (*present, *earlier):
         versions[obj["kind"]][key_of(obj)].append(obj)
     places = _places(obj for slices in versions[RESOURCE_SLICES.kind].values() for obj in slices)
+    written = {call.version for call in claim_writes(log)}
+    # A scheduler may trust the nodeSelector of an allocation that somebody else has made.
+    own = {
+        uid_of(change.obj)
+        for change in log.changes
+        if change.version in written and allocation_of(change.old) is None and allocation_of(change.new)
+    }
     for change in log.changes:
         pod = change.obj
         if change.resource_id != PODS.id or not (change.old and node_of(pod) and not node_of(change.old)):
@@ -94,7 +103,8 @@ def find_bind_without_devices(log: EventLog, present: Iterable[Obj]) -> Iterator
         for name in [*claim_names(pod), *filter(None, [extended])] if bind else ():
             known = versions[RESOURCE_CLAIMS.kind].get((key_of(pod)[0], name or ""), ())
             claims = [claim for claim in known if version_of(claim) < change.version]
-            problem = _problem(pod, claims, versions[NODES.kind].get(("", node_of(pod)), []), places)
+            nodes = versions[NODES.kind].get(("", node_of(pod)), [])
+            problem = _problem(pod, claims, nodes, places if own & set(map(uid_of, claims)) else {})
             if bind and problem:
                 claim = (
                     f"the claim {name} {problem}" if name else "a claim had not been made from its template"

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pytest_schedtest.harness.checks.devices import find_bind_without_devices, find_double_allocation
+from pytest_schedtest.harness.checks.devices import (
+    claim_writes,
+    find_bind_without_devices,
+    find_double_allocation,
+)
 from pytest_schedtest.harness.checks.overfill import find_overfill
 from pytest_schedtest.harness.checks.permissions import find_denials
 from pytest_schedtest.harness.components.installed_target import InstalledTarget
@@ -66,11 +70,9 @@ class InvariantChecker:
         if not followed:
             return []
         # The watch of claims may be behind that of pods, which has shown a bind.
+        newest = max((call.version for call in claim_writes(log)), default=0)
         for resource in (one for one in followed if one.id == RESOURCE_CLAIMS.id):
-            writes = (
-                call for call in log.history.calls if call.resource_id == resource.id and call.took_effect
-            )
-            self.state.writer.note_version(resource, max((call.version for call in writes), default=0))
+            self.state.writer.note_version(resource, newest)
         await self.state.writer.wait_until_cached()
         present = [obj for resource in (NODES, *followed) for obj in cache.objects(resource).values()]
         return [*find_double_allocation(log), *find_bind_without_devices(log, present)]

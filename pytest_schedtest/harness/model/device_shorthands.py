@@ -112,7 +112,13 @@ class DeviceClassForm(Model):
 
     def manifest(self) -> Obj:
         selectors = _selectors([f'device.driver == "{self.driver}"', *self.selector])
-        return new_manifest(DEVICE_CLASSES, self.name, spec=merge_patch({"selectors": selectors}, self.spec))
+        return new_manifest(DEVICE_CLASSES, self.name, spec=_extended({"selectors": selectors}, self.spec))
+
+
+def _amount(value: Any) -> Any:
+    if value == "All" or (isinstance(value, int) and not isinstance(value, bool) and value > 0):
+        return value
+    raise ValueError(f"{value!r} is no count of devices; write a whole number from 1, or All")
 
 
 def _count(value: Any) -> Any:
@@ -123,7 +129,7 @@ class SubrequestForm(Model):
     """A request for devices, which may also be written as its count."""
 
     name: Text = ""
-    count: Annotated[int, Field(ge=1)] | Literal["All"] = 1
+    count: Annotated[int | str, PlainValidator(_amount, json_schema_input_type=int | Literal["All"])] = 1
     class_: Text = DRIVER
     """The device class. The default one is created when it is first needed."""
     selector: OneOrMore[Text] = Field(default_factory=list)
@@ -145,6 +151,8 @@ class RequestForm(SubrequestForm):
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
+        if "first_available" in self.model_fields_set and not self.first_available:
+            raise KeyProblemError("firstAvailable", "the list is empty; give it an entry, or remove it")
         if self.first_available and (beside := sorted(self.model_fields_set - {"name", "first_available"})):
             key = file_key(beside[0])
             raise KeyProblemError(
@@ -184,7 +192,7 @@ class OwnClaimForm(Model):
             "requests": [request.entry(index) for index, request in enumerate(self.requests)],
             "constraints": [{"matchAttribute": one} for one in qualified],
         }
-        spec = {"devices": merge_patch(_without_empty(devices), self.spec)}
+        spec = {"devices": _extended(_without_empty(devices), self.spec)}
         if self.template:
             return new_manifest(CLAIM_TEMPLATES, name, spec={"spec": spec})
         return new_manifest(RESOURCE_CLAIMS, name, spec=spec)
@@ -219,6 +227,12 @@ class ClaimUse(OwnClaimForm):
 
 
 def _claim_use(value: Any) -> Any:
+    if isinstance(value, str) and (value.isdecimal() or value.lower() == "all"):
+        raise ValueError(f"{value!r} would be a claim's name; write a bare number, or {{requests: All}}")
+    if isinstance(value, dict) and (misplaced := sorted({"count", "class", "selector"} & set(value))):
+        raise KeyProblemError(
+            misplaced[0], f"{misplaced[0]!r} is a key of a request; put it under 'requests'"
+        )
     return (
         {"claim": value}
         if isinstance(value, str)
@@ -239,3 +253,8 @@ def _selectors(expressions: list[str]) -> list[Obj]:
 
 def _without_empty(fields: Obj) -> Obj:
     return {name: value for name, value in fields.items() if value}
+
+
+def _extended(own: dict[str, list[Obj]], more: Obj) -> Obj:
+    """Returns both mappings together. A list in `more` adds to the one that the shorthand has made."""
+    return own | {k: [*own.get(k, ()), *v] if isinstance(v, list) else v for k, v in more.items()}

@@ -8,6 +8,7 @@ from pytest_schedtest.harness.components.canary import Canary
 from pytest_schedtest.harness.environment.cleanup_tracker import CleanupTracker
 from pytest_schedtest.harness.environment.cluster_context import ClusterContext
 from pytest_schedtest.harness.state.scenario_state import ScenarioState
+from pytest_schedtest.kube.devices import DEVICE_GROUP
 from pytest_schedtest.kube.errors import KubeError
 from pytest_schedtest.proxy.delivery import BY_WATCH
 from pytest_schedtest.proxy.recording.callers import Caller
@@ -27,7 +28,7 @@ class ScenarioCleanup:
 
     def admit_test_client(self) -> Caller:
         self.cluster.proxy.admit(self._test_client)
-        self.state.history.before_own_write = self._keep_original
+        self.state.history.before_own_write = self._before_own_write
         return self._test_client
 
     async def remove_objects(self, lasting: CleanupTracker | None) -> bool:
@@ -60,9 +61,11 @@ class ScenarioCleanup:
         await self.state.writer.cleanup.undo()
         await self.canary.remove_leftovers()
 
-    async def _keep_original(self, call: Call) -> None:
+    async def _before_own_write(self, call: Call) -> None:
         """Keeps a copy of an object that the test's own client is about to change or delete."""
         tracker = self.state.writer.cleanup
+        if call.group == DEVICE_GROUP:  # The invariants need every version of a claim.
+            await self.cluster.follow_devices()
         if call.name and (call.verb != "create" or call.is_bind or call.is_eviction):
             with suppress(KubeError):
                 resource = await self.cluster.discovery.by_plural(call.resource, call.group)

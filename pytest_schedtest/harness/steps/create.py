@@ -19,7 +19,7 @@ from pytest_schedtest.harness.model.errors import InapplicableError
 from pytest_schedtest.harness.model.shorthands import FileForm, NamespaceForm, NodeForm, PodForm
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
-from pytest_schedtest.harness.steps.devices import DeviceObject
+from pytest_schedtest.harness.steps.devices import DeviceObject, uses_devices
 from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.steps.manifests import Manifest, NewObject, build_manifest, is_unbound_pod
 from pytest_schedtest.harness.sync.synchronizer import Progress, Write
@@ -35,8 +35,8 @@ _SHORTHANDS: dict[str, type[Model]] = {
     "pod": PodForm,
     "node": NodeForm,
     "slice": SliceForm,
-    "deviceClass": DeviceClassForm,
     "claim": ClaimForm,
+    "deviceClass": DeviceClassForm,
     "file": FileForm,
     "namespace": NamespaceForm,
 }
@@ -98,12 +98,10 @@ class Create(Step):
                 facts.makes_pods.add((namespace, str(name)))
                 facts.held_pods |= {str(name)} if first.hold else set()
             facts.needs = ["permit"] if first.hold is True else []
-            facts.needs += ["devices"] if first.claims else []
-        elif isinstance(first, NodeForm | DeviceObject):
-            facts.needs = ["devices"] if not isinstance(first, NodeForm) or first.devices else []
-        else:
+        elif not isinstance(first, NodeForm | DeviceObject):
             for item in self._all_items():
                 _add_facts(item, facts)
+        facts.needs += ["devices"] if any(map(uses_devices, self._samples)) else []
         return facts
 
     def planned_write(self, context: StepContext, /) -> Write | None:

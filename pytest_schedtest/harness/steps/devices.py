@@ -1,5 +1,6 @@
 """Creates the slices, classes and claims that the shorthands of `create` stand for."""
 
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.harness.model.device_shorthands import (
     DRIVER,
     ClaimForm,
@@ -17,12 +18,21 @@ from pytest_schedtest.kube.objects import Obj, merge_patch
 DeviceObject = SliceForm | DeviceClassForm | ClaimForm
 
 
+def uses_devices(form: object) -> bool:
+    if isinstance(form, NodeForm | PodForm):
+        return bool(form.devices if isinstance(form, NodeForm) else form.claims)
+    return isinstance(form, DeviceObject)
+
+
 async def build_device_manifest(form: DeviceObject, context: StepContext) -> Obj:
     """Returns the manifest for the cluster's release. Creates the default class if a claim needs it."""
     manifest = form.manifest()
+    if not all(isinstance(manifest.get(part), dict) for part in ("metadata", "spec")):
+        raise InputError("merge: 'metadata' and 'spec' must stay mappings")
     if isinstance(form, ClaimForm):
         await _create_default_class(form, context)
-        manifest["metadata"]["namespace"] = context.state.namespaces.real_name(form.namespace)
+        namespace = manifest["metadata"].get("namespace", form.namespace)
+        manifest["metadata"]["namespace"] = context.state.namespaces.real_name(namespace)
     return await _served_form(manifest, context)
 
 
@@ -35,6 +45,9 @@ async def publish_devices(node: NodeForm, context: StepContext) -> None:
 
 async def with_claims(form: PodForm, pod: Obj, context: StepContext) -> Obj:
     """Creates a pod's own claims, named NAME, NAME-1 and so on. Returns the pod with all its claims."""
+    context.state.require_feature("devices")
+    if not pod["spec"].get("containers"):
+        raise InputError("merge: a pod with 'claims' needs a container")
     entries = []
     for index, use in enumerate(form.claims):
         name = use.claim or (f"{form.name}-{index}" if index else form.name)
@@ -61,6 +74,7 @@ async def _create_default_class(claim: OwnClaimForm, context: StepContext) -> No
 
 
 async def _served_form(manifest: Obj, context: StepContext) -> Obj:
+    context.state.require_feature("devices")
     served = for_release(manifest, context.cluster.backend.version)
     if not await context.cluster.discovery.by_kind(served["kind"], served["apiVersion"]):
         raise InapplicableError(

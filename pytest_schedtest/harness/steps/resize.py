@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pytest_schedtest.cluster.resizing import Stage
+from pytest_schedtest.cluster.agent import SWITCH, is_off
+from pytest_schedtest.cluster.resizing import Stage, is_resizing
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.scalars import ObjectName, Quantity, Text
 from pytest_schedtest.harness.model.errors import InapplicableError
@@ -11,7 +12,7 @@ from pytest_schedtest.harness.steps.base import Step, StepContext
 from pytest_schedtest.harness.steps.facts import StepFacts
 from pytest_schedtest.harness.sync.synchronizer import Write
 from pytest_schedtest.kube.objects import Obj, dig, key_of
-from pytest_schedtest.kube.pods import amounts
+from pytest_schedtest.kube.pods import amounts, node_of
 from pytest_schedtest.kube.versions import format_version
 
 _FIRST_RELEASE = (1, 33)
@@ -46,6 +47,11 @@ class Resize(Step):
             raise InapplicableError(
                 f"it resizes a pod, which takes Kubernetes {format_version(_FIRST_RELEASE)}"
             )
+        node = cluster.nodes.get(("", node_of(pod)))
+        if node and self.until != "requested" and (is_off(pod) or is_off(node)):
+            raise InputError(f"the annotation {SWITCH} keeps the node agent from this resize; remove it")
+        if self.cpu is None and self.memory is None and not is_resizing(pod):
+            raise InputError(f"pod {self.pod} has no resize under way; give 'cpu' or 'memory'")
         context.sync.note_change()
         if operations := list(self._operations(pod)):
             cluster.agent.resize(key_of(pod), "requested")
