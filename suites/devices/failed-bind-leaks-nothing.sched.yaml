@@ -4,6 +4,7 @@ id: devices-failed-bind-leaks-nothing
 title: A pod whose binds failed leaves its device free when it is deleted
 level: ${level}
 requires: [devices]
+k8s: ">=1.34"  # The claim controller of 1.33 can leave a deleted claim allocated, whatever the scheduler does.
 controllers: [resourceclaim-controller]
 reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/dynamic-resource-allocation/#resourceclaims-templates

@@ -3,6 +3,7 @@ kind: Scenario
 id: devices-pod-deleted-mid-allocation
 title: A pod that is deleted while its allocation is on its way leaves the device free
 requires: [devices]
+k8s: ">=1.34"  # The claim controller of 1.33 can leave a deleted claim allocated, whatever the scheduler does.
 controllers: [resourceclaim-controller]
 reference:
   - https://kubernetes.io/docs/concepts/scheduling-eviction/dynamic-resource-allocation/#resourceclaims-templates
