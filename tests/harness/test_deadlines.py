@@ -8,6 +8,7 @@ import pytest
 from pytest_schedtest.harness.state.deadlines import Deadlines
 from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.proxy.transport.calls import Call
+from pytest_schedtest.target.model import ComponentSpec, Target
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,13 @@ def test_the_clock_starts_again_after_a_slow_answer(call, restarts_after):
     began, history = time.monotonic() - 100, History(ignores=lambda _: False)
     fields = {"verb": "create", "resource": "pods", **call, "ended": call["ended"] and began + call["ended"]}
     history.calls.append(Call(by="scheduler", path="", began=began, **fields))
-    target = SimpleNamespace(install=[], max_backoff=1, retry_period=0)
+    target = Target.model_construct(max_backoff=1)
     deadlines = Deadlines(SimpleNamespace(target=target, long_running=list), history, pods={}, scale=1)
     assert deadlines.due(began) - began == pytest.approx(restarts_after + 6)
+
+
+def test_a_controller_gets_its_settle_time():
+    """The target says that it may take that long over a pod, before the scheduler even begins."""
+    components = {"grouper": ComponentSpec.model_construct(role="controller")}
+    target = Target.model_construct(max_backoff=1, settle=3, components=components)
+    assert Deadlines(SimpleNamespace(target=target), None, pods={}, scale=1).answer_seconds() == 9

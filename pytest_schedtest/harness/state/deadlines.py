@@ -32,7 +32,8 @@ class Deadlines:
     def answer_seconds(self) -> float:
         """Returns the seconds that a component gets to act on a change. It grows with the number of pods."""
         target, work = self.installed.target, WORK_SECONDS + len(self.pods) // _PODS_PER_SECOND
-        return (target.max_backoff + 2 * target.retry_period + work) * self.scale
+        for_controllers = target.settle if target.has_role("controller") else 0
+        return (target.max_backoff + 2 * target.retry_period + for_controllers + work) * self.scale
 
     def reconnect_seconds(self) -> float:
         """Returns the seconds that a client may wait before it reconnects. Each broken read doubles it."""
