@@ -19,9 +19,6 @@ _COUNT_ATTEMPTS: list[Any] = [
 ]
 _NEED_NO_SETTINGS = frozenset(
     {
-        "device-admin-access",
-        "device-prioritized-lists",
-        "devices",
         "pod-affinity",
         "preemption",
         "preferences",
@@ -33,7 +30,10 @@ _NEED_NO_SETTINGS = frozenset(
         "volumes",
     }
 )
-"""The features that a target can claim without defining anything for them."""
+"""The features that a target can claim without defining anything for them.
+
+`devices` is left out, because its steps refuse a target that does not claim it.
+"""
 _PASSES_TO_BELIEVE = 3
 """A scheduler that picks at random can pass a small scenario by chance."""
 
@@ -73,8 +73,6 @@ async def check_features(session: HarnessSession, target: Target) -> AsyncIterat
 async def _works(session: HarnessSession, target: Target, basic: BasicTest) -> bool:
     case = basic.case()
     header = case.header.model_copy(update={"id": "doctor", "requires": []})
-    if "devices" in case.header.requires:  # Its steps refuse a target that does not claim it.
-        target = target.model_copy(update={"features": [*target.features, "devices"]})
     for _ in range(_PASSES_TO_BELIEVE):
         if (await run_alone(session, target, header, case.steps)).verdict is not Verdict.PASSED:
             return False
