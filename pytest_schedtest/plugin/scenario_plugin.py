@@ -336,9 +336,7 @@ class ScenarioPlugin:
         if runner is None or self._loop is None:
             return judge_error(raised) if isinstance(raised, CANNOT_JUDGE) else None
         target, version = runner.state.target, runner.cluster.backend.version
-        known_issue = target.known_issue(test.header.id, test.case, version)
-        is_checked = target.are_known_issues_checked(version)
-        rules = VerdictRules(test.header.level, known_issue, settings.strict, is_checked)
+        rules = VerdictRules.for_test(test.header, test.case, target, version, strict=settings.strict)
         return judge(self._loop.run(Examiner(runner, rules, not settings.keep).examine(raised)), rules)
 
     def _report_data(self, test: ScenarioTest, result: ScenarioResult, runner: ScenarioRunner | None) -> Obj:

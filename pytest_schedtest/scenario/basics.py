@@ -77,12 +77,8 @@ async def run_alone(  # noqa: PLR0913
         runner = await session.begin(header, target)
     except SCENARIO_EXCEPTIONS as error:
         return judge_error(error)
-    version = runner.cluster.backend.version
-    known_issue, is_checked = (
-        target.known_issue(header.id, case, version),
-        target.are_known_issues_checked(version),
-    )
-    raised, rules = None, VerdictRules(header.level, known_issue, strict=True, is_issue_checked=is_checked)
+    rules = VerdictRules.for_test(header, case, target, runner.cluster.backend.version, strict=True)
+    raised = None
     try:
         for step in steps:
             await runner.perform(step)

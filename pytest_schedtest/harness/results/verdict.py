@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pytest_schedtest.files.errors import Place
 from pytest_schedtest.harness.model.errors import BlockedError, Failure, Hang, UnsupportedError, Violation
+from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.harness.results.finding import Finding
 from pytest_schedtest.harness.state.event_log import StepRecord
 from pytest_schedtest.kube.objects import Obj
-from pytest_schedtest.target.model import KnownIssue
+from pytest_schedtest.kube.versions import Version
+from pytest_schedtest.target.model import KnownIssue, Target
 
 
 class Verdict(StrEnum):
@@ -34,6 +36,14 @@ class VerdictRules:
     strict: bool = False
     is_issue_checked: bool = True
     """False on a release that is newer than the target's known issues were checked on."""
+
+    @classmethod
+    def for_test(
+        cls, header: ScenarioHeader, case: str, target: Target, version: Version, *, strict: bool
+    ) -> Self:
+        """Returns the rules for one test of a target, on a cluster of this release."""
+        known_issue = target.known_issue(header.id, case, version)
+        return cls(header.level, known_issue, strict, target.are_known_issues_checked(version))
 
 
 @dataclass(frozen=True)
