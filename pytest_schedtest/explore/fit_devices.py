@@ -17,6 +17,10 @@ def model_selector(model: str) -> str:
     return f"device.attributes['{DOMAIN}'].model == '{model}'"
 
 
+def model_of(device: Obj) -> str:
+    return str(device["attributes"][f"{DOMAIN}/model"]["string"])
+
+
 def device_rules(cluster: ClusterModel, pod: Obj, node: Obj) -> Iterator[str]:
     for name in claim_names(pod):
         claim = cluster.get("ResourceClaim", name)
@@ -30,7 +34,7 @@ def device_rules(cluster: ClusterModel, pod: Obj, node: Obj) -> Iterator[str]:
 
 def _can_allocate(cluster: ClusterModel, wanted: Obj, node: Obj) -> bool:
     models = {
-        (DRIVER, spec["pool"]["name"], device["name"]): device["attributes"][f"{DOMAIN}/model"]["string"]
+        (DRIVER, spec["pool"]["name"], device["name"]): model_of(device)
         for spec in (one["spec"] for one in cluster.all("ResourceSlice"))
         if reaches(node, spec)
         for device in spec["devices"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pytest_schedtest.explore.builder import LABEL_VALUES, ClusterBuilder, merge_into
 from pytest_schedtest.explore.cluster_model import ClusterModel, PlannedChange, patch_step, reference
-from pytest_schedtest.explore.fit_devices import DOMAIN, DRIVER, model_selector
+from pytest_schedtest.explore.fit_devices import DOMAIN, DRIVER, model_of, model_selector
 from pytest_schedtest.kube.devices import allocation_of
 from pytest_schedtest.kube.objects import Obj, name_of
 
@@ -63,7 +63,7 @@ def device_changes(cluster: ClusterModel) -> Iterator[PlannedChange]:
     for obj in cluster.all("ResourceSlice"):
         spec = obj["spec"]
         where = {"nodeName": spec["nodeName"]} if "nodeName" in spec else {"nodeSelector": {"zone": "a"}}
-        models = [device["attributes"][f"{DOMAIN}/model"]["string"] for device in spec["devices"]]
+        models = [model_of(device) for device in spec["devices"]]
         variants = {"added": [*models, "a"], "changed": ["a"] * len(models), "removed": models[:-1]}
         for detail, new in variants.items():
             if new and new != models:

@@ -233,13 +233,9 @@ def _claim_use(value: Any) -> Any:
         raise KeyProblemError(
             misplaced[0], f"{misplaced[0]!r} is a key of a request; put it under 'requests'"
         )
-    return (
-        {"claim": value}
-        if isinstance(value, str)
-        else {"requests": value}
-        if isinstance(value, int)
-        else value
-    )
+    if isinstance(value, str):
+        return {"claim": value}
+    return {"requests": value} if isinstance(value, int) else value
 
 
 Claims = OneOrMore[
