@@ -41,6 +41,11 @@ class Report:
         assert len(found) == 1, f"{len(found)} results for {name}:\n{self.output}"
         return found[0]
 
+    def not_passed(self, test_ids):
+        """The text of each of these tests that did not pass, by its name."""
+        results = {name: self[name] for name in (one.rpartition("::")[2] for one in test_ids)}
+        return {name: result.text for name, result in results.items() if result.outcome != "passed"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):

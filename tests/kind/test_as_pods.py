@@ -39,11 +39,8 @@ def report(judge, machine, ids_of):
     )
 
 
-@pytest.mark.parametrize("pattern", SCENARIOS)
-def test_scenarios(report, ids_of, pattern):
-    for test in ids_of("pods", pattern):
-        result = report[test.rpartition("::")[2]]
-        assert result.outcome == "passed", result.text
+def test_the_scenarios_pass(report, ids_of):
+    assert report.not_passed(ids_of("pods", *SCENARIOS)) == {}
 
 
 def test_crash(report):

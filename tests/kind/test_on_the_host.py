@@ -48,11 +48,8 @@ def report(judge, machine, ids_of):
     )
 
 
-@pytest.mark.parametrize("pattern", SCENARIOS)
-def test_scenarios(report, ids_of, pattern):
-    for test in ids_of("bundled", pattern):
-        result = report[test.rpartition("::")[2]]
-        assert result.outcome == "passed", result.text
+def test_the_scenarios_pass(report, ids_of):
+    assert report.not_passed(ids_of("bundled", *SCENARIOS)) == {}
 
 
 def test_the_options_and_the_configuration_reach_the_api_server(report):
