@@ -8,7 +8,6 @@ import asyncio
 import sys
 from contextlib import suppress
 
-import gang_plugin
 from mutation import around, load_mutants, nothing, replace
 
 from pytest_schedtest.bundled.scheduler.attempt import Attempt
@@ -18,8 +17,8 @@ from pytest_schedtest.bundled.scheduler.interface import Refusal
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import InterPodAffinity
-from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
+from pytest_schedtest.bundled.scheduler.preemptor import Preemptor
 from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
 from pytest_schedtest.bundled.throttler import status
 from pytest_schedtest.kube.client import Client
@@ -89,10 +88,10 @@ def wait_without_a_condition():
             silent.add(self._pod.uid)
         original(self, diagnosis)
 
-    @around(DefaultPreemption, "_make_room")
-    def _(original, self, pod, chosen):
+    @around(Preemptor, "make_room")
+    def _(original, self, pod, *rest):
         silent.add(pod.uid)
-        original(self, pod, chosen)
+        original(self, pod, *rest)
 
     @around(Attempt, "_reject")
     def _(original, self, refusal):
@@ -127,7 +126,6 @@ def show_unused_throttles_as_zero():
 
 
 if __name__ == "__main__":
-    gang_plugin.register()
     mutants = load_mutants()
     for name in BORROWED:
         mutants[name].apply()

@@ -26,6 +26,7 @@ from pytest_schedtest.bundled.scheduler.plugins import preemption, victims
 from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
 from pytest_schedtest.bundled.scheduler.plugins.victims import Candidate
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
+from pytest_schedtest.bundled.scheduler.preemptor import Preemptor
 from pytest_schedtest.bundled.scheduler.profile import Profile
 from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
 from pytest_schedtest.bundled.scheduler.waking import Waker
@@ -94,7 +95,7 @@ def reserved_pods_spared():
 @mutant(OTHER, "preemption-one-node-at-a-time")
 def leaving_pods_taken_to_stay():
     """The room of a pod that is already leaving is not counted on."""
-    spare(lambda plugin, _, other: plugin.is_leaving(other))
+    spare(lambda plugin, _, other: plugin.preemptor.is_leaving(other))
 
 
 @mutant(OTHER, "preemption-any-obstacle", "preemption-rules-about-pods", "preemption-sole-claim")
@@ -188,14 +189,14 @@ def victim_not_marked():
     async def leave_unmarked(*_):
         pass
 
-    replace(DefaultPreemption, "mark", leave_unmarked)
+    replace(Preemptor, "_mark", leave_unmarked)
 
 
 @mutant(OTHER, "preemption-victim-keeps-its-status")
 def victims_phase_overwritten():
     """The write that marks a victim puts back the phase that it was created with."""
 
-    @around(DefaultPreemption, "mark")
+    @around(Preemptor, "_mark")
     async def _(original, self, victim, pod):
         await original(self, victim, pod)
         await self.handle.client.patch(
@@ -224,21 +225,21 @@ def victim_deleted_by_name():
 @mutant(OTHER, "preemption-not-repeated")
 def preemption_under_way_forgotten():
     """A victim counts as leaving only once the watch shows it so."""
-    replace(DefaultPreemption, "is_leaving", lambda _, pod: pod.terminating)
+    replace(Preemptor, "is_leaving", lambda _, pod: pod.terminating)
 
 
 @mutant(OTHER, "preemption-victim-mid-bind")
 def unbound_victim_preempted_in_a_loop():
     """A victim whose bind is under way is preempted anew after every back-off."""
 
-    @around(DefaultPreemption, "_evict")
+    @around(Preemptor, "_evict")
     async def _(original, self, victim, pod):
         is_unbound = victim.uid in self.handle.cache.reserved
         await original(self, victim, pod)
         while is_unbound:
             await asyncio.sleep(0.1)
             with suppress(NotFoundError):
-                await self.mark(victim, pod)
+                await self._mark(victim, pod)
 
 
 @mutant(MISSED_WAKE_UP, "preemption-retried-after-error")
@@ -252,7 +253,7 @@ def deaf_while_preempting():
     """A preemptor misses what happens while its victims are being removed."""
     busy = []
 
-    @around(DefaultPreemption, "_evict")
+    @around(Preemptor, "_evict")
     async def _(original, self, victim, pod):
         busy.append(pod.uid)
         await original(self, victim, pod)

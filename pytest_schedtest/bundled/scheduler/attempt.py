@@ -9,7 +9,7 @@ from pytest_schedtest.bundled.scheduler.handle import SharedServices
 from pytest_schedtest.bundled.scheduler.interface import Diagnosis, Refusal, SchedulingError, State
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser, unschedulable_message
 from pytest_schedtest.bundled.scheduler.pod_status import StatusUpdate, StatusWriter
-from pytest_schedtest.bundled.scheduler.queue import QueuedPod, SchedulingQueue
+from pytest_schedtest.bundled.scheduler.queue import NO_NODES, QueuedPod, SchedulingQueue
 from pytest_schedtest.bundled.scheduler.waking import Waker
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
 from pytest_schedtest.kube.limits import back_off, pauses
@@ -65,6 +65,8 @@ class Attempt:
             self._release()
 
     def _post_filter(self, diagnosis: Diagnosis) -> None:
+        if not diagnosis.plugins:  # This is noted first, because PostFilter may add its own.
+            diagnosis.plugins.add(NO_NODES)
         nominated = self._profile.post_filter(self._pod, self._state, diagnosis)
         self._cache.nominate(self._pod, nominated)
         message = unschedulable_message(diagnosis, len(self._cache.nodes))

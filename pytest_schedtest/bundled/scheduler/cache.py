@@ -1,11 +1,13 @@
 """The scheduler's cache: the nodes, and the pods that are bound, reserved or nominated."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.pods import Pod
 from pytest_schedtest.kube.objects import Obj, name_of
+from pytest_schedtest.kube.pods import Amounts, add_to
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
 
 _EXTRA_NAMES = 1000
@@ -27,6 +29,8 @@ class Cache:
         self.with_affinity: dict[str, Pod] = {}
         """The pods that have pod affinity or anti-affinity."""
         self.with_claims: dict[str, Pod] = {}
+        self.used_by_namespace: dict[str, Amounts] = {}
+        """The sum of the requests of the pods in `pods`, for each namespace that has any."""
         self.generation = 0
         self._on_change = on_change
         self._missing_nodes: dict[str, Node] = {}
@@ -52,6 +56,7 @@ class Cache:
         old = self._take_out(pod.uid)
         node = self.nodes.get(pod.node) or self._missing_nodes.setdefault(pod.node, Node(pod.node))
         node.add(pod)
+        add_to(self.used_by_namespace.setdefault(pod.namespace, {}), pod.requests)
         for index in self._indexes(pod):
             index[pod.uid] = pod
         if reserved:
@@ -76,6 +81,15 @@ class Cache:
         if old and not (placed and placed.node == old.node):
             self._on_change(PODS, old, self.nominees.get(pod.uid))
 
+    @contextmanager
+    def unannounced(self) -> Iterator[None]:
+        """Keeps changes from `on_change` for a while. The caller must undo them before the block ends."""
+        announce, self._on_change = self._on_change, lambda *_: None
+        try:
+            yield
+        finally:
+            self._on_change = announce
+
     def matching(self, wanted: Callable[[Pod], bool]) -> Iterator[Pod]:
         """Yields the placed pods that `wanted` accepts. `wanted` may read only namespace and labels."""
         for group in self.groups.values():
@@ -99,6 +113,9 @@ class Cache:
             return None
         node = self.nodes.get(pod.node) or self._missing_nodes[pod.node]
         node.remove(pod)
+        add_to(self.used_by_namespace[pod.namespace], pod.requests, -1)
+        if not any(self.used_by_namespace[pod.namespace].values()):
+            del self.used_by_namespace[pod.namespace]
         if not node.pods:
             self._missing_nodes.pop(pod.node, None)
         for index in self._indexes(pod):

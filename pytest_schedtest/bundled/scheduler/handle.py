@@ -1,17 +1,20 @@
 """A plugin's access to the scheduler."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import Any, Protocol, TypeVar, cast
 
 from pytest_schedtest.bundled.events import EventRecorder
 from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.informers import SharedInformers
-from pytest_schedtest.bundled.scheduler.interface import Refusal, State
+from pytest_schedtest.bundled.scheduler.interface import Diagnosis, Refusal, State
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.bundled.scheduler.trial import Trial
 from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
 from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.kube.client import Client, Params
@@ -20,7 +23,16 @@ from pytest_schedtest.kube.objects import Key, Obj
 from pytest_schedtest.kube.resources import Resource
 
 T = TypeVar("T")
-RunFilters = Callable[[Pod, State, Node], Refusal | None]
+
+
+class PluginRunner(Protocol):
+    """The part of a profile that a handle uses to run the profile's other plugins."""
+
+    name: str
+
+    def refusal_on(self, pod: Pod, state: State, node: Node) -> Refusal | None: ...
+
+    def is_protected(self, victim: Pod, pod: Pod) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -36,21 +48,24 @@ class SharedServices:
     waiting: WaitingPods
     wake: Callable[[str], None]
     announce: Callable[[Resource, Any, Any], None]
+    count_changes: Callable[[], int]
+    choose_node: Callable[..., str | Diagnosis]
     shared: dict[object, Any] = field(default_factory=dict)
 
 
 class Handle:
     """Lets a plugin read the cluster and act on pods. Each profile has its own handle."""
 
-    def __init__(self, services: SharedServices, profile: str, run_filters: RunFilters) -> None:
+    def __init__(self, services: SharedServices, profile: PluginRunner) -> None:
         self.client = services.client
         self.cache = services.cache
         self.metrics = services.metrics
         self.notifier = services.informers.notifier
         """Signals watch events: `await notifier.until(condition, timeout)` rechecks after each one."""
+        self.current_trial: Trial | None = None
+        """The trial that the plugins are being run for, if any."""
         self._services = services
         self._profile = profile
-        self._run_filters = run_filters
 
     def watch(
         self, resource: Resource, handler: Handler | None = None, *, params: Params = None
@@ -96,7 +111,30 @@ class Handle:
 
     def refusal_on(self, pod: Pod, state: State, node: Node) -> Refusal | None:
         """Runs the filters on one node. A PostFilter plugin uses it to try out a preemption."""
-        return self._run_filters(pod, state, node)
+        return self._profile.refusal_on(pod, state, node)
+
+    def is_protected(self, victim: Pod, pod: Pod) -> bool:
+        """Returns whether a plugin `protects` the victim from this pod."""
+        return self._profile.is_protected(victim, pod)
+
+    @contextmanager
+    def trial(self, pods: Iterable[Pod]) -> Iterator[Trial]:
+        """Lets a plugin try out placements of these waiting pods. Do not await inside the block.
+
+        The trial runs the calling plugin too, which can tell so from `current_trial`.
+        """
+        with self.cache.unannounced():
+            trial = Trial(self.cache, partial(self._services.choose_node, self._profile.name), pods)
+            self.current_trial = trial
+            try:
+                yield trial
+            finally:
+                self.current_trial = None
+                trial.undo()
+
+    def count_changes(self) -> int:
+        """Returns a number that grows with every change that could requeue a pod, and with every `wake`."""
+        return self._services.count_changes()
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> asyncio.Task[None]:
         """Runs a coroutine in the background. It is cancelled when the scheduler stops."""
@@ -107,5 +145,5 @@ class Handle:
     ) -> None:
         """Records an Event about an object, with the profile's name as its source."""
         self._services.events.record(
-            about, reason, message, source=self._profile, warning=warning, action=action
+            about, reason, message, source=self._profile.name, warning=warning, action=action
         )

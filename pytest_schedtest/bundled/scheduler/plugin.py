@@ -56,6 +56,10 @@ class Plugin:
     def post_filter(self, pod: Pod, state: State, diagnosis: Diagnosis) -> str | None:
         """Runs if the pod fits on no node. Returns the node to nominate, if room is being made on one."""
 
+    def protects(self, victim: Pod, pod: Pod) -> bool:
+        """Returns True to keep DefaultPreemption from preempting `victim` for `pod`."""
+        return False
+
     def pre_score(self, pod: Pod, state: State) -> Skip | None:
         """Prepares for `score`. It may return SKIP to skip `score`."""
 

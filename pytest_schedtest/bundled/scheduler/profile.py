@@ -31,7 +31,7 @@ class Profile:
         self.name = config.name
         self.percentage_to_score = config.percentage_to_score
         self.weights = config.weights
-        handle = Handle(services, self.name, self.refusal_on)
+        handle = Handle(services, self)
         self.plugins = {name: plugin(handle, config.args[name]) for name, plugin in config.classes.items()}
         self.at = {point: [self.plugins[name] for name in names] for point, names in config.points.items()}
         self.wakes: dict[Resource, dict[str, list[Wake]]] = defaultdict(dict)
@@ -39,6 +39,7 @@ class Profile:
             for wake in plugin.wakes_on():
                 self.wakes[wake.resource].setdefault(plugin.name, []).append(wake)
         self._cache = services.cache
+        self._protectors = [one for one in self.plugins.values() if type(one).protects is not Plugin.protects]
 
     def pre_enqueue(self, pod: Pod) -> Refusal | None:
         for plugin in self.at["pre_enqueue"]:
@@ -95,6 +96,9 @@ class Profile:
             if node := plugin.post_filter(pod, state, diagnosis):
                 return node
         return ""
+
+    def is_protected(self, victim: Pod, pod: Pod) -> bool:
+        return any(plugin.protects(victim, pod) for plugin in self._protectors)
 
     def reserve(self, pod: Pod, state: State, node: str) -> Refusal | None:
         for plugin in self.at["reserve"]:

@@ -89,7 +89,7 @@ class SchedulingQueue:
             if entry.woken or not entry.woken_by.isdisjoint(plugins):
                 self._back_off(entry, "ScheduleAttemptFailure")
             else:
-                self._park(entry, QueueState.UNSCHEDULABLE, plugins or {NO_NODES}, "ScheduleAttemptFailure")
+                self._park(entry, QueueState.UNSCHEDULABLE, plugins, "ScheduleAttemptFailure")
 
     def failed(self, entry: QueuedPod) -> None:
         """Retries a pod after back-off. An error, unlike a refusal, may go away without a cluster change."""

@@ -11,7 +11,7 @@ from pytest_schedtest.bundled.scheduler.cache import Cache
 from pytest_schedtest.bundled.scheduler.config import SchedulerConfig
 from pytest_schedtest.bundled.scheduler.handle import SharedServices
 from pytest_schedtest.bundled.scheduler.informers import UNFINISHED, SharedInformers
-from pytest_schedtest.bundled.scheduler.interface import FREED_DEVICES, OWN_POD
+from pytest_schedtest.bundled.scheduler.interface import FREED_DEVICES, OWN_POD, Diagnosis, State
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
@@ -44,6 +44,7 @@ class Scheduler:
         metrics: Metrics,
     ) -> None:
         self.synced = False
+        self._changes = 0
         self.tasks = BackgroundTasks()
         self.informers = SharedInformers(client)
         self.cache = Cache(self._on_change)
@@ -67,8 +68,10 @@ class Scheduler:
             self.informers,
             self.cache,
             WaitingPods(),
-            self.queue.wake,
+            self._wake,
             self._on_change,
+            lambda: self._changes,
+            self._choose_node,
         )
         self.profiles = {profile.name: Profile(profile, self._services) for profile in profiles}
         self.waker = Waker(self.queue, self.cache, self.profiles)
@@ -92,7 +95,22 @@ class Scheduler:
             await self.tasks.close()
 
     def _on_change(self, resource: Resource, old: Any, new: Any) -> None:
+        self._changes += 1
         self.waker.changed(resource, old, new)
+
+    def _wake(self, uid: str) -> None:
+        self._changes += 1
+        self.queue.wake(uid)
+
+    def _choose_node(self, profile_name: str, pod: Pod, *, preempt: bool) -> str | Diagnosis:
+        """Runs a scheduling cycle up to Reserve, for a trial."""
+        profile, state = self.profiles[profile_name], State()
+        if refusal := profile.pre_enqueue(pod):
+            return Diagnosis(outright=refusal, plugins={refusal.plugin})
+        choice = self.chooser.select(profile, pod, state)
+        if preempt and isinstance(choice, Diagnosis):
+            return profile.post_filter(pod, state, choice) or choice
+        return choice
 
     def _on_pod(self, old: Obj | None, new: Obj | None) -> None:
         pod = Pod(new or old or {})

@@ -7,8 +7,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pytest_schedtest.bundled.scheduler.informers import UNFINISHED
-from pytest_schedtest.bundled.scheduler.sdk import Arguments, Handle, Plugin, Pod, Refusal, State, Wake
+from pytest_schedtest.bundled.scheduler.sdk import (
+    UNFINISHED,
+    Arguments,
+    Handle,
+    Plugin,
+    Pod,
+    Refusal,
+    State,
+    Wake,
+)
 from pytest_schedtest.bundled.throttler.amounts import ThrottleVerdict, amount_of
 from pytest_schedtest.bundled.throttler.state import PodProgress, ThrottleState
 from pytest_schedtest.bundled.throttler.status import CLUSTER_THROTTLES, THROTTLES, write_status

@@ -6,6 +6,8 @@ from importlib.metadata import entry_points
 from pytest_schedtest.bundled.scheduler.plugin import Plugin
 from pytest_schedtest.bundled.scheduler.plugins.annotation_permit import AnnotationPermit
 from pytest_schedtest.bundled.scheduler.plugins.balanced import BalancedAllocation
+from pytest_schedtest.bundled.scheduler.plugins.batch.capacity_scheduling import CapacityScheduling
+from pytest_schedtest.bundled.scheduler.plugins.batch.coscheduling import Coscheduling
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.cordon import NodeUnschedulable
 from pytest_schedtest.bundled.scheduler.plugins.declared_features import NodeDeclaredFeatures
@@ -52,7 +54,14 @@ DEFAULTS: tuple[type[Plugin], ...] = (
     BalancedAllocation,
     DefaultBinder,
 )
-OTHERS: tuple[type[Plugin], ...] = (SupportedFields, AnnotationPermit, Prerequisite, Throttler)
+OTHERS: tuple[type[Plugin], ...] = (
+    SupportedFields,
+    AnnotationPermit,
+    Prerequisite,
+    Throttler,
+    Coscheduling,
+    CapacityScheduling,
+)
 
 
 def plugin_names() -> list[str]:
