@@ -20,6 +20,7 @@ SUBJECTS = {
     "permit": "keeps a held pod's room reserved, and frees it on rejection",
     "placement": "puts a pod only where every rule lets it go",
     "preemption": "removes the right pods for one of higher priority",
+    "quota": "keeps a queue within its limit, lends idle quota and takes it back",
     "recovery": "comes back right from a restart or a lost watch",
     "requeue": "wakes a refused pod on each change that lets it fit",
     "resize": "counts what a pod holds while it grows or shrinks",

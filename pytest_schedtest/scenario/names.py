@@ -6,8 +6,8 @@ from functools import cache
 
 from pytest_schedtest.files.shipped import TARGETS
 from pytest_schedtest.harness.model.errors import NameKind
+from pytest_schedtest.target.batch_steps import STEP_NAMES
 from pytest_schedtest.target.features import FEATURES
-from pytest_schedtest.target.gangs import GANG_STEPS
 from pytest_schedtest.target.loading import load_target
 from pytest_schedtest.target.model import DEPLOYED, ROLES, Target
 
@@ -44,7 +44,7 @@ def _names(kind: NameKind, target: Target) -> Iterable[str]:
         case NameKind.COMPONENT:
             return {*target.components, *(component.role for component in target.components.values())}
         case NameKind.STEP:
-            return target.define | GANG_STEPS
+            return {*target.define, *STEP_NAMES}
         case NameKind.PARAM:
             return target.params
         case NameKind.FEATURE:

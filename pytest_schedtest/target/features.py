@@ -8,6 +8,7 @@ from pydantic import PlainValidator
 from pytest_schedtest.files.validation import one_of
 
 FEATURES = {
+    "borrowing": "lends a queue's idle quota to other queues, and takes it back",
     "custom-resources": "can keep a pod waiting for a custom resource; the target defines how",
     "device-admin-access": "device requests with adminAccess",
     "device-binding-conditions": "waits for a device's bindingConditions before the bind",
@@ -19,6 +20,8 @@ FEATURES = {
     "devices": "allocates devices to ResourceClaims (dynamic resource allocation)",
     "eviction": "a descheduler; the target defines how to run its strategies",
     "gang": "binds all of a group of pods or none; implied by the permit driver `gang`",
+    "gang-fit": "binds no member of a gang unless the whole gang has room; implied by `gang`",
+    "gang-minimum": "takes a gang's size as a minimum, and also places the members beyond it",
     "images": "has pods really run; implied by the target's `images`",
     "leader-election": "a second process stands by while the param `leaderElect` is true",
     "metrics": "serves scheduler_schedule_attempts_total; implied by a component's `metrics`",
@@ -29,6 +32,8 @@ FEATURES = {
     "preemption": "removes pods of lower priority to make room",
     "priority": "tries waiting pods in order of priority",
     "proxy": "its requests pass through the proxy; implied by its having `components`",
+    "quota": "keeps the pods of a queue within its hard limit",
+    "quota-at-placement": "charges a pod to its queue only while the pod has a node, or has reserved one",
     "resize": "counts a pod by what it holds during an in-place resize",
     "throttling": "enforces kube-throttler's Throttle and ClusterThrottle",
     "topology-spread": "topology spread constraints with DoNotSchedule",
@@ -36,6 +41,14 @@ FEATURES = {
     "volume-limits": "the number of volumes that a node's CSINode allows",
     "volumes": "missing, unbound and bound claims, their volumes' node affinity, and ReadWriteOncePod",
 }
+
+INCLUDES = {
+    "borrowing": "quota",
+    "gang": "gang-fit",
+    "gang-minimum": "gang-fit",
+    "quota-at-placement": "quota",
+}
+"""The feature that a target offers by offering another."""
 
 PARAMS = {
     "operator": ("resourceKind", "readyCondition", "deployedLabels", "deployedName", "configKey"),

@@ -1,4 +1,4 @@
-"""Reads the manifests of a target's `install`, and replaces the variables in them."""
+"""Reads the manifests of a target's `install`, patches them, and replaces the variables in them."""
 
 import difflib
 from collections.abc import Mapping
@@ -7,17 +7,43 @@ from typing import Any
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.foreign_variables import escape_foreign
-from pytest_schedtest.files.located import Map
+from pytest_schedtest.files.located import Map, overlay, place_of
 from pytest_schedtest.files.manifests import read_manifests
 from pytest_schedtest.files.variables import Lookup, look_up, substitute
 from pytest_schedtest.kube.process_state import environment
+from pytest_schedtest.target.model import Target
 
 _PLAIN = ("schedulerName", "k8s", "canaryNamespace")
 _WITH_NAME = ("param", "port", "env")
 _SIMILAR = 0.85
 
 
-def read_install(path: str, place: Place | None, params: Mapping[str, Any], shared: Lookup) -> list[Map]:
+def read_target_manifests(target: Target, shared: Lookup, written: Any = None) -> list[Map]:
+    """Returns the manifests of `install`, in order and patched. `written` is the file's data, for lines."""
+
+    def read(key: str, paths: list[str]) -> list[Map]:
+        places = (place_of(written, key, index) for index in range(len(paths)))
+        return [
+            one for entry in zip(paths, places, strict=True) for one in _read(*entry, target.params, shared)
+        ]
+
+    manifests = read("install", target.install)
+    for patch in read("patches", target.patches):
+        indexes = [index for index, one in enumerate(manifests) if _identity(one) == _identity(patch)]
+        if not indexes:
+            kind, _, name = _identity(patch)
+            problem = f"'install' has no {kind} named {name!r} for this patch; correct the name, or remove it"
+            raise InputError(problem, place_of(patch))
+        for index in indexes:
+            manifests[index] = overlay(manifests[index], patch)
+    return manifests
+
+
+def _identity(manifest: Map) -> tuple[str, Any, Any]:
+    return manifest["kind"], manifest["metadata"].get("namespace"), manifest["metadata"].get("name")
+
+
+def _read(path: str, place: Place | None, params: Mapping[str, Any], shared: Lookup) -> list[Map]:
     """Returns the manifests of one entry. `shared` gives the values that depend on the cluster."""
 
     def lookup(name: str) -> Any:

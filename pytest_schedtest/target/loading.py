@@ -17,7 +17,7 @@ from pytest_schedtest.files.validation import validate
 from pytest_schedtest.files.variables import KEEP, Unknown, look_up, substitute
 from pytest_schedtest.kube.objects import dig
 from pytest_schedtest.target.features import PARAMS
-from pytest_schedtest.target.install import read_install
+from pytest_schedtest.target.install import read_target_manifests
 from pytest_schedtest.target.model import Target
 
 _LAUNCH_VARIABLES = ("kubeconfig", "dir", "bin", "python", "schedulerName", "k8s", "featureGates", "package")
@@ -53,10 +53,9 @@ def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
     check_launch_variables(data.get("components"), {**own, "webhook": {"port": "", "certDir": ""}})
     check_launch_variables(data.get("images"), own)
     check_launch_variables(target.params, {"here": "", "env": {}})
-    for key in ("podTemplate", "nodeTemplate", "canaryTemplate"):
+    for key in ("podTemplate", "nodeTemplate", "canaryTemplate", "queueTemplate"):
         check_quantities(data.get(key))
-    for index, path in enumerate(target.install):
-        read_install(path, place_of(data, "install", index), target.params, Unknown)
+    read_target_manifests(target, Unknown, data)
     return target
 
 
@@ -132,13 +131,11 @@ def _resolve_paths(data: Map, folder: Path) -> None:
     def resolved(path: Any) -> Any:
         return str(folder / path) if isinstance(path, str) and not path.startswith("${") else path
 
-    if data.get("install") is not None:
-        data["install"] = substitute(
-            listed(data["install"]),
-            lambda name: look_up(name, {"here": "", "env": {}}),
-            place=place_of(data, "install"),
+    for key in (key for key in ("install", "patches") if data.get(key) is not None):
+        data[key] = substitute(
+            listed(data[key]), lambda name: look_up(name, {"here": "", "env": {}}), place=place_of(data, key)
         )
-        data["install"][:] = map(resolved, data["install"])
+        data[key][:] = map(resolved, data[key])
     for group in (data.get("components"), data.get("images")):
         for component in group.values() if isinstance(group, dict) else ():
             command, build = dig(component, "command"), dig(component, "build")

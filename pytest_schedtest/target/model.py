@@ -22,9 +22,9 @@ from pytest_schedtest.files.scalars import (
 from pytest_schedtest.files.validation import KeyProblemError, Model
 from pytest_schedtest.files.variables import variables_in
 from pytest_schedtest.kube.versions import Version, format_version
+from pytest_schedtest.target.batch_steps import with_default_steps
 from pytest_schedtest.target.configuration import is_extended_resource
-from pytest_schedtest.target.features import Feature
-from pytest_schedtest.target.gangs import GANG_STEPS
+from pytest_schedtest.target.features import INCLUDES, Feature
 
 DEPLOYED = "deployed"
 """The name by which a request pattern's `by` selects the processes that are run for pods."""
@@ -193,6 +193,8 @@ class Target(Model):
     """Extended resources that the target does not count, like example.com/gpu or example.com/*."""
     install: OneOrMore[Text] = Field(default_factory=list)
     """Manifest files and folders, applied in order. CRDs are awaited."""
+    patches: OneOrMore[Text] = Field(default_factory=list)
+    """Files of merge patches, each for the object of `install` that has its kind and name."""
     components: dict[Identifier, ComponentSpec] = Field(default_factory=dict)
     """The processes to run, by name."""
     controllers: OneOrMore[ControllerName] = Field(default_factory=list)
@@ -227,6 +229,8 @@ class Target(Model):
     """The default metadata, spec and status of every node."""
     canary_template: Template = Field(default_factory=dict)
     """A merge patch over each probe pod (canary)."""
+    queue_template: Template = Field(default_factory=dict)
+    """What puts a pod in the queue ${queue}. It is added to podTemplate if the scenario requires quota."""
     params: Params = Field(default_factory=dict)
     define: dict[Identifier, Steps] = Field(default_factory=dict)
     """Named lists of steps, which a scenario runs with a `do` step."""
@@ -275,12 +279,13 @@ class Target(Model):
             "metrics": any(c.metrics for c in self.components.values()),
         }
         offered = set(self.features) - set(implied) | {name for name, given in implied.items() if given}
-        return offered | {"gang"} if self.permit and self.permit.driver == "gang" else offered
+        offered |= {"gang"} if self.permit and self.permit.driver == "gang" else set()
+        return offered | {INCLUDES[feature] for feature in offered & INCLUDES.keys()}
 
     @property
     def named_steps(self) -> dict[str, list[Any]]:
         """The steps for `do`: those that the target defines, and those that come with its features."""
-        return GANG_STEPS | self.define if "gang" in self.offers() else self.define
+        return with_default_steps(self.define, self.offers())
 
     @property
     def has_scheduler(self) -> bool:

@@ -6,7 +6,7 @@ requires: [gang]
 reference: https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/
 steps:
   - create: {node: n1, cpu: 1}
-  - do: {create-gang-member: {pod: a, gang: g, cpu: 1, spec: {}}}
+  - do: {create-gang-member: {pod: a, gang: g, size: 1}}
   - stays: {pod: a, is: unbound}
   - create: {pod: rival, cpu: 1}
   - expect: {pod: rival, boundTo: n1}

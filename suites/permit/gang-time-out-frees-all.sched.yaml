@@ -8,9 +8,9 @@ steps:
   - create: {node: n1, cpu: 2}
   - do: {create-gang: {gang: g, size: 3, seconds: 3}}
   # Nobody schedules this member. It is there because a gang that is merely short may never be given room.
-  - do: {create-gang-member: {pod: absent, gang: g, cpu: 0, spec: {schedulerName: nobody}}}
-  - do: {create-gang-member: {pod: a, gang: g, cpu: 1, spec: {}}}
-  - do: {create-gang-member: {pod: b, gang: g, cpu: 1, spec: {}}}
+  - do: {create-gang-member: {pod: absent, gang: g, size: 3, cpu: 0, spec: {schedulerName: nobody}}}
+  - do: {create-gang-member: {pod: a, gang: g, size: 3}}
+  - do: {create-gang-member: {pod: b, gang: g, size: 3}}
   - stays: [{pod: a, is: unbound}, {pod: b, is: unbound}]
   # From here on only the rival may use the node, so the members can't take it again.
   - patch: {node: n1, merge: {spec: {taints: [{key: rivals-only, effect: NoSchedule}]}}}

@@ -115,6 +115,8 @@ def test_the_kustomization_is_whole():
     """It lists every manifest, and its `images` entry covers every container."""
     kustomization = YAML(typ="safe").load(FIXTURES / "kustomization.yaml")
     files = [path for folder in ("crds", "rbac", "deploy") for path in sorted((FIXTURES / folder).iterdir())]
+    # No Deployment uses these, and they would replace the fuller ones of scheduler-plugins.
+    files = [path for path in files if path.stem not in ("elastic-quotas", "pod-groups")]
     assert [FIXTURES / name for name in kustomization["resources"]] == files
     [image] = kustomization["images"]
     assert {container_of(name)["image"].partition(":")[0] for name in SHIPPED} == {image["name"]}

@@ -13,7 +13,7 @@ def checkouts(tmp_path, monkeypatch):
     """The variables are relative to the working folder."""
     for folder in ("config/crd/volcano/bases", "config/crd/jobflow/bases", "deployments/kai-scheduler/crds"):
         (tmp_path / "src" / folder).mkdir(parents=True)
-        shutil.copy(FIXTURES / "manifests/pod-groups.yaml", tmp_path / "src" / folder)
+        shutil.copy(FIXTURES / "crds/pod-groups.yaml", tmp_path / "src" / folder)
     for name in ("VOLCANO_SRC", "KAI_SRC"):
         monkeypatch.setenv(name, "src")
 

@@ -8,7 +8,6 @@ import logging
 import sys
 from importlib import import_module
 
-import gang_plugin
 from mutation import load_mutants
 
 if __name__ == "__main__":
@@ -16,7 +15,6 @@ if __name__ == "__main__":
     tracebacks = logging.FileHandler(file, encoding="utf-8", delay=True)
     tracebacks.addFilter(lambda record: bool(record.exc_info))
     logging.getLogger("pytest_schedtest").addHandler(tracebacks)
-    gang_plugin.register()
     mutant = load_mutants(module)[name]
     mutant.apply()
     sys.exit(import_module(f"pytest_schedtest.bundled.{mutant.component}.command").main(arguments))

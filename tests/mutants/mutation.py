@@ -43,12 +43,6 @@ class Mutant:
         return self.fails[0].partition("-")[0]
 
     @property
-    def target(self):
-        """The correct target that the mutant's target file extends."""
-        is_about_gangs = self.fails[0].startswith("permit-gang-")
-        return str(Path(__file__).with_name("gang.yaml")) if is_about_gangs else "bundled"
-
-    @property
     def component(self):
         return {"eviction": "descheduler", "operator": "operator"}.get(self.suite, "scheduler")
 

@@ -1,4 +1,4 @@
-"""Runs the gang scenarios and the `gang` driver on a scheduler with a correct gang plugin."""
+"""Runs the gang scenarios and the `gang` driver on the bundled scheduler."""
 
 from pathlib import Path
 

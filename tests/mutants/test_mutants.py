@@ -44,7 +44,8 @@ QUICK = [
     ("planned-devices-uncounted", "devices-slow-write-keeps-its-device[write-held]", "devices-basic"),
     ("only-the-spec-counts", "resize-shrinking-pod-keeps-its-room[allocated]"),
     ("nothing-reserved", "throttling-burst[cluster]", "throttling-count-reached[cluster]"),
-    ("gang-time-out-leaks", "permit-gang-time-out-frees-all"),
+    ("gang-only-sum-checked", "gang-one-short[room-in-pieces]", "gang-basic"),
+    ("queue-charges-only-bound-pods", "quota-slow-bind[request-held]", "quota-basic"),
     ("no-replicas-count-as-ready", "operator-ready-needs-a-replica", "operator-objects-belong-together"),
     ("daemon-evicted", "eviction-protected-pods[daemon-set]", "eviction-protected-pods[host-path]"),
 ]
@@ -94,7 +95,7 @@ def target_file(mutant, failing, tracebacks):
         {
             "apiVersion": "sched.test/v1",
             "kind": "Target",
-            "extends": MUTANTS[mutant].target,
+            "extends": "bundled",
             "components": {
                 component: {
                     "command": [

@@ -32,7 +32,6 @@ QUICK = {
 WHOLE_RUNS = {
     "timer": ([], 50),
     "contrary": ([], 400),
-    "contrary-gang": (["-k", "permit-gang-"], 4),
 }
 
 

@@ -9,7 +9,7 @@ import pytest
 from pytest_schedtest.files.shipped import SUITES, TARGETS, suite_names, target_names
 from pytest_schedtest.scenario.checks import check_target
 from pytest_schedtest.scenario.loading import load_scenarios
-from pytest_schedtest.target.gangs import GANG_STEPS
+from pytest_schedtest.target.batch_steps import STEP_NAMES
 from pytest_schedtest.target.loading import load_target
 
 ROOT = Path(__file__).parents[2]
@@ -95,7 +95,7 @@ def test_targets():
 def test_reference_targets_define_every_name(found):
     """A misspelt `do` step or param in a built-in scenario would make it unsupported on every target."""
     targets = [load_target(name, TARGETS) for name in ("bundled", "kube-scheduler")]
-    steps = {name for target in targets for name in target.define} | set(GANG_STEPS)
+    steps = {name for target in targets for name in target.define} | STEP_NAMES
     params = {name for target in targets for name in target.params}
     cases = [case for _, scenario in found for case in scenario.cases]
     assert {name for case in cases for name, _ in case.facts.calls} <= steps

@@ -38,7 +38,7 @@ def test_examples_load(tmp_path, name):
     path.write_text(EXAMPLES[name])
     (tmp_path / "crds").mkdir()
     for installed in ("crds/one.yaml", "queues.yaml"):
-        shutil.copy(ROOT / "fixtures/manifests/pod-groups.yaml", tmp_path / installed)
+        shutil.copy(ROOT / "fixtures/crds/pod-groups.yaml", tmp_path / installed)
     if "kind: Target" in EXAMPLES[name]:
         target = load_target(path.name, tmp_path)
         check_target(target)

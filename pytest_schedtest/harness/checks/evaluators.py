@@ -99,7 +99,7 @@ class ObjectEvaluator(ConditionEvaluator):
         if condition.is_ == "unbound":
             return bool(node or (key in self.live and self.state.log.binds(self.live[key], self.since)))
         is_elsewhere = condition.bound_to is not None and node not in condition.bound_to
-        return bool(node) and (is_elsewhere or condition.is_ in ("unschedulable", "held"))
+        return bool(node) and (is_elsewhere or condition.is_ in ("unschedulable", "gated", "held"))
 
     def explain(self) -> str:
         condition, good, bad = self.condition, self._satisfying, self._mismatches

@@ -54,14 +54,18 @@ def _is_placed_as(condition: Condition, pod: Obj, state: ScenarioState) -> bool:
         return False
     match condition.is_:
         case "bound" | "unbound":
-            return bool(node) == (condition.is_ == "bound")
+            is_so = bool(node) == (condition.is_ == "bound")
         case "running":
-            return bool(node) and dig(pod, "status", "phase") == "Running"
+            is_so = bool(node) and dig(pod, "status", "phase") == "Running"
         case "unschedulable":
-            return not node and bool(refusal_of(pod)) and _was_refused(pod, state)
+            is_so = not node and bool(refusal_of(pod)) and _was_refused(pod, state)
+        case "gated":
+            is_so = bool(gates_of(pod))
         case "held":
-            return state.is_held(pod)
-    return True
+            is_so = state.is_held(pod)
+        case _:
+            is_so = True
+    return is_so
 
 
 def _was_refused(pod: Obj, state: ScenarioState) -> bool:

@@ -32,7 +32,7 @@ from pytest_schedtest.kube.resources import ACCOUNTS, LEASES
 from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.process.child import SpawnError
 from pytest_schedtest.target.component import Component, Variables
-from pytest_schedtest.target.install import read_install
+from pytest_schedtest.target.install import read_target_manifests
 from pytest_schedtest.target.model import ComponentSpec, Target
 from pytest_schedtest.target.profiles import profiles_of
 
@@ -139,11 +139,10 @@ class InstalledTarget:
         def shared(name: str) -> Any:
             return self.canary.namespace if name == "canaryNamespace" else variables.look_up(name)
 
-        for path in self.target.install:
-            for written in read_install(path, None, self.target.params, shared):
-                await self._hosting.load_images_of(written)
-                if manifest := self.webhooks.route(written, variables):
-                    await self._install_one(manifest, applier.apply(manifest, "default"))
+        for written in read_target_manifests(self.target, shared):
+            await self._hosting.load_images_of(written)
+            if manifest := self.webhooks.route(written, variables):
+                await self._install_one(manifest, applier.apply(manifest, "default"))
         variables.pin_ports()
         if self.target.controllers:  # The garbage collector looks for new CRDs only every 30 s.
             await self._cluster.backend.run_controllers(self.target.controllers)

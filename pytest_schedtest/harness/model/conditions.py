@@ -16,14 +16,23 @@ from pytest_schedtest.harness.model.references import Reference
 from pytest_schedtest.harness.model.requests import Requests
 
 State = Literal[
-    "bound", "running", "unbound", "unschedulable", "held", "evicted", "terminating", "gone", "removed"
+    "bound",
+    "running",
+    "unbound",
+    "unschedulable",
+    "gated",
+    "held",
+    "evicted",
+    "terminating",
+    "gone",
+    "removed",
 ]
 
 NO_CHECK = "this scenario checks nothing, so it would always pass; add an 'expect' or a 'stays' step"
 
 _OF_PLACEMENT = ("bound", "unbound", "unschedulable", "held")
 _CHECKING_KEYS = ("is", "boundTo", "match", "count", "requests", "attempts")
-_OF_PODS = (*_OF_PLACEMENT, "running", "evicted")
+_OF_PODS = (*_OF_PLACEMENT, "running", "gated", "evicted")
 
 
 class Range(Model):
@@ -109,7 +118,7 @@ class Condition(Reference):
                 )
         if self.kind_name != "Pod" and (self.bound_to or self.is_ in _OF_PODS):
             raise ValueError(f"only a pod can be {self.is_ or 'bound'}; use 'match' for a {self.kind_name}")
-        if self.bound_to and self.is_ in ("unbound", "unschedulable", "held"):
+        if self.bound_to and self.is_ in ("unbound", "unschedulable", "gated", "held"):
             raise KeyProblemError("boundTo", f"a pod that is {self.is_} has no node; remove 'boundTo'")
         if self.match is not None and not isinstance(self.match, dict | Unknown):
             raise KeyProblemError(

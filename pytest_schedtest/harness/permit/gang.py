@@ -12,7 +12,7 @@ from pytest_schedtest.kube.objects import Obj, key_of, labels_of, merge_patch, n
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.kube.resources import NODES, PODS
 from pytest_schedtest.proxy.transport.calls import refusal_of
-from pytest_schedtest.target.gangs import MEMBER_OF, pod_group
+from pytest_schedtest.target.batch_steps import MEMBER_OF, pod_group
 
 _OWN_NODE = "sched.test/gang"
 _SHORTEST_WAIT = 60

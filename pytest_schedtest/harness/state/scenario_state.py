@@ -13,10 +13,11 @@ from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.state.armed_faults import ArmedFaults
 from pytest_schedtest.harness.state.event_log import EventLog
 from pytest_schedtest.harness.state.namespaces import Namespaces
-from pytest_schedtest.kube.objects import Key, Obj, key_of
+from pytest_schedtest.kube.objects import Key, Obj, key_of, merge_patch
 from pytest_schedtest.kube.pods import gates_of, node_of
 from pytest_schedtest.proxy.faults.patterns import Pattern
 from pytest_schedtest.target.component import Component
+from pytest_schedtest.target.features import INCLUDES
 from pytest_schedtest.target.profiles import profiles_of
 
 
@@ -64,6 +65,15 @@ class ScenarioState:
         """When a held pod was last rejected."""
         self.log_offsets = {name: component.log.size() for name, component in installed.components.items()}
         """The size of each component's log when the scenario began."""
+
+    def templates_in(self, namespace: str) -> Templates:
+        """Returns the templates for an object in this namespace. They put a pod in that namespace's queue."""
+        if not any(INCLUDES.get(feature, feature) == "quota" for feature in self.header.requires):
+            return self.templates
+        parts = self.variables.resolve(
+            [self.target.pod_template, self.target.queue_template], queue=namespace
+        )
+        return Templates(self.profiles.names, merge_patch(*parts), self.templates.node)
 
     def require_feature(self, feature: str) -> None:
         if feature not in self.target.offers():

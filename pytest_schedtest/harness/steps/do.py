@@ -7,6 +7,7 @@ from pytest_schedtest.harness.model.errors import MissingNameError, NameKind
 from pytest_schedtest.harness.model.variables import VariableScope
 from pytest_schedtest.harness.steps.base import Step, StepContext
 from pytest_schedtest.harness.steps.facts import StepFacts
+from pytest_schedtest.target.batch_steps import DEFAULT_ARGUMENTS
 
 
 class Do(Step):
@@ -46,5 +47,5 @@ class Do(Step):
         target, name = context.state.target, self._name
         if name not in target.named_steps:
             raise MissingNameError(f"the target {target.name} does not define {name!r}", NameKind.STEP, name)
-        with context.state.variables.call(name, self._arguments):
+        with context.state.variables.call(name, DEFAULT_ARGUMENTS.get(name, {}) | self._arguments):
             await context.perform_steps(target.named_steps[name])

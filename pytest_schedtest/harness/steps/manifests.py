@@ -60,15 +60,17 @@ async def build_manifest(item: NewObject, context: StepContext) -> Any:
         # The name may be used again, so nothing may be left under it.
         state.writer.cleanup.searches_namespaces = True
     namespace = namespaces.real_name(item.body["metadata"].get("namespace") or item.namespace)
-    return merge_patch(state.templates.apply(item.body), {"metadata": {"namespace": namespace}})
+    return merge_patch(state.templates_in(namespace).apply(item.body), {"metadata": {"namespace": namespace}})
 
 
 async def _build_pod(form: PodForm, context: StepContext) -> Obj:
     state = context.state
-    pod: Obj = merge_patch(form.with_containers(state.templates.apply(form.manifest())), form.merge)
+    namespace = state.namespaces.real_name(dig(form.merge, "metadata", "namespace") or form.namespace)
+    pod: Obj = merge_patch(
+        form.with_containers(state.templates_in(namespace).apply(form.manifest())), form.merge
+    )
     if not isinstance(pod.get("metadata"), dict) or not isinstance(pod.get("spec"), dict):
         raise InputError("merge: a pod's 'metadata' and 'spec' must stay mappings")
-    namespace = state.namespaces.real_name(pod["metadata"].get("namespace", form.namespace))
     pod["metadata"]["namespace"] = namespace
     if form.priority is not None:
         pod["spec"]["priorityClassName"] = await _priority_class(form.priority, context)
