@@ -154,7 +154,8 @@ def test_the_descheduler_moves_a_pod(kubectl, pod_spec):
 
 
 def test_the_installed_scheduler_is_judged(kubectl, judge, ids_of):
-    tests = ids_of("installed", *SCENARIOS)
+    # A ClusterThrottle would reach the cluster's own pods, so that case is unsupported here.
+    tests = [test for test in ids_of("installed", *SCENARIOS) if "[cluster-" not in test]
     report = judge(
         "--schedtest-cluster=existing",
         f"--schedtest-kubeconfig={kubectl.kubeconfig}",
@@ -162,7 +163,7 @@ def test_the_installed_scheduler_is_judged(kubectl, judge, ids_of):
         f"--schedtest-target={Path(__file__).with_name('installed.yaml')}",
         *tests,
     )
-    assert [result.outcome for result in report.results.values()] == ["passed"] * len(tests), report.output
+    assert report.not_passed(tests) == {}, report.output
 
 
 def test_no_component_was_restarted_or_refused_anything(kubectl):
