@@ -20,7 +20,7 @@ _KINDS_WITH_QUANTITIES = frozenset(
 )
 
 
-def read_manifests(path: Path, place: Place | None) -> list[Map]:
+def read_manifests(path: Path, place: Place | None, *, keep_nulls: bool = False) -> list[Map]:
     """Returns the manifests in a file, or in a folder's files by name. Errors about `path` cite `place`."""
     try:
         files = [path]
@@ -35,7 +35,7 @@ def read_manifests(path: Path, place: Place | None) -> list[Map]:
     manifests: list[Map] = []
     for file, stamp in stamps.items():
         for document in _parse(file, stamp):
-            manifests += objects_in(_without_nulls(document))
+            manifests += objects_in(_copy(document, keep_nulls=keep_nulls))
     if not manifests:
         raise InputError(f"{path} holds no manifests; add one, or remove this entry", place)
     for manifest in manifests:
@@ -66,18 +66,18 @@ def _parse(file: Path, _stamp: tuple[int, int]) -> list[Map]:
     return parse_as_kubectl(read_text(file, MAX_MANIFEST_BYTES), file)
 
 
-def _without_nulls(value: Any) -> Any:
-    """Returns a deep copy without the keys that have no value, which kubectl leaves out too."""
+def _copy(value: Any, *, keep_nulls: bool) -> Any:
+    """Returns a deep copy. Like kubectl, it leaves out keys that have no value, unless they are kept."""
     if isinstance(value, dict):
         mapping = Map(place_of(value))
         for key, member in value.items():
-            if member is not None:
-                mapping.put(key, _without_nulls(member), place_of(value, key))
+            if keep_nulls or member is not None:
+                mapping.put(key, _copy(member, keep_nulls=keep_nulls), place_of(value, key))
         return mapping
     if isinstance(value, list):
         items = Seq(place_of(value))
         for index, item in enumerate(value):
-            items.put(_without_nulls(item), place_of(value, index))
+            items.put(_copy(item, keep_nulls=keep_nulls), place_of(value, index))
         return items
     return value
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_schedtest.files.errors import InputError, Place
+from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.foreign_variables import escape_foreign
 from pytest_schedtest.files.located import Map, overlay, place_of
 from pytest_schedtest.files.manifests import read_manifests
@@ -22,10 +22,10 @@ def read_target_manifests(target: Target, shared: Lookup, written: Any = None) -
     """Returns the manifests of `install`, in order and patched. `written` is the file's data, for lines."""
 
     def read(key: str, paths: list[str]) -> list[Map]:
-        places = (place_of(written, key, index) for index in range(len(paths)))
-        return [
-            one for entry in zip(paths, places, strict=True) for one in _read(*entry, target.params, shared)
-        ]
+        found: list[Map] = []
+        for index, path in enumerate(paths):
+            found += read_manifests(Path(path), place_of(written, key, index), keep_nulls=key == "patches")
+        return _with_variables(found, target.params, shared)
 
     manifests = read("install", target.install)
     for patch in read("patches", target.patches):
@@ -43,8 +43,8 @@ def _identity(manifest: Map) -> tuple[str, Any, Any]:
     return manifest["kind"], manifest["metadata"].get("namespace"), manifest["metadata"].get("name")
 
 
-def _read(path: str, place: Place | None, params: Mapping[str, Any], shared: Lookup) -> list[Map]:
-    """Returns the manifests of one entry. `shared` gives the values that depend on the cluster."""
+def _with_variables(manifests: list[Map], params: Mapping[str, Any], shared: Lookup) -> list[Map]:
+    """Replaces the variables in manifests. `shared` gives the values that depend on the cluster."""
 
     def lookup(name: str) -> Any:
         root, dot, rest = name.partition(".")
@@ -61,5 +61,4 @@ def _read(path: str, place: Place | None, params: Mapping[str, Any], shared: Loo
         return f"${{{name}}}"  # A shell's variable, such as ${port}.
 
     known = (*_PLAIN, *_WITH_NAME)
-    manifests = read_manifests(Path(path), place)
     return [substitute(escape_foreign(manifest, known, in_file=True), lookup) for manifest in manifests]
