@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from pytest_schedtest.cluster.resizing import Stage, is_resizing, next_status
@@ -39,6 +40,8 @@ class NodeAgent:
     ) -> None:
         self.is_run_elsewhere: Callable[[Obj], bool] = lambda _: False
         """Returns true for a pod that other code really runs. The agent leaves such a pod alone."""
+        self.own_finalizers: defaultdict[Key, set[str]] = defaultdict(set)
+        """The finalizers that a scenario's steps have put on each pod, in order to keep it terminating."""
         self._client = client
         self._pods = pods
         self._nodes = nodes
@@ -76,6 +79,7 @@ class NodeAgent:
         key = key_of(new or old or {})
         if new is None:
             self._resizing.pop(key, None)
+            self.own_finalizers.pop(key, None)
         self.notice(key)
         self._continue_resizes()
 
@@ -130,6 +134,9 @@ class NodeAgent:
                     version = {"resourceVersion": pod["metadata"]["resourceVersion"]}
                     patch = {"metadata": version, "status": resized}
                     await self._client.patch(PODS, key, patch, subresource="status")
+                elif is_terminating(pod) and self._is_awaited_by_controller(pod):
+                    patch = {"metadata": {"uid": uid_of(pod)}, "status": {"phase": "Failed"}}
+                    await self._client.patch(PODS, key, patch, subresource="status")
                 elif is_terminating(pod):
                     left = await self._client.delete(PODS, key, grace=0, uid=uid_of(pod))
                     removed = not dig(left, "metadata", "finalizers")
@@ -151,6 +158,12 @@ class NodeAgent:
         self.notice(key)
         self._continue_resizes()
         self._notifier.notify()
+
+    def _is_awaited_by_controller(self, pod: Obj) -> bool:
+        """Whether a controller's finalizer may keep a deleted pod until its phase shows that it has ended."""
+        finalizers = set(pod["metadata"].get("finalizers") or ())
+        own = self.own_finalizers.get(key_of(pod), set())
+        return bool(finalizers) and finalizers.isdisjoint(own) and not is_finished(pod)
 
     async def _start(self, pod: Obj) -> None:
         status = running_status(pod)

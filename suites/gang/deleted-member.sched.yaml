@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: gang-deleted-member
 title: A member that is deleted while the gang waits no longer counts
-requires: [gang]
+requires: [gang, gang-minimum]
 reference:
   - docs/batch.md#the-rules-for-gangs
   - https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/

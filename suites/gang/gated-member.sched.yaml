@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: gang-gated-member
 title: Members wait while one of them is gated, and are bound when its gate goes
-requires: [gang]
+requires: [gang, gang-minimum]
 reference:
   - docs/batch.md#the-rules-for-gangs
   - https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/

@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: gang-member-gone-in-gap
 title: A member that was deleted while the watch was lost no longer counts
-requires: [gang, proxy]
+requires: [gang, gang-minimum, proxy]
 reference:
   - docs/batch.md#the-rules-for-gangs
   - https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/

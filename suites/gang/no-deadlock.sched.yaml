@@ -1,7 +1,7 @@
 apiVersion: sched.test/v1
 kind: Scenario
 id: gang-no-deadlock
-title: Of two gangs that each fit alone, one is bound whole, and the other when that has gone
+title: Of two gangs that each fit alone, one is bound whole, and they do not hold half each
 requires: [gang-fit]
 reference:
   - docs/batch.md#the-rules-for-gangs
@@ -30,5 +30,3 @@ steps:
   # A scheduler may end a deadlock by the gangs' time-outs.
   - expect: {pods: {member: "yes"}, is: bound, as: winner, count: {min: 1}, within: 30s}
   - expect: {pods: {team: "${winner.metadata.labels.team}"}, is: bound, count: 2}
-  - delete: {pods: {team: "${winner.metadata.labels.team}"}}
-  - expect: {pods: {member: "yes"}, match: {metadata: {labels: {team: {$not: "${winner.metadata.labels.team}"}}}}, is: bound, count: 2}

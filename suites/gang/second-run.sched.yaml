@@ -2,7 +2,7 @@ apiVersion: sched.test/v1
 kind: Scenario
 id: gang-second-run
 title: Members that have gone do not count for those that follow them
-requires: [gang]
+requires: [gang, gang-minimum]
 reference:
   - docs/batch.md#the-rules-for-gangs
   - https://kubernetes.io/docs/concepts/scheduling-eviction/gang-scheduling/

@@ -11,7 +11,9 @@ cases:
   succeeded: {leaves: {patch: {pod: blocker, merge: {status: {phase: Succeeded}}}}}
   failed: {leaves: {patch: {pod: blocker, merge: {status: {phase: Failed}}}}}
 steps:
-  - create: [{node: n1, cpu: 2}, {pod: blocker, cpu: 1}]
+  - create: {node: n1, cpu: 2}
+  # A queueing controller may look only now and then at pods that it has not admitted, so this is a gang of one.
+  - do: [{create-gang: {gang: first, size: 1}}, {create-gang-member: {pod: blocker, gang: first, size: 1}}]
   - expect: {pod: blocker, is: running}
   - do: {create-gang: {gang: g, size: 2}}
   - do: [{create-gang-member: {pod: a, gang: g, size: 2}}, {create-gang-member: {pod: b, gang: g, size: 2}}]

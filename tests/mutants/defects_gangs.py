@@ -195,7 +195,7 @@ def gang_misses_node_update():
     members_miss(NODES, updated)
 
 
-@mutant(MISSED_WAKE_UP, "gang-woken-by-pod")
+@mutant(MISSED_WAKE_UP, "gang-woken-by-pod", "gang-next-gang-follows")
 def gang_misses_freed_room():
     """A refused gang is not tried again when a pod leaves its node."""
     members_miss(PODS, deleted)

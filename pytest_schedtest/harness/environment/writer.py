@@ -70,6 +70,7 @@ class Writer:
         else:
             obj = await self._create_when_admitted(resource, manifest)
         self.cleanup.note_created(resource, key_of(obj), uid_of(obj))
+        self._note_finalizers(resource, obj, _finalizers(manifest))
         self.created.add(resource.id)
         self.note_version(resource, version_of(obj))
         if resource == DEFINITIONS:
@@ -91,6 +92,7 @@ class Writer:
                 resource, key_of(obj), patch, subresource=subresource, kind=kind
             )
             patched = cluster.visible_form(resource, reply)
+        self._note_finalizers(resource, obj, _finalizers(patched) - _finalizers(obj))
         self.note_version(resource, version_of(patched))
         if is_terminating(patched) and not _outlives_deletion(patched):
             self.note_removal(resource, key_of(obj), uid_of(obj))
@@ -129,6 +131,10 @@ class Writer:
 
         await self._cluster.wait(is_cached, "a watch to report a write")
 
+    def _note_finalizers(self, resource: Resource, obj: Obj, added: set[str]) -> None:
+        if resource == PODS and added:
+            self._cluster.agent.own_finalizers[key_of(obj)] |= added
+
     def _note_secret(self, resource: Resource, body: Any) -> None:
         """Registers a Secret's data with the redactor, which then hides it in all output."""
         if resource.id == ("", "secrets"):
@@ -154,6 +160,10 @@ class Writer:
         while time.monotonic() < deadline:  # Discovery follows within moments, and has no watch.
             if await self._cluster.discovery.by_plural(spec["names"]["plural"], spec["group"]):
                 return
+
+
+def _finalizers(obj: Obj) -> set[str]:
+    return set(dig(obj, "metadata", "finalizers") or ())
 
 
 def _outlives_deletion(obj: Obj) -> bool:
