@@ -11,7 +11,7 @@ from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.model import Target
 
 PAGE = Path(__file__).parents[2] / "docs" / "other-schedulers.md"
-NAMES = ["coscheduling", "kai", "volcano", "yunikorn"]
+NAMES = ["capacity-scheduling", "coscheduling", "kai", "kueue", "volcano", "yunikorn"]
 
 
 def own_issues(name):
