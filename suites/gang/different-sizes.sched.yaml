@@ -9,6 +9,7 @@ reference:
 cases:
   large-first: {first: 4, second: 1}
   large-last: {first: 1, second: 4}
+  one-without-requests: {first: 0, second: 4}
 steps:
   - create: [{node: n1, cpu: 3}, {node: n2, cpu: 3}]
   - do: {create-gang: {gang: g, size: 2}}

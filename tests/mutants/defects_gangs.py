@@ -74,13 +74,14 @@ def gang_nine_tenths_will_do():
     "gang-one-short[room-in-pieces, too-few-pod-slots]",
     "gang-different-sizes",
     "gang-woken-for-one-member",
+    "gang-members-exclude-each-other",
 )
 def gang_only_sum_checked():
     """A gang goes ahead if the cluster's CPUs together would hold it."""
 
     @resize
     def _(plugin, gang, size):
-        asked = sum(member.requests["cpu"] for member in gang.members.values())
+        asked = sum(member.requests.get("cpu", 0) for member in gang.members.values())
         offered = sum(node.allocatable["cpu"] for node in plugin.handle.cache.nodes.values())
         return 1 if len(gang.members) >= size and asked <= offered else size
 

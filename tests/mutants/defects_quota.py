@@ -89,6 +89,12 @@ def queue_limit_is_exclusive():
     misjudge(lambda _, used, bound, __: used >= bound)
 
 
+@mutant(OTHER, "quota-priority-is-no-pass")
+def queue_counts_only_higher_priority():
+    """Pods of lower priority are not charged against a pod, although nothing evicts them."""
+    charge(lambda plugin, pod: [other for other in placed(plugin) if other.priority < pod.priority], -1)
+
+
 @mutant(IGNORED_FIELD, "quota-each-resource[memory, extended]")
 def queue_limits_only_cpu():
     """Only a queue's limit for CPU is enforced."""
