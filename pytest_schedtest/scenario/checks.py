@@ -93,7 +93,9 @@ def check_target(target: Target) -> None:
         scope.values["param"] = dict.fromkeys(target.params, _UNKNOWN)
         return scope
 
-    new_scope().resolve([target.pod_template, target.node_template, target.canary_template])
+    new_scope().resolve(
+        [target.pod_template, target.node_template, target.claim_template, target.canary_template]
+    )
     new_scope().resolve(target.queue_template, queue=_UNKNOWN)
     for steps in filter(None, (target.setup, target.ready)):
         _walk(read_steps(steps, place_of(steps)), new_scope())

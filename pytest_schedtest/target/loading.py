@@ -53,7 +53,7 @@ def load_target(name: str, folder: Path, *, bare: bool = True) -> Target:
     check_launch_variables(data.get("components"), {**own, "webhook": {"port": "", "certDir": ""}})
     check_launch_variables(data.get("images"), own)
     check_launch_variables(target.params, {"here": "", "env": {}})
-    for key in ("podTemplate", "nodeTemplate", "canaryTemplate", "queueTemplate"):
+    for key in ("podTemplate", "nodeTemplate", "claimTemplate", "canaryTemplate", "queueTemplate"):
         check_quantities(data.get(key))
     read_target_manifests(target, Unknown, data)
     return target

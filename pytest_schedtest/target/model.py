@@ -227,6 +227,8 @@ class Target(Model):
     """The default metadata, spec and status of every pod."""
     node_template: Template = Field(default_factory=dict)
     """The default metadata, spec and status of every node."""
+    claim_template: Template = Field(default_factory=dict)
+    """The default metadata of every ResourceClaim."""
     canary_template: Template = Field(default_factory=dict)
     """A merge patch over each probe pod (canary)."""
     queue_template: Template = Field(default_factory=dict)

@@ -1,8 +1,9 @@
-"""Builds minimal manifests, and applies the target's pod and node templates to manifests."""
+"""Builds minimal manifests, and applies the target's templates to manifests."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from pytest_schedtest.kube.devices import DEVICE_GROUP
 from pytest_schedtest.kube.objects import Obj, dig, merge_patch
 from pytest_schedtest.kube.resources import PODS, Resource
 
@@ -32,17 +33,20 @@ class Templates:
     """
 
     def __init__(
-        self, scheduler_names: Sequence[str], pod: Obj, node: Obj, canary: Obj | None = None
+        self, scheduler_names: Sequence[str], pod: Obj, node: Obj, claim: Obj, canary: Obj | None = None
     ) -> None:
         self._scheduler_names = scheduler_names
         self._pod = merge_patch({"spec": {"schedulerName": scheduler_names[0]}}, pod)
         self.node = node
+        self.claim = claim
         self.canary = canary or {}
 
     def apply(self, manifest: Obj) -> Obj:
         kind = manifest["kind"] if "." not in manifest["apiVersion"] else ""
         if kind == "Pod":
             return self._for_pod(manifest)
+        if (manifest["apiVersion"].partition("/")[0], manifest["kind"]) == (DEVICE_GROUP, "ResourceClaim"):
+            return merge_patch(self.claim, manifest)  # type: ignore[no-any-return]
         if kind == "Node":
             return _apply_template(self.node, manifest, "taints")
         if kind in _WORKLOADS and isinstance(template := dig(manifest, "spec", "template"), dict):

@@ -37,10 +37,9 @@ class ScenarioState:
             }
         )
         self.profiles = profiles_of(target, installed.params)
-        self.templates = Templates(
-            self.profiles.names, *self.variables.resolve([target.pod_template, target.node_template])
-        )
-        canary_parts = [target.pod_template, target.node_template, target.canary_template]
+        parts = [target.pod_template, target.node_template, target.claim_template]
+        self.templates = Templates(self.profiles.names, *self.variables.resolve(parts))
+        canary_parts = [*parts, target.canary_template]
         self.canary_templates = Templates(
             self.profiles.names, *self.variables.resolve(canary_parts, namespace=installed.canary.namespace)
         )
@@ -73,7 +72,7 @@ class ScenarioState:
         parts = self.variables.resolve(
             [self.target.pod_template, self.target.queue_template], queue=namespace
         )
-        return Templates(self.profiles.names, merge_patch(*parts), self.templates.node)
+        return Templates(self.profiles.names, merge_patch(*parts), self.templates.node, self.templates.claim)
 
     def require_feature(self, feature: str) -> None:
         if feature not in self.target.offers():

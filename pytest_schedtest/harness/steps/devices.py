@@ -75,7 +75,7 @@ async def _create_default_class(claim: OwnClaimForm, context: StepContext) -> No
 
 async def _served_form(manifest: Obj, context: StepContext) -> Obj:
     context.state.require_feature("devices")
-    served = for_release(manifest, context.cluster.backend.version)
+    served = for_release(context.state.templates.apply(manifest), context.cluster.backend.version)
     if not await context.cluster.discovery.by_kind(served["kind"], served["apiVersion"]):
         raise InapplicableError(
             f"it needs {served['apiVersion']}, which the cluster does not serve; "

@@ -1,4 +1,4 @@
-"""A target's `queueTemplate` reaches the pods of a scenario about queues, and no others."""
+"""A target's `queueTemplate` reaches only the pods of scenarios about queues, and `claimTemplate` claims."""
 
 import json
 
@@ -6,7 +6,8 @@ TARGET = {
     "apiVersion": "sched.test/v1",
     "kind": "Target",
     "extends": "kube-scheduler",
-    "features": ["quota"],
+    "features": ["devices", "quota"],
+    "claimTemplate": {"metadata": {"labels": {"site": "test"}}},
     "podTemplate": {"metadata": {"labels": {"site": "test"}}},
     "queueTemplate": {"metadata": {"labels": {"queue": "${queue}"}}},
 }
@@ -27,8 +28,10 @@ SCENARIOS = """
     kind: Scenario
     id: without
     steps:
-      - create: {pod: p}
-      - expect: {pod: p, match: {metadata: {labels: {$exact: {site: test}}}}}
+      - create: [{pod: p, claims: 1}, {claim: c}]
+      - expect:
+          - {pod: p, match: {metadata: {labels: {$exact: {site: test}}}}}
+          - {kind: ResourceClaim, labels: {site: test}, count: 2}
 """
 
 
