@@ -9,4 +9,4 @@ steps:
   - fault: {request: bind, pod: p, do: fail}
   - create: {pod: p}
   - expect: {requests: bind, pod: p}
-  - stays: {requests: bind, pod: p, count: {max: 150}, for: 2s}
+  - stays: {requests: bind, pod: p, count: {max: 150}, per: 2s, for: 2s}

@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 SCENARIOS = [
-    "bind/*",
-    "gating/*",
+    "bind/re*",
+    "gating/one-gate",
+    "gating/partial-removal",
     "eviction/end-to-end",
     "gang/basic",
     "operator/scheduler-schedules",

@@ -1,6 +1,8 @@
 """Evaluators, which track whether a scenario's condition is true as events arrive."""
 
+import math
 from abc import ABC, abstractmethod
+from bisect import bisect_left, insort
 from dataclasses import dataclass
 
 from pytest_schedtest.harness.checks.pod_states import describe_pod, explain_mismatch
@@ -160,13 +162,16 @@ class RequestEvaluator(ConditionEvaluator):
         self._resolve()
         self._count = self.condition.count or Range(min=1)
         self._calls: dict[Call, None] = {}
+        self._times: list[float] = []
+        self._number = 0
+        """How many requests count: all of them, or with `per` the most within one such span."""
         for call in self.state.history.calls:
             self.update(call)
 
     def update(self, event: LogEvent) -> None:
         if isinstance(event, Call):
-            if self._pattern.matches(event) and self._is_selected(event):
-                self._calls[event] = None
+            if event not in self._calls and self._pattern.matches(event) and self._is_selected(event):
+                self._add(event)
         elif event.resource_id == NAMESPACES.id:
             self._resolve()  # An `always` condition is made before its namespace aliases exist.
         elif self.pods and event.resource_id == PODS.id and event.new:
@@ -174,13 +179,13 @@ class RequestEvaluator(ConditionEvaluator):
                 self.update(call)
 
     def holds(self) -> bool:
-        return len(self._calls) in self._count
+        return self._number in self._count
 
     def exceeds_bound(self) -> bool:
-        return self._count.exceeded_by(len(self._calls))
+        return self._count.exceeded_by(self._number)
 
     def explain(self) -> str:
-        number = len(self._calls)
+        number = self._number
         text = "there was 1" if number == 1 else f"there were {number or 'none'}"
         pod = self.state.pods.get(self._key) if self.condition.pod else None
         return f"{text}; pod {name_of(pod)} {describe_pod(pod, self.state)}" if pod else text
@@ -192,6 +197,12 @@ class RequestEvaluator(ConditionEvaluator):
         wants_bind = self._pattern.subresource == "binding" and not self.exceeds_bound()
         pod = self.state.pods.get(self._key)
         return [self._key] if wants_bind and pod and not node_of(pod) else []
+
+    def _add(self, call: Call) -> None:
+        self._calls[call] = None
+        insort(self._times, call.began)
+        span = self.condition.per or math.inf
+        self._number = max(self._number, len(self._times) - bisect_left(self._times, self._times[-1] - span))
 
     def _resolve(self) -> None:
         condition = self.condition

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr, WithJsonSchema, model_
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import place_of
-from pytest_schedtest.files.scalars import Duration, Identifier, OneOrMore, Text, listed
+from pytest_schedtest.files.scalars import Duration, Identifier, OneOrMore, Text, format_duration, listed
 from pytest_schedtest.files.validation import KeyProblemError, Model, file_key, validate
 from pytest_schedtest.files.variables import Unknown
 from pytest_schedtest.harness.model.formatting import one_line
@@ -92,6 +92,8 @@ class Condition(Reference):
     """How many objects or requests satisfy the rest: a number, or {min, max}."""
     requests: Requests | None = None
     """The components' requests: bind, evict, or a mapping that picks them out."""
+    per: Duration | None = None
+    """With requests: count only the most that were made within any span of this length, like 2s."""
     attempts: Count | None = None
     """The scheduling attempts since the last change, from the scheduler's metrics."""
     as_: Identifier | None = None
@@ -109,13 +111,17 @@ class Condition(Reference):
         given = set(map(file_key, self.model_fields_set)) - {"within", "for"}
         allowed = {
             "attempts": {"attempts"},
-            "requests": {"requests", "pod", "pods", "namespace", "count", "mayNotExist"},
+            "requests": {"requests", "pod", "pods", "namespace", "count", "per", "mayNotExist"},
         }
         for key, partners in allowed.items():
             if key in given and (extra := sorted(given - partners)):
                 raise KeyProblemError(
                     extra[0], f"{extra[0]!r} can't go with {key!r}; make it a condition of its own"
                 )
+        if "per" in given and not {"requests", "count"} <= given:
+            raise KeyProblemError(
+                "per", "'per' gives a rate of requests; add 'requests' and 'count', or remove it"
+            )
         if self.kind_name != "Pod" and (self.bound_to or self.is_ in _OF_PODS):
             raise ValueError(f"only a pod can be {self.is_ or 'bound'}; use 'match' for a {self.kind_name}")
         if self.bound_to and self.is_ in ("unbound", "unschedulable", "gated", "held"):
@@ -183,8 +189,9 @@ class Condition(Reference):
             return f"{self.attempts} scheduling {'attempts' if self.attempts.is_plural else 'attempt'}"
         if self.requests:
             count = self.count or Range(min=1)
+            span = f" in any {format_duration(self.per)}" if self.per else ""
             pods = f" for {self.subject()}" if self.pods is not None else ""
-            return f"{count} {self.requests.describe(self.pod, plural=count.is_plural)}{pods}"
+            return f"{count} {self.requests.describe(self.pod, plural=count.is_plural)}{pods}{span}"
         if self.count is None:
             return f"{self.subject()} {self._predicate()}"
         return f"{self.count} {self.subject(plural=self.count.is_plural)} {self._predicate()}"
