@@ -5,7 +5,7 @@ import pytest
 ARGUMENTS = []
 
 
-@pytest.mark.parametrize(("per", "outcome"), [("100ms", "passed"), ("1m", "failed")])
+@pytest.mark.parametrize(("per", "outcome"), [("100ms", "passed"), ("60s", "failed")])
 @pytest.mark.scenario("""
     steps:
       - create: {node: n1}
