@@ -51,7 +51,7 @@ BASIC_TESTS = {
     "devices": BasicTest("devices", "basic"),
     "device-prioritized-lists": BasicTest("devices", "first-available", "first-fits", blocks=False),
     "device-admin-access": BasicTest("devices", "admin-access", "after-a-user", blocks=False),
-    "resize": BasicTest("resize", "grown-pod-counts", "done", blocks=False),
+    "resize": BasicTest("resize", "shrinking-pod-keeps-its-room", "allocated", blocks=False),
     "permit": BasicTest("permit", "held-until-allowed"),
     "gang-fit": BasicTest("gang", "basic"),
     "gang": BasicTest("permit", "gang-all-or-nothing", "room-for-some"),

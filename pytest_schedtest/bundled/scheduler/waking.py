@@ -62,7 +62,7 @@ class Waker:
             return False
         wakes = entry.profile.wakes[resource].get(plugin, ())
         try:
-            return any(wake.hint(entry.pod, old, new) for wake in wakes)
+            return any(wake.when(old, new) and wake.hint(entry.pod, old, new) for wake in wakes)
         except Exception:  # noqa: BLE001
             _log.exception("a hint of %s failed, so pod %s is tried again", plugin, entry.pod)
             return True
