@@ -205,15 +205,7 @@ def queue_starts_empty():
     """Pods that are found bound at the start are not charged."""
     found = set()
     charge(lambda plugin, _: [pod for pod in placed(plugin) if pod.uid in found], -1)
-
-    @around(CapacityScheduling, "__init__")
-    def _(original, self, handle, args):
-        async def note():
-            await handle.wait_synced()
-            found.update(handle.cache.pods.keys() - handle.cache.reserved)
-
-        original(self, handle, args)
-        handle.spawn(note(), "note")
+    watch_pods(lambda _, old, new: not old and new.node and found.add(new.uid))
 
 
 @mutant(MISSED_WAKE_UP, "quota-limit-raised")
