@@ -176,7 +176,12 @@ def gang_placed_by_name():
     replace(gang_plan, "sorted", lambda items, key=None: sorted(items, key=key and (lambda pod: pod.name)))
 
 
-@mutant(LEAK, "gang-no-deadlock", "gang-too-large-holds-up-nobody", "gang-incomplete-holds-up-nobody")
+@mutant(
+    LEAK,
+    "gang-no-deadlock[room-is-there, found-at-start]",
+    "gang-too-large-holds-up-nobody",
+    "gang-incomplete-holds-up-nobody",
+)
 def gang_keeps_what_it_gets():
     """Each member keeps its node for as long as it takes to complete its gang."""
     without_a_plan()
