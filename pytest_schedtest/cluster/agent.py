@@ -14,6 +14,7 @@ from pytest_schedtest.kube.objects import (
     Obj,
     annotations_of,
     dig,
+    finalizers_of,
     is_terminating,
     key_of,
     timestamp,
@@ -161,7 +162,7 @@ class NodeAgent:
 
     def _is_awaited_by_controller(self, pod: Obj) -> bool:
         """Whether a controller's finalizer may keep a deleted pod until its phase shows that it has ended."""
-        finalizers = set(pod["metadata"].get("finalizers") or ())
+        finalizers = finalizers_of(pod)
         own = self.own_finalizers.get(key_of(pod), set())
         return bool(finalizers) and finalizers.isdisjoint(own) and not is_finished(pod)
 

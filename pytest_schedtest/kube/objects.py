@@ -42,6 +42,10 @@ def version_of(obj: Obj) -> int:
     return int(text) if text.isdecimal() else 0
 
 
+def finalizers_of(obj: Obj) -> set[str]:
+    return set(dig(obj, "metadata", "finalizers") or ())
+
+
 def is_terminating(obj: Obj) -> bool:
     return bool(obj["metadata"].get("deletionTimestamp"))
 

@@ -19,6 +19,7 @@ from pytest_schedtest.kube.objects import (
     Obj,
     condition_of,
     dig,
+    finalizers_of,
     is_terminating,
     key_of,
     uid_of,
@@ -70,7 +71,7 @@ class Writer:
         else:
             obj = await self._create_when_admitted(resource, manifest)
         self.cleanup.note_created(resource, key_of(obj), uid_of(obj))
-        self._note_finalizers(resource, obj, _finalizers(manifest))
+        self._note_finalizers(resource, obj, finalizers_of(manifest))
         self.created.add(resource.id)
         self.note_version(resource, version_of(obj))
         if resource == DEFINITIONS:
@@ -92,7 +93,7 @@ class Writer:
                 resource, key_of(obj), patch, subresource=subresource, kind=kind
             )
             patched = cluster.visible_form(resource, reply)
-        self._note_finalizers(resource, obj, _finalizers(patched) - _finalizers(obj))
+        self._note_finalizers(resource, obj, finalizers_of(patched) - finalizers_of(obj))
         self.note_version(resource, version_of(patched))
         if is_terminating(patched) and not _outlives_deletion(patched):
             self.note_removal(resource, key_of(obj), uid_of(obj))
@@ -160,10 +161,6 @@ class Writer:
         while time.monotonic() < deadline:  # Discovery follows within moments, and has no watch.
             if await self._cluster.discovery.by_plural(spec["names"]["plural"], spec["group"]):
                 return
-
-
-def _finalizers(obj: Obj) -> set[str]:
-    return set(dig(obj, "metadata", "finalizers") or ())
 
 
 def _outlives_deletion(obj: Obj) -> bool:
