@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, Final, NamedTuple
 
 from pytest_schedtest.bundled.scheduler.pods import Pod
+from pytest_schedtest.kube.objects import Obj, dig
 from pytest_schedtest.kube.resources import NODES, Resource
 
 MAX_SCORE = 100
@@ -57,6 +58,17 @@ class Wake(NamedTuple):
 
 
 NODE_ADDED = Wake(NODES, lambda _pod, old, _new: old is None)
+_NODE_FIELDS = (("metadata", "labels"), ("status", "allocatable"), ("status", "declaredFeatures"))
+
+
+def spec_changed(old: Obj | None, new: Obj | None) -> bool:
+    """Returns whether an object was added or deleted, or has a new spec."""
+    return old is None or new is None or old.get("spec") != new.get("spec")
+
+
+def node_changed(old: Obj | None, new: Obj | None) -> bool:
+    """Returns whether a node's event may change which pods fit on it. A heartbeat does not."""
+    return spec_changed(old, new) or any(dig(old, *path) != dig(new, *path) for path in _NODE_FIELDS)
 
 
 @dataclass

@@ -20,8 +20,10 @@ def _waiters_by_victim(_: Handle) -> dict[str, set[str]]:
 class Preemptor:
     """Deletes victims in the background. All instances know which pods are on their way out."""
 
-    def __init__(self, handle: Handle) -> None:
+    def __init__(self, handle: Handle, plugin: str = "DefaultPreemption") -> None:
+        """`plugin` is the name under which a victim that waits at Permit is rejected."""
         self.handle = handle
+        self._plugin = plugin
         self._evicting = handle.shared(_waiters_by_victim)
         """For the UID of each victim, the UIDs of the pods that wait for it to go."""
 
@@ -46,7 +48,7 @@ class Preemptor:
             handle.metrics.victims.observe(len(victims))
         for victim in victims:
             # A pod that waits at Permit is not deleted. It only loses its reservation.
-            if not handle.reject(victim.uid, "DefaultPreemption", f"preempted by {pod}", retry=True):
+            if not handle.reject(victim.uid, self._plugin, f"preempted by {pod}", retry=True):
                 self._evicting[victim.uid] = {pod.uid}
                 handle.spawn(self._evict(victim, pod), f"preempt {victim}")
         for uid in cache.nodes[node].pods.keys() & self._evicting.keys():

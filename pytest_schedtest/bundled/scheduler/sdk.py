@@ -11,6 +11,8 @@ from pytest_schedtest.bundled.scheduler.interface import (
     State,
     Wait,
     Wake,
+    node_changed,
+    spec_changed,
 )
 from pytest_schedtest.bundled.scheduler.nodes import Node
 from pytest_schedtest.bundled.scheduler.plugin import Plugin
@@ -48,4 +50,6 @@ __all__ = [
     "add_to",
     "amounts",
     "frees_resources",
+    "node_changed",
+    "spec_changed",
 ]

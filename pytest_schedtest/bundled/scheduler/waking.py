@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_schedtest.bundled.scheduler.cache import Cache
-from pytest_schedtest.bundled.scheduler.interface import OWN_POD
+from pytest_schedtest.bundled.scheduler.interface import OWN_POD, node_changed
 from pytest_schedtest.bundled.scheduler.pods import Pod, frees_resources
 from pytest_schedtest.bundled.scheduler.profile import Profile
 from pytest_schedtest.bundled.scheduler.queue import NO_NODES, QueuedPod, QueueState, SchedulingQueue
-from pytest_schedtest.kube.objects import dig, name_of
+from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.resources import NODES, PODS, Resource
 
 _log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class Waker:
 
     def _wake_nominees(self, resource: Resource, old: Any, new: Any, cause: str) -> None:
         """Wakes the pods nominated to a node that has changed, since they may no longer fit there."""
-        if resource == NODES and _scheduling_fields(old) != _scheduling_fields(new):
+        if resource == NODES and node_changed(old, new):
             node, subject = name_of(new or old), ""
         elif resource is PODS and (old is None or frees_resources(old, new)):
             node, subject = (new or old).node, (new or old).uid
@@ -87,8 +87,3 @@ class Waker:
             return
         for uid in [uid for uid, pod in self._cache.nominees.items() if pod.node == node and uid != subject]:
             self._queue.wake(uid, cause)
-
-
-def _scheduling_fields(node: Any) -> Any:
-    status = [dig(node, "status", field) for field in ("allocatable", "declaredFeatures")]
-    return node and (node["spec"], node["metadata"].get("labels"), status)

@@ -40,7 +40,7 @@ class DefaultPreemption(Plugin):
     def __init__(self, handle: Handle, args: Any) -> None:
         super().__init__(handle, args)
         self._budgets = handle.watch(BUDGETS)
-        self.preemptor = Preemptor(handle)
+        self.preemptor = Preemptor(handle, self.name)
 
     def wakes_on(self) -> Iterable[Wake]:
         """Returns no queueing hints, because the plugins that refused the preemptor already requeue it."""

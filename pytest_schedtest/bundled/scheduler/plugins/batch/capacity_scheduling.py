@@ -21,6 +21,7 @@ from pytest_schedtest.bundled.scheduler.sdk import (
     Wake,
     amounts,
     frees_resources,
+    spec_changed,
 )
 
 ELASTIC_QUOTAS = Resource("scheduling.x-k8s.io", "v1alpha1", "elasticquotas", "ElasticQuota", namespaced=True)
@@ -38,14 +39,12 @@ class CapacityScheduling(Plugin):
         super().__init__(handle, args)
         self.quotas: dict[str, Quota] = {}
         """By namespace."""
-        self._preemptor = Preemptor(handle)
+        self._preemptor = Preemptor(handle, self.name)
         self._objects = handle.watch(ELASTIC_QUOTAS, self._on_quota)
 
     def wakes_on(self) -> Iterable[Wake]:
         return [
-            Wake(
-                ELASTIC_QUOTAS, when=lambda old, new: not (old and new) or old.get("spec") != new.get("spec")
-            ),
+            Wake(ELASTIC_QUOTAS, when=spec_changed),
             Wake(PODS, lambda _pod, old, _new: old.namespace in self.quotas, when=frees_resources),
         ]
 

@@ -25,6 +25,8 @@ from pytest_schedtest.bundled.scheduler.sdk import (
     Wait,
     Wake,
     frees_resources,
+    node_changed,
+    spec_changed,
 )
 
 POD_GROUPS = Resource("scheduling.x-k8s.io", "v1alpha1", "podgroups", "PodGroup", namespaced=True)
@@ -71,14 +73,14 @@ class Coscheduling(Plugin):
     def __init__(self, handle: Handle, args: Any) -> None:
         super().__init__(handle, args)
         self.gangs: dict[Key, Gang] = {}
-        self._preemptor = Preemptor(handle)
+        self._preemptor = Preemptor(handle, self.name)
         self._groups = handle.watch(POD_GROUPS, self._on_group)
         handle.watch(PODS, self._on_pod, params=UNFINISHED)
         handle.watch(NODES, self._on_node)
 
     def wakes_on(self) -> Iterable[Wake]:
         """Returns queueing hints for room. The watches requeue members when their gang changes."""
-        return [Wake(NODES, when=_may_fit_more), Wake(PODS, _is_outsider, when=frees_resources)]
+        return [Wake(NODES, when=node_changed), Wake(PODS, _is_outsider, when=frees_resources)]
 
     def protects(self, victim: Pod, pod: Pod) -> bool:
         return gang_key(pod) is not None and gang_key(pod) == gang_key(victim)
@@ -222,7 +224,7 @@ class Coscheduling(Plugin):
     def _on_group(self, old: Obj | None, new: Obj | None) -> None:
         metadata = (new or old or {})["metadata"]
         gang = self.gangs.get((metadata["namespace"], metadata["name"]))
-        if gang and not (old and new and old.get("spec") == new.get("spec")):
+        if gang and spec_changed(old, new):
             self._reconsider(gang)
 
     def _on_pod(self, old: Obj | None, new: Obj | None) -> None:
@@ -265,13 +267,3 @@ def _as_member(obj: Obj | None) -> Pod | None:
 def _is_outsider(pod: Pod, old: Pod, _: Pod | None) -> bool:
     """Queueing hint: the room that a gang gives up must not wake that gang, or it would never rest."""
     return gang_key(old) != gang_key(pod) or bool(old.spec.get("nodeName"))
-
-
-def _may_fit_more(old: Obj | None, new: Obj | None) -> bool:
-    """Returns whether a node's event is more than a heartbeat."""
-    if old is None or new is None:
-        return True
-    before, now = (
-        (n["spec"], n["metadata"].get("labels"), n["status"].get("allocatable")) for n in (old, new)
-    )
-    return before != now
