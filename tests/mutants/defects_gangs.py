@@ -26,6 +26,7 @@ from pytest_schedtest.bundled.scheduler.attempt import Attempt
 from pytest_schedtest.bundled.scheduler.interface import Refusal, Wait
 from pytest_schedtest.bundled.scheduler.plugins.batch import coscheduling, gang_plan
 from pytest_schedtest.bundled.scheduler.plugins.batch.coscheduling import Coscheduling, gang_key
+from pytest_schedtest.bundled.scheduler.plugins.priority_sort import PrioritySort
 from pytest_schedtest.bundled.scheduler.preemptor import Preemptor
 from pytest_schedtest.bundled.scheduler.waiting import WaitingPods
 from pytest_schedtest.bundled.scheduler.waking import Waker
@@ -187,6 +188,13 @@ def gang_keeps_what_it_gets():
     without_a_plan()
     replace(Coscheduling, "_give_up", nothing)
     replace(coscheduling, "Wait", lambda _: Wait(900))
+
+
+@mutant(LEAK, "gang-no-deadlock[room-comes-at-once, room-comes-in-halves]")
+def gang_keeps_what_it_gets_in_turn():
+    """The same, in a scheduler that retries pods by name, as it may, and so alternates between the gangs."""
+    gang_keeps_what_it_gets()
+    replace(PrioritySort, "queue_sort", lambda _, pod, _since: (-pod.priority, *pod.name.encode()))
 
 
 @mutant(MISSED_WAKE_UP, "gang-basic", "permit-gang-all-or-nothing[room-for-some]")
