@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pytest_schedtest.cluster.api_settings import ApiSettings
-from pytest_schedtest.cluster.ownership import OwnershipPolicy
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.versions import Version
+
+if TYPE_CHECKING:  # It loads the HTTP client, for which the start of the local cluster should not wait.
+    from pytest_schedtest.cluster.ownership import OwnershipPolicy
 
 
 class ClusterError(Exception):
@@ -56,7 +58,7 @@ class Cluster(ABC):
     """The settings to start the API server with. Set this before `start`."""
     takes_api_settings = True
     """False for a cluster that someone else has started."""
-    ownership: OwnershipPolicy | None = None
+    ownership: "OwnershipPolicy | None" = None
     """None on a local cluster, where every object belongs to the test run."""
     pod_host: PodHost | None = None
     on_fault: Callable[[], None] | None = None

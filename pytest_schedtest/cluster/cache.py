@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import filelock
 import orjson
 import platformdirs
 
@@ -61,6 +60,8 @@ class BinaryCache:
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         """Takes the write lock, removes unfinished downloads, and yields an empty folder for a new one."""
+        import filelock  # noqa: PLC0415 - it is slow to load, and only a download needs it
+
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self._folder / "lock")
         try:

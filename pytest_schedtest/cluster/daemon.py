@@ -16,7 +16,7 @@ from pytest_schedtest.process.child import Child, SpawnError, clean_environment,
 
 START_SECONDS = 120
 
-_POLL_SECONDS = 0.03
+_POLL_SECONDS = 0.02
 _PROBE_SECONDS = 5
 
 
@@ -56,6 +56,16 @@ class Daemon:
             raise ClusterError(self.report(f"{describe_exit(child.status)} at start"))
         self._watcher = asyncio.create_task(self._watch(child), name=f"watch {self.name}")
 
+    async def read_version(self) -> str:
+        """Returns what the program prints for --version."""
+        log = self._folder / f"{self.name}.version"
+        child = await Child.spawn([str(self._program), "--version"], env=self._environment(), log=log)
+        try:
+            await asyncio.wait_for(child.wait(), START_SECONDS)
+        finally:
+            await child.kill()
+        return "\n".join(child.log.tail())
+
     async def stop(self) -> None:
         if self._watcher:
             self._watcher.cancel()
@@ -85,6 +95,9 @@ class Daemon:
         env = {name: value for name, value in clean_environment().items() if not name.startswith("ETCD_")}
         if platform.machine() in ("aarch64", "arm64"):
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # Before 3.5, it won't start there without this.
+        # Beside other workers' control planes, a further thread only spins on a core that they could use.
+        if "PYTEST_XDIST_WORKER" in env:
+            env = {"GOMAXPROCS": "1", "GOGC": "200"} | env
         return env | {"HOME": str(self._folder), "TMPDIR": str(self._folder)}
 
 

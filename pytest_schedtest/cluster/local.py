@@ -1,6 +1,7 @@
-"""Runs etcd and kube-apiserver as child processes on loopback."""
+"""Runs etcd and kube-apiserver as child processes that no other machine can reach."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,10 @@ _READY_PATHS = (
     PRIORITY_CLASSES.path(name="system-node-critical"),
 )
 _PROGRESS_ON_REQUEST = VersionRange.parse(">=3.4.31, <3.5 || >=3.5.13")
+# etcd's sockets are files in the private folder, which is its and the API server's working folder. That takes
+# no TLS, and so half the CPU time. etcd wants a port even here.
+_ETCD_SOCKET = "etcd.sock:0"
+_ETCD_PEER_URL = "unix://etcd-peer.sock:0"
 
 
 class LocalCluster(Cluster):
@@ -74,44 +79,24 @@ class LocalCluster(Cluster):
 
     async def _start_etcd(self, folder: Path) -> dict[str, object]:
         """Starts etcd, and returns the API server's flags that depend on it."""
-        authority = Authority()  # A separate one: any certificate that etcd trusts can read everything.
-        trusted = write_private(folder / "etcd-ca.pem", authority.pem)
-        identity = authority.issue(folder / "etcd.pem")
-        client = authority.issue(folder / "etcd-client.pem")
-        url, peer_url = f"https://{LOOPBACK}:{self._port()}", f"https://{LOOPBACK}:{self._port()}"
-        tls = {
-            "cert-file": identity,
-            "key-file": identity,
-            "trusted-ca-file": trusted,
-            "client-cert-auth": "true",
-        }
         flags = {
             "name": "schedtest",
             "data-dir": folder / "etcd",
-            "listen-client-urls": url,
-            "advertise-client-urls": url,
-            "listen-peer-urls": peer_url,
-            "initial-advertise-peer-urls": peer_url,
-            "initial-cluster": f"schedtest={peer_url}",
-            **tls,
-            **{f"peer-{name}": value for name, value in tls.items()},
+            "listen-client-urls": f"unix://{_ETCD_SOCKET}",
+            "advertise-client-urls": f"unix://{_ETCD_SOCKET}",
+            "listen-peer-urls": _ETCD_PEER_URL,
+            "initial-advertise-peer-urls": _ETCD_PEER_URL,
+            "initial-cluster": f"schedtest={_ETCD_PEER_URL}",
             "unsafe-no-fsync": "true",
             "heartbeat-interval": 30,
             "election-timeout": 150,
         }
-        endpoint = Endpoint(url, authority.client_context())
-        endpoint.tls.load_cert_chain(client)
-        await self._daemon("etcd", folder).start(flags, lambda: bool(probe(endpoint, "/health")))
-        reports_progress = _reports_progress(await asyncio.to_thread(probe, endpoint, "/version"))
+        etcd = self._daemon("etcd", folder)
+        await etcd.start(flags, (folder / _ETCD_SOCKET).exists)  # A request waits there until etcd is ready.
         # Without etcd's progress reports, WatchList ends a watch with no resource version in a 504.
+        reports_progress = _reports_progress(await etcd.read_version())
         defaults = ApiSettings({} if reports_progress else {"WatchList": False})
-        return {
-            "etcd-servers": url,
-            "etcd-cafile": trusted,
-            "etcd-certfile": client,
-            "etcd-keyfile": client,
-            **(defaults | self.api_settings).flags(),
-        }
+        return {"etcd-servers": f"unix://{_ETCD_SOCKET}", **(defaults | self.api_settings).flags()}
 
     async def _start_api_server(self, folder: Path, storage: dict[str, object]) -> None:
         authority = Authority()
@@ -169,12 +154,10 @@ class LocalCluster(Cluster):
         return self._daemons[-1]
 
 
-def _reports_progress(reply: bytes) -> bool:
+def _reports_progress(output: str) -> bool:
     """Returns whether the API server will ask this version of etcd for the progress of a watch."""
-    try:
-        return parse_version(orjson.loads(reply)["etcdserver"]) in _PROGRESS_ON_REQUEST
-    except (ValueError, KeyError):
-        return False
+    found = re.search(r"etcd Version: (\d+\.\d+\.\d+)", output)
+    return bool(found and parse_version(found[1]) in _PROGRESS_ON_REQUEST)
 
 
 def _release(reply: bytes) -> Version:

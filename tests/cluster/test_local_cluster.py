@@ -21,7 +21,6 @@ from pytest_schedtest.cluster.controllers import CONTROLLERS
 from pytest_schedtest.cluster.daemon import probe
 from pytest_schedtest.cluster.local import LocalCluster
 from pytest_schedtest.kube.client import Client
-from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.versions import parse_version
 
@@ -128,21 +127,26 @@ def test_service_accounts_get_only_what_rbac_grants(cluster, call):
     )
 
 
-@pytest.mark.parametrize("flag", ["--listen-client-urls", "--listen-peer-urls"])
-def test_etcd_demands_a_certificate(cluster, flag):
-    """On both ports, only a certificate from its own authority gets in."""
+def test_etcd_is_private(cluster):
+    """It takes no credential, so it listens only on files in a folder that others can't enter."""
     argv = children(cluster)["etcd"]._process.args  # noqa: SLF001
-    url = dict(arg.split("=", 1) for arg in argv[1:])[flag]
-    assert url.startswith("https://127.0.0.1:")
+    urls = [arg.partition("=")[2] for arg in argv if arg.startswith("--listen-")]
     folder = cluster.kubeconfig.parent
+    assert [(folder / url.removeprefix("unix://")).is_socket() for url in urls] == [True, True]
+    assert folder.stat().st_mode & 0o777 == 0o700
 
-    def answers(certificate):
-        tls = ssl.create_default_context(cafile=folder / "etcd-ca.pem")
-        if certificate:
-            tls.load_cert_chain(folder / certificate)
-        return bool(probe(Endpoint(url, tls), "/version"))
 
-    assert [answers(name) for name in ("etcd-client.pem", None, "apiserver.pem")] == [True, False, False]
+def test_deep_temporary_folder(run, bin_dir, scratch, monkeypatch):
+    """A socket's path can have only about 100 characters."""
+    deep = scratch / ("long name " * 15)
+    deep.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(deep))
+    cluster = LocalCluster(bin_dir)
+    run(cluster.start())
+    try:
+        assert probe(cluster.endpoint, "/readyz/etcd") == b"ok"
+    finally:
+        run(cluster.stop())
 
 
 def test_kubeconfig_suits_the_official_client(cluster):
