@@ -8,6 +8,8 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+import uvloop
+
 T = TypeVar("T")
 
 
@@ -21,8 +23,12 @@ def tune_garbage_collector() -> None:
     gc.set_threshold(50_000, 20, 100)
 
 
-async def until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
+def run_until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
     """Runs `work`, or returns None if SIGTERM or SIGINT cancels it. Later signals don't stop its clean-up."""
+    return uvloop.run(_until_signalled(work))
+
+
+async def _until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
     task = asyncio.create_task(work, name="main")
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())

@@ -1,7 +1,6 @@
 """The descheduler's main function."""
 
 import argparse
-import asyncio
 import logging
 import sys
 import time
@@ -15,7 +14,7 @@ from pytest_schedtest.bundled.descheduler.options import duration_of, parse_opti
 from pytest_schedtest.bundled.descheduler.rounds import COMPONENT, Round
 from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
 from pytest_schedtest.bundled.events import EventRecorder
-from pytest_schedtest.bundled.program import set_up_logging, tune_garbage_collector, until_signalled
+from pytest_schedtest.bundled.program import run_until_signalled, set_up_logging, tune_garbage_collector
 from pytest_schedtest.bundled.tasks import BackgroundTasks
 from pytest_schedtest.files.errors import InputError, printable
 from pytest_schedtest.kube.client import Client
@@ -38,7 +37,7 @@ def main(argv: list[str]) -> int:
         settings = settings_from(options)
         endpoint = _endpoint(options.kubeconfig)
         warn_of_unused(options)
-        return asyncio.run(until_signalled(_run(endpoint, settings, options))) or 0
+        return run_until_signalled(_run(endpoint, settings, options)) or 0
     except (InputError, KubeError) as error:
         sys.stderr.write(f"schedtest descheduler: {printable(str(error))}\n")
         return 2 if isinstance(error, InputError) else 1

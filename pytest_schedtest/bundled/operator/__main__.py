@@ -1,7 +1,5 @@
 """`python -m pytest_schedtest.bundled.operator`, which `schedtest operator` runs."""
 
-import sys
+from pytest_schedtest.bundled.launch import launch
 
-from pytest_schedtest.bundled.operator.command import main
-
-sys.exit(main(sys.argv[1:]))
+launch("operator")

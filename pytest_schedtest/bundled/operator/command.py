@@ -1,7 +1,6 @@
 """The operator's command line and main function."""
 
 import argparse
-import asyncio
 import logging
 import os
 import re
@@ -12,7 +11,7 @@ from contextlib import AsyncExitStack
 from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.resource import MANAGER
-from pytest_schedtest.bundled.program import set_up_logging, until_signalled
+from pytest_schedtest.bundled.program import run_until_signalled, set_up_logging
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
@@ -30,7 +29,7 @@ def main(argv: list[str]) -> int:
     set_up_logging(verbose=False)
     try:
         endpoint = load_endpoint(options.kubeconfig)
-        asyncio.run(until_signalled(_operate(endpoint, options)))
+        run_until_signalled(_operate(endpoint, options))
     except (InputError, KubeconfigError) as error:
         sys.stderr.write(f"schedtest operator: {error}\n")
         return 2

@@ -1,7 +1,6 @@
 """The scheduler's command line and main function."""
 
 import argparse
-import asyncio
 import logging
 import sys
 from contextlib import AsyncExitStack
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from pytest_schedtest.bundled.election import LeaderElector, LeaseConfig
 from pytest_schedtest.bundled.events import EventRecorder
-from pytest_schedtest.bundled.program import set_up_logging, tune_garbage_collector, until_signalled
+from pytest_schedtest.bundled.program import run_until_signalled, set_up_logging, tune_garbage_collector
 from pytest_schedtest.bundled.scheduler.config import SchedulerConfig, read_config
 from pytest_schedtest.bundled.scheduler.metrics import Metrics
 from pytest_schedtest.bundled.scheduler.resolver import ResolvedProfile, resolve_profiles
@@ -26,7 +25,7 @@ DEFAULT_PORT = 10251
 
 _AGENT = "schedtest-scheduler"
 _PARALLEL_CALLS = 64
-_EVENT_WRITERS = 2
+_EVENT_WRITERS = 8
 _log = logging.getLogger(__name__)
 
 
@@ -39,7 +38,7 @@ def main(argv: list[str]) -> int:
         profiles = resolve_profiles(config, document)
         endpoint = load_endpoint(options.kubeconfig or config.client_connection.kubeconfig)
         tune_garbage_collector()
-        asyncio.run(until_signalled(_run(options, config, profiles, endpoint)))
+        run_until_signalled(_run(options, config, profiles, endpoint))
     except (InputError, KubeconfigError) as error:
         sys.stderr.write(f"schedtest scheduler: {error}\n")
         return 2

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+import uvloop
+
 from pytest_schedtest.kube.tasks import cancel_and_wait
 
 T = TypeVar("T")
@@ -16,7 +18,7 @@ class LoopThread:
     """An event loop in its own thread, so that the proxy keeps serving while a test's own code runs."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="schedtest", daemon=True)
         self._thread.start()
 
