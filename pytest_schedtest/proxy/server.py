@@ -180,7 +180,7 @@ class Proxy:
 def _apply_to_watches(fault: Fault, watches: list[Subscription]) -> None:
     affected = [watch for watch in watches if fault.aims_at_watch(watch.call) and not watch.ended_by]
     if affected and fault.armed:
-        fault.fire()
+        fault.fire(*(watch.call for watch in affected))
         if fault.action != "pause":
             for watch in affected:
                 watch.end(fault.action)

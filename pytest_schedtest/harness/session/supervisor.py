@@ -25,6 +25,7 @@ from pytest_schedtest.harness.state.component_activity import was_given_work
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.process.child import describe_exit
 from pytest_schedtest.proxy.recording.callers import Caller
+from pytest_schedtest.proxy.recording.history import History
 from pytest_schedtest.target.component import Component
 
 _MOST_STARTS = 3
@@ -37,6 +38,20 @@ class LateProblem(NamedTuple):
     kind: Literal["crash", "hang"]
     text: str
     """One line, followed by the end of the log."""
+
+
+def _to_replace(components: list[Component], history: History, *, with_writers: bool) -> list[Component]:
+    """Returns the components that are stopped for the clean-up, and get a new process after it."""
+    # A held request, or a client that is backing off from a broken read, would delay the next scenario.
+    disturbed = {call.by for call in history.held()}
+    disturbed |= {name for fault in history.faults if fault.disturbs_reads for name in fault.victims}
+    # An operator would recreate removed objects at an unknown time.
+    writers = {call.by for call in history.calls if call.is_real_write and with_writers}
+    return [
+        one
+        for one in components
+        if one.name in disturbed or not one.running or (one.spec.role == "operator" and one.name in writers)
+    ]
 
 
 @dataclass(eq=False)
@@ -125,25 +140,18 @@ class ProcessSupervisor:
 
     async def _clean_up(self, runner: ScenarioRunner, lasting: CleanupTracker | None = None) -> None:
         """Removes a scenario's objects, after stopping the processes that could interfere."""
-        history, components = runner.state.history, self.installed.long_running()
-        # An operator would recreate removed objects at an unknown time, so it is stopped meanwhile.
-        writers = set() if lasting else {call.by for call in history.calls if call.is_real_write}
-        paused = [one for one in components if one.spec.role == "operator" and one.name in writers]
-        # A held request, or a client that is backing off from a broken read, would delay the next scenario.
-        read_faults = [fault for fault in history.faults if fault.fired and fault.disturbs_reads]
-        disturbed = {call.by for call in history.held()}
-        disturbed |= {name for fault in read_faults for name in fault.pattern.by or self.installed.components}
+        components = self.installed.long_running()
         try:
             await runner.local_pods.close()
-            others = [one for one in components if one not in paused]
-            is_unfit = any(one.name in disturbed or not one.running for one in others)
-            if self._must_restart or is_unfit or not set(paused).isdisjoint(self.installed.webhook_servers()):
+            replaced = _to_replace(components, runner.state.history, with_writers=not lasting)
+            has_crashed = any(one.crashed for one in components)
+            if self._must_restart or has_crashed or set(replaced) & set(self.installed.webhook_servers()):
                 await self._stop_all()
-                paused = []
-            for component in paused:
+                replaced = []
+            for component in replaced:
                 await component.stop()
             if await self._remove_objects(runner, lasting):
-                self._must_restart |= not await self.installed.start_again(paused)
+                self._must_restart |= not await self.installed.start_again(replaced)
             else:
                 await self._stop_all()
                 await runner.cleanup.remove_leftovers(lasting)

@@ -28,6 +28,8 @@ class Fault:
     """The merge patch that a `rewrite` fault applies to the reply."""
     fired: list[float] = field(default_factory=list)
     """The times at which the fault has fired."""
+    victims: set[str] = field(default_factory=set)
+    """The names of the callers whose requests or watches it has disturbed."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
     released_at: float | None = None
     answer: int | None = None
@@ -46,8 +48,9 @@ class Fault:
     def armed(self) -> bool:
         return not self.released.is_set() and (self.times is None or len(self.fired) < self.times)
 
-    def fire(self) -> None:
+    def fire(self, *calls: Call) -> None:
         self.fired.append(time.monotonic())
+        self.victims.update(call.by for call in calls)
 
     def release(self, answer: int | None = None) -> None:
         if not self.released.is_set():
@@ -77,7 +80,7 @@ class Faults(list[Fault]):
     def take(self, call: Call) -> Fault | None:
         for fault in self:
             if fault.armed and not fault.on_watch and fault.takes(call):
-                fault.fire()
+                fault.fire(call)
                 return fault
         return None
 

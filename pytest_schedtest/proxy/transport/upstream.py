@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 import aiohttp
 from multidict import CIMultiDict
@@ -30,8 +31,10 @@ _UNFORWARDED_HEADERS = frozenset(
 )
 _MAX_PARALLEL_WRITES = 32
 """The most writes in flight. Without a limit, each bind of a burst would cost a TLS handshake."""
-_MAX_PARALLEL_EVENTS = 2
+_MAX_PARALLEL_EVENTS = 16
 """The most Event writes in flight. The limit is separate, so that no bind waits behind Events."""
+_MAX_EVENTS_BESIDE_WRITES = 2
+"""The same while other writes are in flight, which would have to share the API server with them."""
 _BINARY_TYPES = ("application/vnd.kubernetes.protobuf", "application/cbor-seq", "application/cbor")
 
 
@@ -42,6 +45,8 @@ class Upstream:
         self._endpoint = endpoint
         self._write_slots = asyncio.Semaphore(_MAX_PARALLEL_WRITES)
         self._event_slots = asyncio.Semaphore(_MAX_PARALLEL_EVENTS)
+        self._slots_beside_writes = asyncio.Semaphore(_MAX_EVENTS_BESIDE_WRITES)
+        self._writes = 0
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=30),
@@ -60,8 +65,15 @@ class Upstream:
         """Sends the request to the API server. Raises aiohttp.ClientError or OSError if there is no reply."""
         if not call.is_write:
             return await self._send(request, call, identity)
-        async with self._event_slots if call.resource == "events" else self._write_slots:
-            return await self._send(request, call, identity)
+        if call.resource == "events":
+            async with self._event_slots, self._slots_beside_writes if self._writes else nullcontext():
+                return await self._send(request, call, identity)
+        self._writes += 1
+        try:
+            async with self._write_slots:
+                return await self._send(request, call, identity)
+        finally:
+            self._writes -= 1
 
     async def _send(self, request: Request, call: Call, identity: str) -> Reply:
         endpoint = self._endpoint.with_token(identity) if identity else self._endpoint
