@@ -59,7 +59,7 @@ class Bench:
         self._cluster = cluster
         self.client = Client(cluster.endpoint)
         self._folder = make_scratch("benchmark")
-        self._kubeconfig = cluster.kubeconfig
+        self.kubeconfig = cluster.kubeconfig
         self._notifier = ChangeNotifier()
         self._pods = Informer(self.client, PODS, lambda *_: self._notifier.notify())
         self._nodes = 0
@@ -175,12 +175,12 @@ class Bench:
         await proxy.start()
         proxy.admit(caller)
         proxy.record(History(ignores=lambda _: False))
-        self._kubeconfig = self._folder / f"proxy-{next(self._numbers)}.kubeconfig"
-        write_kubeconfig(self._kubeconfig, url=proxy.url, authority=proxy.authority.pem, token=caller.token)
+        self.kubeconfig = self._folder / f"proxy-{next(self._numbers)}.kubeconfig"
+        write_kubeconfig(self.kubeconfig, url=proxy.url, authority=proxy.authority.pem, token=caller.token)
         try:
             yield
         finally:
-            self._kubeconfig = self._cluster.kubeconfig
+            self.kubeconfig = self._cluster.kubeconfig
             await proxy.stop()
 
     @asynccontextmanager
@@ -224,7 +224,7 @@ class Bench:
         config = {
             "apiVersion": "kubescheduler.config.k8s.io/v1",
             "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(self._kubeconfig), "qps": -1},
+            "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": -1},
             "leaderElection": {"leaderElect": False},
             "profiles": [profile],
         }

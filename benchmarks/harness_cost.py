@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import uvloop
 from bench import open_bench, print_result
 from runs import ONE_POD, verdicts, write_scenarios
 
@@ -57,9 +58,10 @@ def proxy(_: Path) -> bool:
                 found.append((1 - proxied.rate / direct.rate, 1 - proxied.settled_rate / direct.settled_rate))
             return found
 
-    loss, with_events = map(statistics.median, zip(*asyncio.run(losses()), strict=True))
-    print(f"share lost until the last Event: {with_events:.2f}")
-    return print_result("share of the rate lost", loss, "at most 0.25", met=loss <= 0.25)
+    loss, with_events = map(statistics.median, zip(*uvloop.run(losses()), strict=True))
+    kept = 1 - with_events
+    is_met = print_result("ratio until the last Event", kept, "at least 0.85", met=kept >= 0.85)
+    return print_result("share of the rate of binds lost", loss, "at most 0.25", met=loss <= 0.25) and is_met
 
 
 def scenarios(folder: Path) -> bool:

@@ -35,6 +35,17 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
+def seconds_of(folder: Path, *words: str, source: Path | None = None) -> float:
+    """Returns how long a whole run takes, and exits if it fails. `source` is another checkout to run."""
+    command = [sys.executable, "-m", "pytest", "-p", "schedtest", *NO_OTHER_PLUGINS, "-q", *words]
+    env = environment() | ({"PYTHONPATH": str(source)} if source else {})
+    began = time.monotonic()
+    run = subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True, check=False)
+    if run.returncode:
+        sys.exit(run.stdout[-6000:])
+    return time.monotonic() - began
+
+
 def verdicts(folder: Path, *words: str) -> list[TimedVerdict]:
     """Runs pytest with these arguments, and exits if any test does not pass."""
     command = [sys.executable, "-u", "-m", "pytest", "-p", "schedtest", *NO_OTHER_PLUGINS, "-v", *words]

@@ -9,27 +9,28 @@ import asyncio
 import statistics
 import sys
 
-from bench import Bench, open_bench, print_result
+from bench import Bench, Measurement, open_bench, print_result
 
 
-async def compare_with_kube_scheduler(
-    bench: Bench, nodes: int, pods: int, rounds: int
-) -> tuple[float, float]:
-    """Returns the median ratio to kube-scheduler's rate, and the bundled scheduler's peak memory."""
+async def compare_with_kube_scheduler(bench: Bench, nodes: int, pods: int, rounds: int) -> Measurement:
+    """Returns the median ratios to kube-scheduler's rates, and the bundled scheduler's peak memory."""
     print(f"{pods:,} pods on {nodes:,} nodes")
     await bench.grow(nodes)
     pairs = [
         (await bench.measure("kube-scheduler", pods), await bench.measure("bundled", pods))
         for _ in range(rounds)
     ]
-    return statistics.median(ours.rate / stock.rate for stock, ours in pairs), max(
-        ours.memory for _, ours in pairs
+    return Measurement(
+        statistics.median(ours.rate / stock.rate for stock, ours in pairs),
+        statistics.median(ours.settled_rate / stock.settled_rate for stock, ours in pairs),
+        max(ours.memory for _, ours in pairs),
     )
 
 
 async def small(bench: Bench, rounds: int) -> bool:
-    ratio, _ = await compare_with_kube_scheduler(bench, 500, 2000, rounds)
-    return print_result("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
+    ratio, settled, _ = await compare_with_kube_scheduler(bench, 500, 2000, rounds)
+    is_met = print_result("ratio until the last Event", settled, "at least 1", met=settled >= 1)
+    return print_result("ratio", ratio, "at least 0.7", met=ratio >= 0.7) and is_met
 
 
 async def gated(bench: Bench, rounds: int) -> bool:
@@ -46,7 +47,7 @@ async def gated(bench: Bench, rounds: int) -> bool:
 
 
 async def large(bench: Bench, _: int) -> bool:
-    ratio, memory = await compare_with_kube_scheduler(bench, 5000, 10_000, 1)
+    ratio, _settled, memory = await compare_with_kube_scheduler(bench, 5000, 10_000, 1)
     fast = print_result("ratio", ratio, "at least 0.5", met=ratio >= 0.5)
     return print_result("MB", memory, "under 600", met=memory < 600) and fast
 
@@ -57,7 +58,7 @@ async def devices(_: Bench, rounds: int) -> bool:
     async with open_bench() as bench:
         await bench.grow(500)
         await bench.equip(8)
-        ratio, _memory = await compare_with_kube_scheduler(bench, 500, 4000, rounds)
+        ratio = (await compare_with_kube_scheduler(bench, 500, 4000, rounds)).rate
     return print_result("ratio", ratio, "at least 0.7", met=ratio >= 0.7)
 
 

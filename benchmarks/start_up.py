@@ -38,7 +38,7 @@ def first_verdict(folder: Path, target: str) -> bool:
         f"first verdict on {target}:", ", ".join(f"{ours:.2f}s beside {floor:.2f}s" for floor, ours in pairs)
     )
     ratio = statistics.median(ours / floor for floor, ours in pairs)
-    return print_result("ratio", ratio, "at most 1.7", met=ratio <= 1.7)
+    return print_result("ratio", ratio, "at most 1.3", met=ratio <= 1.3)
 
 
 def unrelated_run(folder: Path) -> bool:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from pytest_schedtest.report.folder import read_report
 
-REPEATS = 10
+REPEATS = 11
+"""On `bundled`, this makes over 10,000 runs."""
 
 
 def main(target: str, *words: str) -> bool:
