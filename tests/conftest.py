@@ -16,6 +16,8 @@ import pytest
 
 _HEADER = "apiVersion: sched.test/v1\nkind: Scenario\n"
 _SECONDS = 3600
+_OUTER_SETTING = re.compile(r"PYTEST_(?!XDIST_WORKER$)")
+"""That variable stays, so that a control plane knows that it shares the cores."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def judge(tmp_path_factory):
         done = subprocess.run(
             [sys.executable, "-m", "pytest", "-p", "schedtest", "--junitxml=junit.xml", *arguments],
             cwd=folder,
-            env={name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")},
+            env={name: value for name, value in os.environ.items() if not _OUTER_SETTING.match(name)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

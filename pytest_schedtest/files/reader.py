@@ -220,4 +220,5 @@ class Builder:
 
 def text_of(event: Any) -> str:
     """Returns a scalar's text, and joins the surrogate pairs that the parser leaves apart in JSON."""
-    return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = str(event.value)
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

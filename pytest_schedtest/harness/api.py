@@ -2,9 +2,7 @@
 
 import inspect
 from pathlib import Path
-from typing import Any, final
-
-from kubernetes.client import ApiClient, Configuration
+from typing import TYPE_CHECKING, Any, final
 
 from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
@@ -13,6 +11,9 @@ from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.loop_thread import LoopThread
 from pytest_schedtest.harness.steps.reading import WrittenStep
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
+
+if TYPE_CHECKING:
+    from kubernetes.client import ApiClient
 
 _DURATIONS = ("within", "for")
 
@@ -42,8 +43,10 @@ class Schedtest:
         return self._runner.state.target.scheduler_name
 
     @property
-    def api_client(self) -> ApiClient:
+    def api_client(self) -> "ApiClient":
         """The official Kubernetes client, with admin rights. Faults skip it; its writes are undone."""
+        from kubernetes.client import ApiClient, Configuration  # noqa: PLC0415 - it is slow to load
+
         if self._client is None:
             proxy, token = self._runner.cluster.proxy, self._loop.call(self._runner.admit_test_client)
             self._scratch = make_scratch("client")

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from kubernetes import client
-
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.objects import Obj, dig
@@ -120,6 +118,8 @@ def client_schema(kind: str, api_version: str = "") -> Schema:
 
 
 def _client_definition(class_name: str) -> Obj:
+    from kubernetes import client  # noqa: PLC0415 - it is slow to load, and the built-in suites don't need it
+
     model = getattr(client, class_name, None)
     if model is None or not hasattr(model, "attribute_map"):
         return {}

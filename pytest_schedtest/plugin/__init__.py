@@ -1,5 +1,6 @@
 """The pytest plugin's entry point. It imports little and starts nothing until a run needs it."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_schedtest.plugin.exit_status import SUFFIXES, VerdictCounter
+from pytest_schedtest.plugin.imports import quick_imports
 from pytest_schedtest.plugin.options import add_options, is_typed
 
 if TYPE_CHECKING:
@@ -31,13 +33,26 @@ def pytest_configure(config: pytest.Config) -> None:
         VerdictCounter(config, partial(_start_reporting, config)), "schedtest-verdicts"
     )
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
-        # The cluster starts first, so that it comes up while the slow imports below run.
-        from pytest_schedtest.plugin.early_cluster import start_early_cluster  # noqa: PLC0415
+        with quick_imports():
+            # The cluster starts first, so that it comes up while the slow imports below run.
+            from pytest_schedtest.plugin.early_cluster import start_early_cluster  # noqa: PLC0415
 
-        start_early_cluster(config)
-        from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
+            start_early_cluster(config)
+            from pytest_schedtest.plugin.selection import select_built_in  # noqa: PLC0415
 
         select_built_in(config)
+        _prefer_work_stealing(config)
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    is_chosen = config.option.numprocesses != "auto" or os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS")
+    if is_chosen or not is_typed(config):
+        return None
+    with quick_imports():
+        from pytest_schedtest.plugin.workers import choose_workers  # noqa: PLC0415
+
+    return choose_workers(config)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -49,7 +64,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.lower().endswith(SUFFIXES):
         return None
-    from pytest_schedtest.plugin.collection import ScenarioFile  # noqa: PLC0415
+    with quick_imports():
+        from pytest_schedtest.plugin.collection import ScenarioFile  # noqa: PLC0415
 
     return ScenarioFile.from_parent(parent, path=file_path, source=file_path)
 
@@ -78,6 +94,14 @@ def schedtest(request: pytest.FixtureRequest, schedtest_target: str) -> Iterator
     yield from _scenario_plugin(request.config).serve(request.node, schedtest_target)
 
 
+def _prefer_work_stealing(config: pytest.Config) -> None:
+    """Gives each xdist worker a stretch of the built-in tests, because neighbours share processes."""
+    has_paths = config.args_source is pytest.Config.ArgsSource.ARGS
+    is_chosen = any(str(word).startswith("--dist") for word in config.invocation_params.args)
+    if config.getoption("dist", default="no") in ("load", "loadgroup") and not (has_paths or is_chosen):
+        config.option.dist = "worksteal"
+
+
 def _start_reporting(config: pytest.Config, report: pytest.TestReport | None) -> None:
     """Registers the main plugin, and passes it `report`, whose hook call it would otherwise miss."""
     if (
@@ -89,7 +113,8 @@ def _start_reporting(config: pytest.Config, report: pytest.TestReport | None) ->
 
 
 def _scenario_plugin(config: pytest.Config) -> "ScenarioPlugin":
-    from pytest_schedtest.plugin.scenario_plugin import ScenarioPlugin  # noqa: PLC0415
+    with quick_imports():
+        from pytest_schedtest.plugin.scenario_plugin import ScenarioPlugin  # noqa: PLC0415
 
     plugin: ScenarioPlugin | None = config.pluginmanager.get_plugin(_PLUGIN_NAME)
     if plugin is None:

@@ -15,6 +15,7 @@ from pytest_schedtest.files.errors import InputError, Place
 from pytest_schedtest.files.located import Map
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.files.validation import validate
+from pytest_schedtest.files.variables import as_text
 from pytest_schedtest.harness.model.header import ScenarioHeader
 from pytest_schedtest.plugin.collection import case_of
 from pytest_schedtest.plugin.settings import Settings
@@ -39,8 +40,18 @@ class ScenarioTest:
     @property
     def cluster_needs(self) -> tuple[str, bool]:
         """Tests that differ in this may need different clusters. Before 1.34, devices take feature gates."""
-        header = self.source.header if isinstance(self.source, Case) else self.source
-        return str(header.api_settings), "devices" in header.requires
+        return str(self._written_header.api_settings), "devices" in self._written_header.requires
+
+    @property
+    def process_needs(self) -> tuple[bool, str]:
+        """Tests with the same params can share processes. Those that start any are slow, and sort first."""
+        header = self._written_header
+        return not (header.controllers or header.params), as_text(header.params)
+
+    @property
+    def _written_header(self) -> ScenarioHeader:
+        """The header as far as it is known without reading the steps."""
+        return self.source.header if isinstance(self.source, Case) else self.source
 
     @property
     def header(self) -> ScenarioHeader:

@@ -22,10 +22,10 @@ from pytest_schedtest.plugin.collected_tests import built_in_tests
 from pytest_schedtest.plugin.exit_status import uncollected
 from pytest_schedtest.plugin.items import suite_of
 from pytest_schedtest.plugin.settings import Settings
-from pytest_schedtest.plugin.terminal import write_summary
+from pytest_schedtest.plugin.terminal import write_durations, write_summary
 from pytest_schedtest.report.evidence import FINDING
 from pytest_schedtest.report.folder import Folder
-from pytest_schedtest.report.model import Failure, Report, Result, TargetInfo, Versions
+from pytest_schedtest.report.model import Failure, Phases, Report, Result, TargetInfo, Versions
 from pytest_schedtest.report.summary import NotRun, place_in_report, summarise
 from pytest_schedtest.report.timeline import Timeline
 
@@ -40,6 +40,7 @@ class _RunningTest:
 
     identity: dict[str, Any]
     seconds: float = 0
+    phases: Phases | None = None
     found: dict[str, Any] = field(default_factory=dict)
 
 
@@ -73,6 +74,8 @@ class Reporter:
         key = (report.nodeid, getattr(report, "node", None))
         test = self._open.setdefault(key, _RunningTest(identity))
         test.seconds += report.duration
+        if phases := vars(report).pop("schedtest_phases", None):
+            test.phases = Phases(**phases)
         self._clear()
         found = vars(report).pop("schedtest_found", None) or _found_by_pytest(report)
         found |= vars(report).pop("schedtest_records", {})
@@ -104,6 +107,8 @@ class Reporter:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report and self._report.results:
+            if self._config.getoption("durations") is not None:
+                write_durations(terminalreporter, self._report, self._config.getoption("durations"))
             write_summary(terminalreporter, self._report)
         if self._problem:
             terminalreporter.line(f"ERROR: --schedtest-report: {self._problem}", red=True)
@@ -123,7 +128,7 @@ class Reporter:
             return  # It was skipped or interrupted, and so counts as not run.
         self._release = found.pop("release", "") or self._release
         files, timeline = found.pop("files", None), found.pop("timeline", "")
-        result = Result(**test.identity, **found, seconds=round(test.seconds, 3))
+        result = Result(**test.identity, **found, seconds=round(test.seconds, 3), phases=test.phases)
         if files is not None and result.failure:
             files = {FINDING: result.failure.finding + "\n", **files}
             result = self._save(lambda folder: folder.add_evidence(result, files)) or result

@@ -9,6 +9,7 @@ import pytest
 from pytest_schedtest.cluster.base import Cluster, ClusterError
 from pytest_schedtest.cluster.choice import Choice, prepare_cluster
 from pytest_schedtest.files.errors import InputError
+from pytest_schedtest.files.shipped import SUITES
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.harness.model.errors import (
     CANNOT_JUDGE,
@@ -119,7 +120,8 @@ class ScenarioPlugin:
             case = basic.case()
             return loop.run(run_alone(session, targets[target], case.full_header, case.steps, case=case.name))
 
-        self._blocker.require_unblocked(progress.test, targets[target], run_basic)
+        with session.stopwatch.phase("start_up"):
+            self._blocker.require_unblocked(progress.test, targets[target], run_basic)
         runner = progress.runner = loop.run(session.begin(header, targets[target]))
         progress.redactor = session.redactor
         api = Schedtest(runner, loop)
@@ -164,6 +166,8 @@ class ScenarioPlugin:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        if _PROGRESS in item.stash:
+            self._session.stopwatch.lap()
         try:
             yield
         except Exception as error:
@@ -203,13 +207,15 @@ class ScenarioPlugin:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
+        self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if self._loop and (late := self._session.take_late_problems()):
             vars(report)["schedtest_late"] = list(map(tuple, late))
         if progress := item.stash.get(_PROGRESS, None):
             vars(report)["schedtest_test"] = identity_of(progress.test)
+            if call.when == "teardown":
+                vars(report)["schedtest_phases"] = self._session.stopwatch.lap()
             if self._collected:
                 vars(report)["schedtest_plan"], self._collected = self._collected.names(), None
             if progress.update_report:
@@ -248,7 +254,7 @@ class ScenarioPlugin:
             plugins.register(self.reporter, "schedtest-reporter")
 
     def _describe_and_sort(self, items: list[pytest.Item]) -> list[ScenarioTest]:
-        """Describes each scenario test, and groups them by target and API settings, to spare restarts."""
+        """Describes each scenario test, and groups those that can share a cluster and processes."""
         ours = {index: target for index, item in enumerate(items) if (target := target_of(item))}
         for index, target in ours.items():
             item, collected = items[index], self._collected
@@ -257,9 +263,13 @@ class ScenarioPlugin:
             item.stash[_PROGRESS] = _Progress(replace(test, full_id=full_id))
         names = list(self._settings.targets)
 
-        def group(item: pytest.Item) -> tuple[int, object]:
+        suites = list(dict.fromkeys(items[index].stash[_PROGRESS].test.suite for index in ours))
+
+        def group(item: pytest.Item) -> tuple[object, ...]:
             test = item.stash[_PROGRESS].test
-            return names.index(test.target), test.cluster_needs
+            # A user's own tests may rely on their order.
+            needs = test.process_needs if test.place.path.is_relative_to(SUITES) else (True, "")
+            return names.index(test.target), test.cluster_needs, suites.index(test.suite), needs
 
         ordered = sorted((items[index] for index in ours), key=group)
         for index, item in zip(ours, ordered, strict=True):

@@ -1,5 +1,6 @@
 """Selects the built-in scenarios that a command line asks for."""
 
+import os
 import re
 from collections.abc import Generator
 from functools import cache
@@ -10,6 +11,7 @@ import pytest
 from pytest_schedtest.files.errors import suggest
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.plugin.collection import ScenarioFile
+from pytest_schedtest.plugin.exit_status import SUFFIXES
 from pytest_schedtest.plugin.options import is_typed, value_of
 
 PREFIX = "schedtest/suites"
@@ -66,6 +68,19 @@ def select_built_in(config: pytest.Config) -> None:
     if wanted:
         config.args[:] = paths
         config.pluginmanager.register(BuiltInCollector(wanted), BUILT_IN)
+
+
+def count_selected_files(config: pytest.Config) -> int:
+    """Returns how many files the arguments select, before they are collected. A test's id counts as one."""
+    arguments = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
+    count = sum(len(_files(suite)) for suite in _suites(config, has_paths=bool(arguments)))
+    for argument in arguments:
+        path, found = config.invocation_params.dir / argument, _BUILT_IN.fullmatch(argument)
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            count += sum(name.endswith((*SUFFIXES, ".py")) for *_, names in os.walk(path) for name in names)
+        else:
+            count += len(_files(found[1] or "")) if found else 1
+    return count
 
 
 def _suites(config: pytest.Config, *, has_paths: bool) -> list[str]:

@@ -15,7 +15,6 @@ from pytest_schedtest.files.reader import MIB
 from pytest_schedtest.files.validation import validate
 from pytest_schedtest.report.atomic import write_atomically
 from pytest_schedtest.report.evidence import FINDING, HISTORY, LOGS, OBJECTS, file_name
-from pytest_schedtest.report.html import render_html
 from pytest_schedtest.report.markdown import render_markdown
 from pytest_schedtest.report.model import Report, Result
 from pytest_schedtest.report.timeline import Timeline
@@ -112,6 +111,8 @@ class Folder:
         return result.model_copy(update={"evidence": name})
 
     def write(self, report: Report, timelines: Sequence[Timeline | None]) -> None:
+        from pytest_schedtest.report.html import render_html  # noqa: PLC0415 - Jinja is slow to load
+
         write_file(self.path / JSON, render_json(report))
         write_file(self.path / _MARKDOWN, render_markdown(report))
         packed = _Timelines.dump_json(list(timelines), by_alias=True, exclude_defaults=True)

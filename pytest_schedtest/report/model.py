@@ -50,6 +50,19 @@ class Failure(ReportModel):
     cause: str = Field("", description="What other failures may share, such as the scheduler's own reason.")
 
 
+class Phases(JsonModel):
+    """The seconds that a test spent in each phase."""
+
+    start_up: float = Field(
+        0, description="Starting the cluster, the controllers and the target's processes."
+    )
+    steps: float = Field(0, description="Making the changes, and waiting for what is expected.")
+    catching_up: float = Field(0, description="Waiting for changes to be delivered, and for canaries.")
+    back_off: float = Field(0, description="Waiting for the target's maxBackoff and retryPeriod to pass.")
+    settle: float = Field(0, description="Waiting for the target's settle to pass.")
+    clean_up: float = Field(0, description="Removing the test's objects.")
+
+
 class Result(ReportModel):
     """One run of one test on one target."""
 
@@ -60,6 +73,7 @@ class Result(ReportModel):
     level: Literal["must", "should"] = "must"
     verdict: VerdictName
     seconds: float = Field(0, description="The duration, including set-up and clean-up.")
+    phases: Phases | None = Field(None, description="What the duration was spent on.")
     failure: Failure | None = Field(None, description="Set for failed, advisory, known and error.")
     title: str = ""
     references: list[str] = Field(default_factory=list, description="Where the rule is written.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -71,9 +72,14 @@ class ComponentSpec(Model):
     webhook_services: OneOrMore[ObjectName] = Field(default_factory=list)
     """The Services whose webhooks it serves on ${webhook.port}. The default is all."""
 
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        """The names of the ${...} variables that it uses."""
+        return frozenset(variables_in(self.model_dump()))
+
     @property
     def serves_webhooks(self) -> bool:
-        return "webhook.port" in variables_in(self.model_dump())
+        return "webhook.port" in self.variables
 
     @model_validator(mode="after")
     def _runnable(self) -> Self:
@@ -261,7 +267,7 @@ class Target(Model):
 
     def gates_not_passed_on(self, gates: Mapping[str, bool]) -> dict[str, bool]:
         """Returns the feature gates that only the API server would get. The target's own are left out."""
-        used = (name for one in self.components.values() for name in variables_in(one.model_dump()))
+        used = (name for one in self.components.values() for name in one.variables)
         if not self.components or "featureGates" in used:
             return {}
         return {name: is_on for name, is_on in gates.items() if name not in self.feature_gates}
@@ -301,7 +307,7 @@ class Target(Model):
         """Returns the params whose change needs a restart: all but those read only by one-shot components."""
         read: dict[bool, set[str]] = {True: set(), False: set()}
         for component in self.components.values():
-            for name in variables_in(component.model_dump()):
+            for name in component.variables:
                 used = (key for key in params if name == "param" or f"{name}.".startswith(f"param.{key}."))
                 read[component.one_shot].update(used)
         return {key: value for key, value in params.items() if key not in read[True] - read[False]}

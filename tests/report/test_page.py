@@ -25,7 +25,8 @@ OFFLINE = ("background-networking", "component-update", "sync", "quic", "gpu", "
 def browser():
     program, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
     if not (program and driver):
-        (pytest.fail if os.environ.get("SCHEDTEST_NEEDS_BROWSER") else pytest.skip)("install chromium-driver")
+        give_up = pytest.fail if os.environ.get("SCHEDTEST_NEEDS_BROWSER") else pytest.skip
+        give_up("testing report.html takes a browser; install chromium and chromium-driver")
     options = webdriver.ChromeOptions()
     options.binary_location = program
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

@@ -12,6 +12,7 @@ from pytest_schedtest.harness.environment.controllers import (
     require_controllers_still_work,
 )
 from pytest_schedtest.harness.model.errors import HarnessError, UnsupportedError
+from pytest_schedtest.harness.model.stopwatch import Stopwatch
 from pytest_schedtest.harness.session.loop_thread import LoopThread
 
 pytestmark = pytest.mark.xdist_group("missing-controllers")
@@ -36,7 +37,7 @@ def control_plane(run):
 def site(run, control_plane):
     options = {"release": None, "bin_dir": None, "scale": 0.1, "say": print}
     cluster = ExistingCluster(control_plane.kubeconfig, control_plane.endpoint, **options)
-    opened = run(ClusterContext.open(cluster, 1))
+    opened = run(ClusterContext.open(cluster, 1, Stopwatch()))
     yield opened
     run(opened.close())
 

@@ -11,6 +11,7 @@ from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.harness.environment.informer_cache import InformerCache
 from pytest_schedtest.harness.model.errors import HarnessError
+from pytest_schedtest.harness.model.stopwatch import Stopwatch
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.devices import DEVICE_GROUP, RESOURCE_CLAIMS, RESOURCE_SLICES
 from pytest_schedtest.kube.discovery import Discovery
@@ -29,8 +30,9 @@ _LIST_SECONDS = 1.0
 class ClusterContext:
     """Holds a cluster's client, informer cache, proxy and node agent. Make one with `open`."""
 
-    def __init__(self, backend: Cluster, scale: float) -> None:
+    def __init__(self, backend: Cluster, scale: float, stopwatch: Stopwatch) -> None:
         self.backend = backend
+        self.stopwatch = stopwatch
         self.scale = scale
         """The factor by which deadlines are stretched."""
         self.ownership = backend.ownership
@@ -50,11 +52,11 @@ class ClusterContext:
         self._exits = AsyncExitStack()
 
     @classmethod
-    async def open(cls, backend: Cluster, scale: float) -> Self:
+    async def open(cls, backend: Cluster, scale: float, stopwatch: Stopwatch) -> Self:
         async with AsyncExitStack() as exits:
             exits.push_async_callback(backend.stop)
             await backend.start()
-            cluster = cls(backend, scale)
+            cluster = cls(backend, scale, stopwatch)
             backend.on_fault = cluster.notifier.notify
             for close in (cluster.client.close, cluster.cache.drop, cluster.proxy.stop):
                 exits.push_async_callback(close)

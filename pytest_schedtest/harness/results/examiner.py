@@ -70,7 +70,9 @@ class Examiner:
         first = failures[0] if failures else None
         cause = await find_cause(cluster, state, first) if first else ""  # The final check may delete pods.
         final = FinalCheck(installed, state, self.runner.waiter, self.runner.liveness)
-        failures = await final.run(failures, has_failed=verdict_of(failures, self.rules) is Verdict.FAILED)
+        has_failed = verdict_of(failures, self.rules) is Verdict.FAILED
+        with cluster.stopwatch.phase("catching_up"):
+            failures = await final.run(failures, has_failed=has_failed)
         self._is_disturbed = final.has_removed_obstacles or bool(failures)
         if not failures:
             return Observations(are_processes_disturbed=self._is_disturbed)

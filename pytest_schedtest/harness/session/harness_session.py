@@ -25,6 +25,7 @@ from pytest_schedtest.harness.model.errors import (
     UnsupportedError,
 )
 from pytest_schedtest.harness.model.header import ScenarioHeader
+from pytest_schedtest.harness.model.stopwatch import Stopwatch
 from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
 from pytest_schedtest.harness.session.supervisor import LateProblem, ProcessSupervisor
 from pytest_schedtest.kube.redactor import Redactor
@@ -60,6 +61,7 @@ class HarnessSession:
         fresh: bool = False,
         api_settings: ApiSettings | None = None,
     ) -> None:
+        self.stopwatch = Stopwatch()
         self._api_settings = api_settings or ApiSettings()
         """The settings from the user's options, which override a target's."""
         self._make_cluster = make_cluster
@@ -79,7 +81,7 @@ class HarnessSession:
     def open_early(self, backend: Cluster) -> None:
         """Opens a cluster in the background. If it does not start, the first scenario says so."""
         self._opening = asyncio.create_task(
-            ClusterContext.open(backend, self._scale), name="open the cluster"
+            ClusterContext.open(backend, self._scale, self.stopwatch), name="open the cluster"
         )
 
     async def begin(self, header: ScenarioHeader, target: Target, *, fresh: bool = False) -> ScenarioRunner:
@@ -87,6 +89,10 @@ class HarnessSession:
 
         Raises UnsupportedError, or one of `RUN_ERRORS`, if the scenario can't start.
         """
+        with self.stopwatch.phase("start_up"):
+            return await self._begin(header, target, fresh=fresh)
+
+    async def _begin(self, header: ScenarioHeader, target: Target, *, fresh: bool) -> ScenarioRunner:
         if lack := header.lack_in_target(target):
             raise lack
         params = {**target.params, **header.params}
@@ -124,12 +130,12 @@ class HarnessSession:
     async def end(self, runner: ScenarioRunner, *, reuse_processes: bool) -> None:
         """Cleans up after a scenario. If that fails, the next scenario gets a new cluster."""
         if self._supervisor:
-            await self._close_on_error(self._supervisor.clean_up_after(runner, reuse=reuse_processes))
+            await self._clean_up(self._supervisor.clean_up_after(runner, reuse=reuse_processes))
 
     async def check_processes(self) -> None:
         """Checks that the last scenario's processes still work. Call it after a run's last scenario too."""
         if self._supervisor:
-            await self._close_on_error(self._supervisor.check_processes())
+            await self._clean_up(self._supervisor.check_processes())
 
     def take_late_problems(self) -> list[LateProblem]:
         """Returns the crashes and hangs between scenarios that were found since the last call."""
@@ -177,11 +183,12 @@ class HarnessSession:
         if lack := header.lack_in_cluster(cluster.backend.version, is_local=not cluster.ownership):
             raise lack
 
-    async def _close_on_error(self, work: Awaitable[None]) -> None:
-        try:
-            await work
-        except RUN_ERRORS:
-            await self.close()
+    async def _clean_up(self, work: Awaitable[None]) -> None:
+        with self.stopwatch.phase("clean_up"):
+            try:
+                await work
+            except RUN_ERRORS:
+                await self.close()
 
     async def _open_cluster(self, settings: ApiSettings) -> ClusterContext:
         """Returns a working cluster. One whose API server was started with other settings is replaced."""
@@ -206,7 +213,7 @@ class HarnessSession:
     async def _start_cluster(self, settings: ApiSettings) -> ClusterContext:
         backend = self._make_cluster()
         backend.api_settings = settings
-        return await ClusterContext.open(backend, self._scale)
+        return await ClusterContext.open(backend, self._scale, self.stopwatch)
 
     async def _install(
         self, cluster: ClusterContext, target: Target, settings: ApiSettings

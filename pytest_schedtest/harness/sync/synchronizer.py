@@ -129,9 +129,12 @@ class Synchronizer:
 
         With `start_pods`, the node agent first starts the pods that it has put off.
         """
+        if level is not Progress.SEEN or self._needs_canary:
+            with self.cluster.stopwatch.phase("catching_up"):
+                await self._wait(level, start_pods=start_pods)
+
+    async def _wait(self, level: Progress, *, start_pods: bool) -> None:
         cluster, history = self.cluster, self.state.history
-        if level is Progress.SEEN and not self._needs_canary:
-            return
         if level >= Progress.IDLE:
             await self.waiter.within(_LONGEST_BUSY_SPELL * cluster.scale, lambda: not history.is_writing())
         await self._wait_until_cached()
@@ -162,7 +165,8 @@ class Synchronizer:
                 return
             if components and not self.state.controllers and not any(c.running for c in components):
                 return
-            await self._wait_for_reactions()
+            with self.cluster.stopwatch.phase("catching_up"):
+                await self._wait_for_reactions()
             if log.actionable_changes == self._drained_changes:
                 return
 
@@ -173,7 +177,8 @@ class Synchronizer:
         await self.liveness.require_unfrozen()
         if self._can_use_canary() and not self.state.history.may_block_scheduler():
             began, usual = time.monotonic(), self._margin(answered=True)
-            await self._ask_canary()
+            with self.cluster.stopwatch.phase("catching_up"):
+                await self._ask_canary()
             was_frozen |= time.monotonic() - began > usual
         if was_frozen:
             self.note_change(needs_canary=False)
@@ -191,13 +196,15 @@ class Synchronizer:
             await self._wait_for_pause_in_writes()
             answered = await self._ask_canary()
         if not answered or self._has_actors_besides_scheduler():
-            await self.waiter.pass_time(began + self._settle_seconds() - time.monotonic())
+            with self.cluster.stopwatch.phase("settle"):
+                await self.waiter.pass_time(began + self._settle_seconds() - time.monotonic())
         await self.wait(Progress.DELIVERED, start_pods=True)
         self._drained_changes = self.state.log.actionable_changes
         if self._may_be_backing_off():
             self._last_backoff_wait = time.monotonic()
             margin = self._margin(answered=answered)
-            await self.waiter.pass_time(target.max_backoff + target.retry_period + margin)
+            with self.cluster.stopwatch.phase("back_off"):
+                await self.waiter.pass_time(target.max_backoff + target.retry_period + margin)
         await self._controllers.wait_for_binds()
         await self._wait_for_pause_in_writes()
         await self._wait_until_cached()
