@@ -66,7 +66,7 @@ def main(argv: list[str]) -> int:
     file = shlex.quote(f"./{path}" if str(path).startswith("-") or str(path) in target_names() else str(path))
     say(f"Wrote {path}.", *notes, "", "Next:", f"  schedtest doctor {file}")
     say(f"  pytest -p schedtest --schedtest-target={file} --schedtest-suite=gating")
-    say(f"  pytest -p schedtest --schedtest-target={file} -n 4 --schedtest-report=report")
+    say(f"  pytest -p schedtest --schedtest-target={file} -n auto --schedtest-report=report")
     return 0
 
 
