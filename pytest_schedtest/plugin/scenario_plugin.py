@@ -1,7 +1,7 @@
 """The part of the pytest plugin that exists only in a run with scenarios."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 
 import pytest
@@ -12,59 +12,36 @@ from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.files.shipped import SUITES
 from pytest_schedtest.harness.api import Schedtest
 from pytest_schedtest.harness.model.errors import (
-    CANNOT_JUDGE,
     RUN_ERRORS,
     SCENARIO_EXCEPTIONS,
-    MissingNameError,
     NameKind,
-    NotStartedError,
 )
-from pytest_schedtest.harness.results.examiner import Examiner
-from pytest_schedtest.harness.results.snapshot import take_snapshot
-from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict, VerdictRules, judge, judge_error
-from pytest_schedtest.harness.runner.scenario_runner import ScenarioRunner
+from pytest_schedtest.harness.results.verdict import ScenarioResult, Verdict
 from pytest_schedtest.harness.session.harness_session import HarnessSession
 from pytest_schedtest.harness.session.loop_thread import LoopThread
-from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.process_state import take_copy
-from pytest_schedtest.kube.redactor import Redactor
-from pytest_schedtest.kube.versions import format_version
 from pytest_schedtest.plugin.blocking import Blocker
 from pytest_schedtest.plugin.collected_tests import CollectedTests, home_of
 from pytest_schedtest.plugin.early_cluster import take_early_cluster
 from pytest_schedtest.plugin.exceptions import wrap_harness_bug
 from pytest_schedtest.plugin.exit_status import note_unmet, refuse
-from pytest_schedtest.plugin.items import ScenarioTest, describe_test, rerun_command, target_of
+from pytest_schedtest.plugin.items import ScenarioTest, describe_test, target_of
+from pytest_schedtest.plugin.judging import Judge, RunState
 from pytest_schedtest.plugin.options import is_only_looking
 from pytest_schedtest.plugin.pause import pause
 from pytest_schedtest.plugin.pytest_reports import (
     escape_texts,
     hide_secrets,
-    show_verdict,
     undo_xfail_of_error,
 )
-from pytest_schedtest.plugin.report_data import evidence_data, identity_of, result_data
+from pytest_schedtest.plugin.report_data import identity_of
 from pytest_schedtest.plugin.reporting import Reporter
 from pytest_schedtest.plugin.selection import BUILT_IN
 from pytest_schedtest.plugin.settings import Settings, read_settings
 from pytest_schedtest.scenario.basics import BasicTest, run_alone
 from pytest_schedtest.scenario.names import misspelling
 
-
-@dataclass
-class _Progress:
-    """The state of one test, which pytest's set-up, call, teardown and report hooks share."""
-
-    test: ScenarioTest
-    runner: ScenarioRunner | None = None
-    redactor: Redactor | None = None
-    result: ScenarioResult | None = None
-    """The test's result. None until it is judged, or if the test is skipped or its own code breaks."""
-    update_report: Callable[[pytest.TestReport], None] | None = None
-    """Puts the result into the next report that pytest makes for the test."""
-
-
-_PROGRESS = pytest.StashKey[_Progress]()
+_PROGRESS = pytest.StashKey[RunState]()
 
 
 def _tests_of(session: pytest.Session) -> list[ScenarioTest]:
@@ -260,7 +237,7 @@ class ScenarioPlugin:
             item, collected = items[index], self._collected
             test = describe_test(item, target, repeated=self._settings.repeat > 1)
             full_id = collected.full_id(test.suite, test.id, home_of(item)) if collected else ""
-            item.stash[_PROGRESS] = _Progress(replace(test, full_id=full_id))
+            item.stash[_PROGRESS] = RunState(replace(test, full_id=full_id))
         names = list(self._settings.targets)
 
         suites = list(dict.fromkeys(items[index].stash[_PROGRESS].test.suite for index in ours))
@@ -306,57 +283,7 @@ class ScenarioPlugin:
         progress = item.stash.get(_PROGRESS, None)
         if progress is None:
             return None
-        try:
-            result = self._judge(progress, raised)
-        except Exception as error:  # noqa: BLE001 - it is reported with its traceback
-            result = judge_error(wrap_harness_bug(error))
-        if result is None or (result.error is not None and not isinstance(result.error, CANNOT_JUDGE)):
-            return None
-        test, redactor = progress.test, self._session.redactor
-        texts = [redactor.text(result.text)]
-        if result.verdict in (Verdict.FAILED, Verdict.ERROR) and (note := self._session.note_failure()):
-            texts.append(note)
-        if any(texts) and not isinstance(raised, NotStartedError):
-            texts.append(f"to run it again:\n  {rerun_command(item, test.target, self._settings)}")
-        reason, step = redactor.text(result.reason), redactor.text(result.step)
-        final = replace(
-            result, reason=reason, text="\n\n".join(texts), step=step, cause=redactor.text(result.cause)
-        )
-        if self._blocker:
-            self._blocker.note(test, final)
-        progress.result = final if progress.runner else None
-        data = self._report_data(test, final, progress.runner)
-
-        def update_report(report: pytest.TestReport) -> None:
-            vars(report).update(data)
-            show_verdict(report, test, final, raised, redactor)
-
-        progress.update_report = update_report
-        return final
-
-    def _judge(self, progress: _Progress, raised: Exception | None) -> ScenarioResult | None:
-        test, runner, settings = progress.test, progress.runner, self._settings
-        if isinstance(raised, MissingNameError):
-            # A misspelt name is the scenario's error. Otherwise the test would be skipped on every target.
-            step, replicas = (
-                (runner.state.log.last_step, runner.installed.components) if runner else (None, {})
-            )
-            if problem := misspelling(raised.kind, raised.name, settings.targets.values(), also=replicas):
-                raised = InputError(problem, step.place if step else test.place)
-        if runner is None or self._loop is None:
-            return judge_error(raised) if isinstance(raised, CANNOT_JUDGE) else None
-        target, version = runner.state.target, runner.cluster.backend.version
-        rules = VerdictRules.for_test(test.header, test.case, target, version, strict=settings.strict)
-        return judge(self._loop.run(Examiner(runner, rules, not settings.keep).examine(raised)), rules)
-
-    def _report_data(self, test: ScenarioTest, result: ScenarioResult, runner: ScenarioRunner | None) -> Obj:
-        found = result_data(test, result, self._settings.targets[test.target], self._config.rootpath)
-        snapshot = None
-        if runner:
-            found["release"] = format_version(runner.cluster.backend.version)
-            if "permit" in test.header.requires and runner.state.hold_location:
-                found["note"] = f"pods are held {runner.state.hold_location}"
-            if self._loop and self._settings.report:
-                snapshot = self._loop.call(partial(take_snapshot, runner, with_logs=result.has_evidence))
-        evidence = evidence_data(result, snapshot) if self._settings.report else {}
-        return {"schedtest_found": found, "schedtest_records": evidence}
+        result = Judge(self._settings, self._session, self._loop).conclude(item, progress, raised)
+        if result and self._blocker:
+            self._blocker.note(progress.test, result)
+        return result
