@@ -8,7 +8,10 @@ steps:
   - create: {node: n1, cpu: 2}
   - do: {create-gang: {gang: g, size: 3, seconds: 3}}
   # Nobody schedules this member. It is there because a gang that is merely short may never be given room.
-  - do: {create-gang-member: {pod: absent, gang: g, size: 3, cpu: 0, spec: {schedulerName: nobody}}}
+  # Its selector is for a queueing controller, which admits a gang whoever is to schedule its members.
+  - do:
+      create-gang-member:
+        {pod: absent, gang: g, size: 3, cpu: 0, spec: {schedulerName: nobody, nodeSelector: {sched.test/absent: "true"}}}
   - do: {create-gang-member: {pod: a, gang: g, size: 3}}
   - do: {create-gang-member: {pod: b, gang: g, size: 3}}
   - stays: [{pod: a, is: unbound}, {pod: b, is: unbound}]

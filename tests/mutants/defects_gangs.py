@@ -101,6 +101,16 @@ def gang_does_without_gated_members():
     resize(lambda _, gang, size: size - sum("schedulingGates" in pod.spec for pod in gang.members.values()))
 
 
+@mutant(IGNORED_FIELD, "gang-foreign-member")
+def gang_does_without_foreign_members():
+    """A gang's size is lowered by the number of its members that name another scheduler."""
+
+    def foreign(gang):
+        return sum(pod.spec["schedulerName"] != "schedtest" for pod in gang.members.values())
+
+    resize(lambda _, gang, size: size - foreign(gang))
+
+
 @mutant(LEAK, "gang-deleted-member", "gang-member-gone-in-gap", "gang-second-run")
 def gang_counts_deleted_members():
     """A member still counts after it has been deleted."""
