@@ -16,7 +16,8 @@ NAMES = ["capacity-scheduling", "coscheduling", "kai", "kueue", "volcano", "yuni
 
 def own_issues(name):
     """Reads the file without loading it, which would take the vendor's checkout."""
-    return YAML(typ="safe").load(TARGETS / f"{name}.yaml")["knownIssues"]
+    issues = YAML(typ="safe").load(TARGETS / f"{name}.yaml")["knownIssues"]
+    return {pattern: issue for pattern, issue in issues.items() if issue}
 
 
 def table(name):
