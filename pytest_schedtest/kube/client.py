@@ -53,13 +53,20 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def call(
-        self, method: str, path: str, body: Any = None, *, params: Params = None, content_type: str = JSON
+    async def call(  # noqa: PLR0913
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        params: Params = None,
+        content_type: str = JSON,
+        accept: str = JSON,
     ) -> Obj:
         options = {
             "params": params,
             "data": None if body is None else orjson.dumps(body),
-            "headers": {"Content-Type": content_type},
+            "headers": {"Content-Type": content_type, "Accept": accept},
             "timeout": _CALL,
         }
 

@@ -4,8 +4,14 @@ import asyncio
 from collections.abc import Callable
 
 from pytest_schedtest.kube.client import Client
-from pytest_schedtest.kube.errors import ApiError
+from pytest_schedtest.kube.objects import Obj
 from pytest_schedtest.kube.resources import Resource
+
+_AGGREGATED = ",".join(
+    f"application/json;g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList"
+    for version in ("v2", "v2beta1")
+)
+"""Asks for every group's resources in one reply. Kubernetes 1.29 serves only the second version."""
 
 
 class Discovery:
@@ -27,34 +33,32 @@ class Discovery:
         self.resources = [r for r in self.resources if r.id != (group, plural)]
 
     async def refresh(self) -> None:
-        versions = [("", "v1")]
-        for group in (await self._client.call("GET", "/apis"))["groups"]:
-            names = [group["preferredVersion"]["version"], *(v["version"] for v in group["versions"])]
-            versions += [(group["name"], name) for name in dict.fromkeys(names)]
-        found = await asyncio.gather(*(self._read(*version) for version in versions))
-        self.resources = [resource for resources in found for resource in resources]
+        replies = await asyncio.gather(
+            *(self._client.call("GET", path, accept=_AGGREGATED) for path in ("/api", "/apis"))
+        )
+        self.resources = [
+            _resource(group["metadata"].get("name", ""), version["version"], entry)
+            for reply in replies
+            for group in reply["items"]
+            for version in group.get("versions", ())
+            if version.get("freshness") != "Stale"  # An aggregated API that is down is stale.
+            for entry in version.get("resources", ())
+            if entry.get("verbs")  # An entry without verbs has only subresources.
+        ]
 
     async def _find(self, wanted: Callable[[Resource], bool]) -> Resource | None:
         if not any(map(wanted, self.resources)):
             await self.refresh()
         return next(filter(wanted, self.resources), None)
 
-    async def _read(self, group: str, version: str) -> list[Resource]:
-        try:
-            listing = await self._client.call("GET", f"/apis/{group}/{version}" if group else "/api/v1")
-        except ApiError:
-            return []  # An aggregated API that is down, or a group that was just removed.
-        names = [entry["name"].partition("/") for entry in listing["resources"]]
-        return [
-            Resource(
-                group,
-                version,
-                entry["name"],
-                entry["kind"],
-                entry["namespaced"],
-                frozenset(sub for plural, _, sub in names if sub and plural == entry["name"]),
-                frozenset(entry["verbs"]),
-            )
-            for entry in listing["resources"]
-            if "/" not in entry["name"]
-        ]
+
+def _resource(group: str, version: str, entry: Obj) -> Resource:
+    return Resource(
+        group,
+        version,
+        entry["resource"],
+        entry["responseKind"]["kind"],
+        entry["scope"] == "Namespaced",
+        frozenset(one["subresource"] for one in entry.get("subresources", ())),
+        frozenset(entry["verbs"]),
+    )

@@ -115,6 +115,9 @@ def test_discovery(run, client):
     assert {"binding", "eviction", "status"} <= pods.subresources
     assert run(discovery.by_plural("events", "events.k8s.io")).api_version == "events.k8s.io/v1"
     assert run(discovery.by_kind("Pod", "apps/v1")) is None
+    assert run(discovery.by_kind("Event")).group == ""
+    assert run(discovery.by_kind("HorizontalPodAutoscaler")).version == "v2"
+    assert not run(discovery.by_kind("Node")).namespaced
 
 
 def test_informer_follows_changes(run, client):
