@@ -17,6 +17,7 @@ from pytest_schedtest.bundled.scheduler.interface import Refusal
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import InterPodAffinity
+from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
 from pytest_schedtest.bundled.scheduler.preemptor import Preemptor
 from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
@@ -29,7 +30,6 @@ from pytest_schedtest.kube.objects import dig
 BORROWED = [
     "attachments-uncounted",
     "foreign-pods-spared",
-    "leaving-pods-taken-to-stay",
     "lowest-spared-first",
     "nomination-not-written",
     "override-laid-over-base",
@@ -69,6 +69,15 @@ def preempt_by_eviction():
             "deleteOptions": {"preconditions": {"uid": uid}},
         }
         return self.call("POST", resource.path(*key, "eviction"), eviction)
+
+
+def take_leaving_pods_to_stay():
+    """A single pod does not count on the room of one that is leaving. A gang must, or it evicts too many."""
+
+    @around(DefaultPreemption, "may_preempt")
+    def _(original, self, pod, other):
+        is_passed_over = self.preemptor.is_leaving(other) and not self.handle.current_trial
+        return original(self, pod, other) and not is_passed_over
 
 
 def wait_without_a_condition():
@@ -131,6 +140,7 @@ if __name__ == "__main__":
         mutants[name].apply()
     bind_one_at_a_time()
     preempt_by_eviction()
+    take_leaving_pods_to_stay()
     wait_without_a_condition()
     avoid_nodes_without_topology_key()
     show_unused_throttles_as_zero()

@@ -20,6 +20,7 @@ QUICK = {
         "requeue/event-mid-attempt",
     ],
     "contrary": [
+        "gang/preempts",
         "permit/rejected-pod-returns",
         "placement/occupant-counts",
         "preemption/waits-for-victim",
