@@ -16,7 +16,8 @@ from pytest_schedtest.process.child import Child, SpawnError, clean_environment,
 
 START_SECONDS = 120
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.05
+"""Each probe is a TLS handshake, so more of them would slow the start that they wait for."""
 _PROBE_SECONDS = 5
 
 

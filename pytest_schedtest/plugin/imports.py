@@ -21,14 +21,24 @@ class _PlainFinder:
 
 
 @contextmanager
-def quick_imports() -> Iterator[None]:
-    """In this block, imports skip pytest's rewriting of asserts and Python's collection of garbage."""
-    finder, was_enabled = _PlainFinder(), gc.isenabled()
-    sys.meta_path.insert(0, finder)
+def no_garbage_collection() -> Iterator[None]:
+    """Spares a block that makes many lasting objects Python's repeated searches for garbage among them."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        sys.meta_path.remove(finder)
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """In this block, imports skip pytest's rewriting of asserts and Python's collection of garbage."""
+    finder = _PlainFinder()
+    sys.meta_path.insert(0, finder)
+    try:
+        with no_garbage_collection():
+            yield
+    finally:
+        sys.meta_path.remove(finder)

@@ -12,6 +12,7 @@ from pytest_schedtest.files.errors import suggest
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.plugin.collection import ScenarioFile
 from pytest_schedtest.plugin.exit_status import SUFFIXES
+from pytest_schedtest.plugin.imports import no_garbage_collection
 from pytest_schedtest.plugin.options import is_typed, value_of
 
 PREFIX = "schedtest/suites"
@@ -39,6 +40,11 @@ class BuiltInCollector:
         if isinstance(collector, pytest.Session):
             report.result[:0] = [self._file(collector, source) for source in sorted(self._wanted)]
         return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        with no_garbage_collection():
+            return (yield)
 
     def _file(self, session: pytest.Session, source: Path) -> ScenarioFile:
         nodeid = f"{PREFIX}/{source.relative_to(SUITES).as_posix()}"

@@ -12,7 +12,7 @@ from pydantic import Field, SkipValidation
 
 from pytest_schedtest.files.errors import InputError, Place, suggest
 from pytest_schedtest.files.located import Map, place_of, without
-from pytest_schedtest.files.reader import read_documents
+from pytest_schedtest.files.reader import MAX_FILE_BYTES, Builder, parse_documents, read_documents, read_text
 from pytest_schedtest.files.scalars import Identifier
 from pytest_schedtest.files.shipped import is_shipped
 from pytest_schedtest.files.validation import Model, validate
@@ -79,6 +79,17 @@ class Case:
 
 
 @dataclass(frozen=True)
+class _BuiltInCase(Case):
+    """A case whose template ends before `steps`. The whole file is read when they are needed."""
+
+    path: Path
+
+    @cached_property
+    def document(self) -> Map:
+        return _fill(without(read_documents(self.path)[0], ["cases"]), self.variables)
+
+
+@dataclass(frozen=True)
 class Scenario:
     """A scenario with its cases, read from one YAML document of a scenario file."""
 
@@ -93,18 +104,19 @@ def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
 
     Unless `eager`, a built-in case's steps are read on use: reading them all delays the first verdict.
     """
-    budget = SizeBudget() if eager or not is_shipped(path) else None
+    if is_shipped(path) and not eager:
+        return [_load_built_in(path)]
+    budget = SizeBudget()
     # Every document's size is counted before any step is checked, since checking is slow.
     expanded = [(document, _expand(document, budget)) for document in read_documents(path)]
     scenarios: dict[str, Scenario] = {}
     for document, cases in expanded:
         headers = [case.header for case in cases]
-        if budget:
-            check_empty_keys(document)
-            for case in cases:
-                facts = case.facts
-                with _in_case(case.name, document.place):
-                    check_fields(facts)
+        check_empty_keys(document)
+        for case in cases:
+            facts = case.facts
+            with _in_case(case.name, document.place):
+                check_fields(facts)
         scenario = Scenario(headers[0].id, headers[0].title, document.place or Place(path, 1), cases)
         if first := scenarios.get(scenario.id):
             problem = f"duplicate id {scenario.id!r}, first on line {first.place.line}; rename one"
@@ -114,6 +126,14 @@ def load_scenarios(path: Path, *, eager: bool = False) -> list[Scenario]:
             raise InputError(problem, scenario.place)
         scenarios[scenario.id] = scenario
     return list(scenarios.values())
+
+
+def _load_built_in(path: Path) -> Scenario:
+    """Reads a built-in file up to `steps`, which is the last key of its only scenario."""
+    [head] = parse_documents(read_text(path, MAX_FILE_BYTES).partition("\nsteps:")[0], path, Builder)
+    template, table = without(head, ["cases"]), head.get("cases", {"": None})
+    cases: list[Case] = [_BuiltInCase(name, template, values or {}, path) for name, values in table.items()]
+    return Scenario(head["id"], cases[0].header.title, head.place or Place(path, 1), cases)
 
 
 @contextmanager
@@ -126,18 +146,17 @@ def _in_case(name: str, place: Place | None) -> Iterator[None]:
         ) from None
 
 
-def _expand(document: Map, budget: SizeBudget | None) -> list[Case]:
+def _expand(document: Map, budget: SizeBudget) -> list[Case]:
     place = document.place
     if document.get("kind") == "Target":
         raise InputError("this is a target; rename the file, and pass it with --schedtest-target=FILE", place)
     table = validate(_Cases, without(document, set(document) - {"cases"}), place).cases or {"": None}
     common = without(document, ["cases"])
     cases = [Case(name, common, (document["cases"][name] if name else None) or {}) for name in table]
-    if budget:
-        size = size_of(common)
-        budget.spend_values(size * len(cases), place_of(document, "cases"))
-        for case in cases:
-            _check_size_and_form(case, budget, size, place_of(document, "cases", case.name))
+    size = size_of(common)
+    budget.spend_values(size * len(cases), place_of(document, "cases"))
+    for case in cases:
+        _check_size_and_form(case, budget, size, place_of(document, "cases", case.name))
     return cases
 
 

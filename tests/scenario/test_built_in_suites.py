@@ -100,3 +100,17 @@ def test_reference_targets_define_every_name(found):
     cases = [case for _, scenario in found for case in scenario.cases]
     assert {name for case in cases for name, _ in case.facts.calls} <= steps
     assert {name for case in cases for name in (*case.full_header.params, *dict(case.facts.params))} <= params
+
+
+def test_reading_the_steps_late_changes_nothing():
+    """A built-in file is first read up to `steps`. So it must hold one scenario, with that key last."""
+
+    def content(path, *, eager):
+        return [
+            (one.id, one.title, one.place, case.name, case.header, case.document, case.document.places)
+            for one in load_scenarios(path, eager=eager)
+            for case in one.cases
+        ]
+
+    for path in SUITES.rglob("*.sched.y*ml"):
+        assert content(path, eager=False) == content(path, eager=True)
