@@ -88,6 +88,7 @@ class LocalCluster(Cluster):
             "initial-advertise-peer-urls": _ETCD_PEER_URL,
             "initial-cluster": f"schedtest={_ETCD_PEER_URL}",
             "unsafe-no-fsync": "true",
+            "backend-batch-interval": "1s",  # Each commit rewrites pages of a file that nobody will read.
             "heartbeat-interval": 30,
             "election-timeout": 150,
         }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_schedtest.plugin.exit_status import SUFFIXES, VerdictCounter
-from pytest_schedtest.plugin.imports import quick_imports
+from pytest_schedtest.plugin.imports import lasting_objects, quick_imports
 from pytest_schedtest.plugin.options import add_options, is_typed
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
         VerdictCounter(config, partial(_start_reporting, config)), "schedtest-verdicts"
     )
     if is_typed(config) or any("schedtest/suites" in argument for argument in config.args):
-        with quick_imports():
+        with lasting_objects(), quick_imports():
             # The cluster starts first, so that it comes up while the slow imports below run.
             from pytest_schedtest.plugin.early_cluster import start_early_cluster  # noqa: PLC0415
 

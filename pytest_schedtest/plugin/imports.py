@@ -21,8 +21,15 @@ class _PlainFinder:
 
 
 @contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """Spares a block that makes many lasting objects Python's repeated searches for garbage among them."""
+def lasting_objects() -> Iterator[None]:
+    """Python never searches for garbage among the objects that exist when this block ends."""
+    with _no_garbage_collection():
+        yield
+        gc.freeze()
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -38,7 +45,7 @@ def quick_imports() -> Iterator[None]:
     finder = _PlainFinder()
     sys.meta_path.insert(0, finder)
     try:
-        with no_garbage_collection():
+        with _no_garbage_collection():
             yield
     finally:
         sys.meta_path.remove(finder)

@@ -12,7 +12,7 @@ from pytest_schedtest.files.errors import suggest
 from pytest_schedtest.files.shipped import SUITES, suite_names
 from pytest_schedtest.plugin.collection import ScenarioFile
 from pytest_schedtest.plugin.exit_status import SUFFIXES
-from pytest_schedtest.plugin.imports import no_garbage_collection
+from pytest_schedtest.plugin.imports import lasting_objects
 from pytest_schedtest.plugin.options import is_typed, value_of
 
 PREFIX = "schedtest/suites"
@@ -43,7 +43,7 @@ class BuiltInCollector:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
-        with no_garbage_collection():
+        with lasting_objects():
             return (yield)
 
     def _file(self, session: pytest.Session, source: Path) -> ScenarioFile:

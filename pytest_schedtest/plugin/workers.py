@@ -15,7 +15,7 @@ WORKER_BYTES = 1000**3
 
 _WORKER_CPU_SECONDS = 6.0
 """What it costs to start a worker and its control plane."""
-_TEST_CPU_SECONDS = 0.4
+_TEST_CPU_SECONDS = 0.6
 _LEAST_WAIT = 0.3
 _TESTS_PER_FILE = 2
 _MOST_PER_CORE = 5

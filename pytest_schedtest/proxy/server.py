@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from pytest_schedtest.cluster.base import Route
@@ -49,6 +50,8 @@ class Proxy:
         self.redactor.add(endpoint.token)
         self.on_created: Callable[[Call], None] = lambda _: None
         """A callback for each object that a caller creates, even while no scenario is being recorded."""
+        self.namespace_without_events: str | None = None
+        """Events in this namespace are forwarded as dry runs, which spares storing and deleting them."""
         self._upstream = IsolatingUpstream(endpoint, ownership) if ownership else Upstream(endpoint)
         self._urls: dict[Route, str] = {}
         self._callers: dict[str, Caller] = {}
@@ -106,6 +109,8 @@ class Proxy:
             problem = "Unauthorized: use the kubeconfig that schedtest wrote"
             return await responder.respond(Reply.error(401, problem))
         call = parse_call(caller.name, request)
+        if (call.verb, call.resource, call.namespace) == ("create", "events", self.namespace_without_events):
+            request, call.dry_run = replace(request, url=request.url.update_query(dryRun="All")), True
         exchange = Exchange(caller, call, self.history, self.notifier)
         task = asyncio.create_task(exchange.run(self._upstream, request), name=f"{call.verb} {call.path}")
         self._exchanges.add(task)

@@ -179,3 +179,12 @@ async def test_long_request(bench):
     await bench.add_map("m", a="v4999")
     _, listed = await bench.send("GET", bench.maps, params={"labelSelector": selector})
     assert len(listed["items"]) == 1
+
+
+@pytest.mark.parametrize(("namespace", "stored"), [("own", 0), ("another", 1)])
+async def test_events_of_canaries(bench, namespace, stored):
+    """The API server accepts them, but stores only those of other namespaces."""
+    bench.proxy.namespace_without_events = bench.namespace if namespace == "own" else namespace
+    event = {"metadata": {"name": "e"}, "involvedObject": {"namespace": bench.namespace}}
+    assert (await bench.send("POST", f"{bench.home}/events", json=event))[0] == 201
+    assert len((await bench.admin.call("GET", f"{bench.home}/events"))["items"]) == stored

@@ -19,6 +19,7 @@ Wait = Callable[[Callable[[], bool]], Awaitable[bool]]
 _LOWEST_PRIORITY = -(2**31)
 _UNAVAILABLE = {"sched.test/canary": "1"}
 _DELETE_EVENTS_EVERY = 500
+"""The Events of a scheduler that is not behind the proxy are stored."""
 
 
 class Canary:
@@ -44,6 +45,7 @@ class Canary:
 
     async def install(self, writer: Writer) -> None:
         self._cluster.proxy.on_created = self._note_created
+        self._cluster.proxy.namespace_without_events = self.namespace
         await writer.create(new_manifest(NAMESPACES, self.namespace))
         await writer.create(
             new_manifest(PRIORITY_CLASSES, self.namespace, value=_LOWEST_PRIORITY, preemptionPolicy="Never")
