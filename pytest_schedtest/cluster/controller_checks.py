@@ -38,6 +38,8 @@ class ControllerCheck:
     """Returns true for the object once the controller has acted. None means that the object is deleted."""
     makes: Resource | None = None
     """If set, `shows` is applied to the objects of this resource that the controller creates."""
+    seconds: float = 10
+    """How long the controller gets to act. The namespace controller waits 5 s to begin."""
     is_deleted: bool = False
     """If true, the check deletes the object, and waits for the controller to finish the deletion."""
 
@@ -73,7 +75,10 @@ _CHECKS = {
     "job": ControllerCheck(resources.JOBS, {"spec": _JOB}, lambda obj: dig(obj, "status", "conditions")),
     "namespace": ControllerCheck(resources.NAMESPACES, is_deleted=True),
     "persistentvolume-binder": ControllerCheck(
-        resources.VOLUMES, {"spec": _VOLUME}, lambda obj: dig(obj, "status", "phase") == "Available"
+        resources.VOLUMES,
+        {"spec": _VOLUME},
+        lambda obj: dig(obj, "status", "phase") == "Available",
+        seconds=25,  # It repeats a failed write only in its full pass, which comes every 15 s.
     ),
     "pv-protection": ControllerCheck(resources.VOLUMES, {"spec": _VOLUME}, is_deleted=True),
     "pvc-protection": ControllerCheck(resources.CLAIMS, {"spec": _CLAIM}, is_deleted=True),

@@ -17,9 +17,6 @@ from pytest_schedtest.kube.objects import Obj, key_of, merge_patch, uid_of
 from pytest_schedtest.kube.resources import NAMESPACES, Resource
 from pytest_schedtest.kube.tasks import cancel_and_wait
 
-_SECONDS = 10.0
-"""How long a controller gets to act on its test object. The namespace controller waits 5 s to begin."""
-
 
 async def require_controllers(cluster: ClusterContext, names: Sequence[str]) -> None:
     """Raises UnsupportedError unless schedtest can start the controllers, or the cluster runs them."""
@@ -97,7 +94,7 @@ async def _does_work(
     await informer.load()
     watch = asyncio.create_task(informer.run(), name="controller check")
     try:
-        return await cluster.notifier.until(has_acted, _SECONDS * cluster.scale)
+        return await cluster.notifier.until(has_acted, check.seconds * cluster.scale)
     finally:
         await cancel_and_wait([watch])
 
