@@ -31,6 +31,7 @@ def has_mixed_affinity(probe):
     return any({**term, "topologyKey": ""} != {**terms[0], "topologyKey": ""} for term in terms)
 
 
+@pytest.mark.slow
 def test_it_finds_the_places_that_kube_scheduler_does(live):
     """On seeded random clusters, for every pod and node."""
     pods, by_name = live.run(ask_both(live))

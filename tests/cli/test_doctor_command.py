@@ -14,6 +14,7 @@ from pytest_schedtest.cli.machine_checks import check_machine
 TESTS = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
     """The targets share one control plane, and one that fails does not stop the checks of the next."""
     (tmp_path / "crash.py").write_text("raise SystemExit('no licence \\x1b[31mfound')")
@@ -37,6 +38,7 @@ def test_each_style_starts_and_a_crash_is_explained(command, tmp_path):
     assert (ran.status, ran.out.splitlines()[-1]) == (3, "1 check failed.")
 
 
+@pytest.mark.slow
 def test_claims_and_timings_are_tried(command, tmp_path):
     """The scheduler has all features but one, and a back-off that is longer than the file says."""
     config = {
@@ -71,6 +73,7 @@ def test_claims_and_timings_are_tried(command, tmp_path):
     assert ran.status == 3
 
 
+@pytest.mark.slow
 def test_a_crash_in_the_clean_up_is_a_warning(command, tmp_path):
     toy = {"apiVersion": "sched.test/v1", "kind": "Target", "extends": str(TESTS / "harness" / "toy.yaml")}
     changes = {"components": {"toy": {"env": {"TOY_DEAR": "schedtest-ready"}}}, "permit": None}

@@ -8,11 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from pytest_schedtest.cluster.binaries import find_binaries
 
 PAGE = (Path(__file__).parents[2] / "docs" / "testing-your-scheduler.md").read_text()
 
 
+@pytest.mark.slow
 def test_from_a_binary_to_a_report(command, tmp_path):
     """With kube-scheduler as the program, and one scenario selected."""
     (tmp_path / "bin").mkdir()

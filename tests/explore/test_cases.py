@@ -48,6 +48,7 @@ def anti_affinity_cluster(*keys):
     return [{"node": "n1", "labels": ZONE}, blocker, {"pod": "p", "spec": rule("podAntiAffinity", *keys)}]
 
 
+@pytest.mark.slow
 def test_a_seed_alone_decides_the_cases():
     def printed(seed, hashing):
         argv, env = [sys.executable, "-c", PRINT_ROUNDS.format(seed=seed)], {"PYTHONHASHSEED": hashing}
@@ -56,6 +57,7 @@ def test_a_seed_alone_decides_the_cases():
     assert printed(1, "1") == printed(1, "2") != printed(2, "1")
 
 
+@pytest.mark.slow
 def test_every_case_is_a_scenario(tmp_path):
     """One of each round is written and loaded. The rounds soon cover every fault."""
     rounds = rounds_of(FEATURES, 2 * len(FAULTS) + 3)
@@ -80,6 +82,7 @@ def test_any_two_rules_go_together():
             assert len(set(map(kind_and_name, objects))) == len(objects), objects
 
 
+@pytest.mark.slow
 def test_only_declared_rules_are_used():
     assert {name for cases in rounds_of([], 20) for case in cases for name in features_of(case)} == set()
 

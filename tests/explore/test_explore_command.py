@@ -34,6 +34,7 @@ def test_finds_a_mutant(judge, tmp_path):
     assert [result.outcome for result in report.results.values()] == ["passed", "failed"], report.output
 
 
+@pytest.mark.slow
 def test_a_scheduler_on_a_timer_raises_no_alarm(tmp_path):
     argv = [*EXPLORE, f"--target={MUTANTS / 'timer.yaml'}", "--minutes=0.3"]
     done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=False)

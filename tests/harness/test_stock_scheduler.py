@@ -39,6 +39,7 @@ def test_retry_in_back_off(result):
     assert "there were 2" in result.text
 
 
+@pytest.mark.slow
 def test_gating_suite_can_fail(judge):
     """Without its SchedulingGates plugin the pods look right, and the bind attempts give it away."""
     target = """

@@ -8,6 +8,7 @@ ARGUMENTS = [f"--schedtest-target={Path(__file__).with_name('gang.yaml')}"]
 HELD_AGAIN = ("event-during-wait", "node-deleted-while-held", "rejected-pod-returns")
 
 
+@pytest.mark.slow
 def test_permit_suite(judge):
     """All of it passes, but for the scenarios that hold a pod a second time."""
     report = judge(*ARGUMENTS, "--schedtest-suite=permit")

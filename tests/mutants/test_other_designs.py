@@ -1,6 +1,6 @@
 """Checks that correct schedulers which work differently from kube-scheduler pass every `must` scenario.
 
-A quick selection runs by default, and everything with SCHEDTEST_ALL_MUTANTS=1.
+A selection runs in `tox -e slow`, and everything with SCHEDTEST_ALL_MUTANTS=1.
 """
 
 import os
@@ -45,6 +45,7 @@ def with_outcome(report, *outcomes):
 
 
 @pytest.mark.parametrize("scheduler", QUICK)
+@pytest.mark.slow
 def test_quick_selection(judge, scheduler):
     """Each passes the scenarios that are closest to how it differs."""
     files = [f"schedtest/suites/{name}.sched.yaml" for name in QUICK[scheduler]]

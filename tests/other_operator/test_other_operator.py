@@ -1,6 +1,6 @@
 """The operator suite rests on no habit of the bundled operator: one with other habits passes it.
 
-A quick selection runs by default, and everything with SCHEDTEST_ALL_MUTANTS=1.
+A selection runs in `tox -e slow`, and everything with SCHEDTEST_ALL_MUTANTS=1.
 """
 
 import os
@@ -16,6 +16,7 @@ def outcomes(report):
     return {result.outcome for result in report.results.values()}
 
 
+@pytest.mark.slow
 def test_quick_selection(judge):
     """It passes the scenarios that are most about names, conditions and roles, and its scheduler runs."""
     report = judge(TARGET, *(f"schedtest/suites/operator/{name}.sched.yaml" for name in QUICK))

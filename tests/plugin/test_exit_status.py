@@ -128,6 +128,7 @@ def test_fresh_processes_and_stretched_deadlines(project):
     assert "within 0.4s" in project.texts()["b[s]"]
 
 
+@pytest.mark.slow
 def test_failures_can_be_run_again(project, monkeypatch):
     """By the printed command and by --lf, from a folder that is not the rootdir, whatever the names."""
     project.write("pytest.ini", "[pytest]\nschedtest_target = my target.yaml")
@@ -170,6 +171,7 @@ def test_cluster_that_does_not_start(project, words, skipped):
 
 
 @pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["alone", "xdist"])
+@pytest.mark.slow
 def test_targets_that_do_not_start(project, workers):
     """Each is one error with its log, as text. No known issue hides it, and the status is 3."""
     log = "]]></failure> \\x1b[2J\\x00\\u202e last words"

@@ -26,6 +26,7 @@ def extending(base, **keys):
     )
 
 
+@pytest.mark.slow
 def test_one_reason_is_shown_once_and_whole(judge):
     options = [f"--schedtest-target={HARNESS / 'pipeline.yaml'}", "--schedtest-report=report"]
     report = judge(*options, "own.sched.yaml", files={"own.sched.yaml": _OWN})

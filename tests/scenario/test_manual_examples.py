@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from ruamel.yaml import YAML
 
 from pytest_schedtest.cli import main
@@ -28,6 +29,7 @@ def test_scenarios_pass(judge):
     assert len(report.results) > len(files)
 
 
+@pytest.mark.slow
 def test_workflow(judge, tmp_path, monkeypatch):
     """Its jobs cover every suite between them. Here each runs one test, in one process."""
     (text,) = blocks("docs/ci.md", "yaml")

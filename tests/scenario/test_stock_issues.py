@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from pytest_schedtest.files.shipped import SUITES, TARGETS
 from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.loading import load_target
@@ -32,12 +34,11 @@ def test_the_manual_has_the_targets_table():
     assert f"|---|---|---|\n{table}\n\n" in (ROOT / "docs" / "kube-scheduler.md").read_text(), table
 
 
+@pytest.mark.slow
 def test_every_entry_applies_somewhere():
     """Each is the first to fit some built-in test on some release, so none is misspelt or shadowed."""
     cases = [case for path in SUITES.glob("*/*.sched.yaml") for s in load_scenarios(path) for case in s.cases]
     used = {
-        id(TARGET.known_issue(case.full_header.id, case.name, release))
-        for case in cases
-        for release in RELEASES
+        id(TARGET.known_issue(case.header.id, case.name, release)) for case in cases for release in RELEASES
     }
     assert [key for key, issues in TARGET.known_issues.items() if not used >= set(map(id, issues))] == []

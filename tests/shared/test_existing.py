@@ -78,6 +78,7 @@ def cleanup(cluster):
     return subprocess.run(argv, capture_output=True, text=True, check=False, timeout=300)
 
 
+@pytest.mark.slow
 def test_same_verdicts(judge, options):
     """What can't be sound here is unsupported, and says why."""
     report = judge(*options, *paths(SOUND + UNSOUND))
@@ -89,6 +90,7 @@ def test_same_verdicts(judge, options):
     assert report.status == 0
 
 
+@pytest.mark.slow
 def test_lost_wake_up_still_shows(judge, options):
     """The node controller follows a cordon with a taint, which would wake the pod a second way."""
     launcher = Path(__file__).parents[1] / "mutants" / "launch_mutant.py"
@@ -156,6 +158,7 @@ def test_installed_scheduler(judge, options):
     assert "3 of its tests, which need the proxy, are unsupported" in report.output
 
 
+@pytest.mark.slow
 def test_one_run_at_a_time_and_cleanup(cluster, judge, options, tmp_path):
     """A live run keeps out another, and `cleanup`. Once it is killed, `cleanup` removes all that it made."""
     steps = "steps: [create: {node: n1}, create: {pod: p, nodeName: n1}, stays: {pod: p, for: 10m}]"
