@@ -8,6 +8,7 @@ import asyncio
 import sys
 from contextlib import suppress
 
+from defects_preemption import spare
 from mutation import around, load_mutants, nothing, replace
 
 from pytest_schedtest.bundled.scheduler.attempt import Attempt
@@ -17,7 +18,6 @@ from pytest_schedtest.bundled.scheduler.interface import Refusal
 from pytest_schedtest.bundled.scheduler.node_choice import NodeChooser
 from pytest_schedtest.bundled.scheduler.plugins.binder import DefaultBinder
 from pytest_schedtest.bundled.scheduler.plugins.pod_affinity import InterPodAffinity
-from pytest_schedtest.bundled.scheduler.plugins.preemption import DefaultPreemption
 from pytest_schedtest.bundled.scheduler.pod_status import StatusWriter
 from pytest_schedtest.bundled.scheduler.preemptor import Preemptor
 from pytest_schedtest.bundled.scheduler.queue import SchedulingQueue
@@ -73,11 +73,7 @@ def preempt_by_eviction():
 
 def take_leaving_pods_to_stay():
     """A single pod does not count on the room of one that is leaving. A gang must, or it evicts too many."""
-
-    @around(DefaultPreemption, "may_preempt")
-    def _(original, self, pod, other):
-        is_passed_over = self.preemptor.is_leaving(other) and not self.handle.current_trial
-        return original(self, pod, other) and not is_passed_over
+    spare(lambda plugin, _, other: plugin.preemptor.is_leaving(other) and not plugin.handle.current_trial)
 
 
 def wait_without_a_condition():
