@@ -120,7 +120,7 @@ def namespaces_not_awaited():
         await original(self)
 
 
-@mutant(MISSED_WAKE_UP, "recovery-api-outage", "recovery-first-list-fails")
+@mutant(MISSED_WAKE_UP, "recovery-first-list-fails[nodes]")
 def failed_read_is_final():
     """An informer whose list or watch meets a 503 stops."""
 
@@ -130,6 +130,27 @@ def failed_read_is_final():
             self.synced.set()
             raise asyncio.CancelledError
         original(self, error)
+
+
+@mutant(MISSED_WAKE_UP, "recovery-api-outage", "recovery-first-list-fails")
+def outage_skipped():
+    """After a read has met a 503, the informer watches from the present and applies no new list."""
+    interrupted = set()
+
+    @around(Informer, "_report")
+    def _(original, self, error):
+        if isinstance(error, ApiError) and error.status == 503:
+            interrupted.add(self)
+        original(self, error)
+
+    @around(Informer, "load")
+    async def _(original, self):
+        if self not in interrupted:
+            await original(self)
+            return
+        _, self._since = await self._client.read_all(self.resource, params=self._params)
+        interrupted.remove(self)
+        self.synced.set()
 
 
 @mutant(MISSED_WAKE_UP, "recovery-watch-lost[pods-cut, nodes-cut]")
