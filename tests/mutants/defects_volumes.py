@@ -1,5 +1,7 @@
 """Defects in the volume plugins."""
 
+from unittest import mock
+
 from mutation import IGNORED_FIELD, MISSED_WAKE_UP, OTHER, added, around, deafen, mutant, nothing, replace
 
 from pytest_schedtest.bundled.scheduler.interface import SKIP
@@ -111,10 +113,10 @@ def volume_users_going_unheard():
 def attachments_uncounted():
     """Only the volumes of a node's pods count against its limit."""
 
-    @around(NodeVolumeLimits, "filter")
-    def _(original, self, pod, state, node):
-        wanted, _ = state[self.name]
-        return original(self, pod, {self.name: (wanted, {})}, node)
+    @around(NodeVolumeLimits, "pre_filter")
+    def _(original, self, pod, state):
+        with mock.patch.object(self, "_attachments", {}):
+            return original(self, pod, state)
 
 
 @mutant(OTHER, "placement-volume-limit")
