@@ -251,7 +251,7 @@ def gated_pod_gets_devices():
     @around(SchedulingGates, "pre_enqueue")
     def _(original, self, pod):
         if (refusal := original(self, pod)) and pod.resource_claims:
-            plugin, state = self.handle._run_filters.__self__.plugins["DynamicResources"], {}  # noqa: SLF001
+            plugin, state = self.handle._profile.plugins["DynamicResources"], {}  # noqa: SLF001
             node = next(iter(self.handle.cache.nodes.values()))
             if not plugin.pre_filter(pod, state) and not plugin.filter(pod, state, node):
                 plugin.reserve(pod, state, node.name)

@@ -12,6 +12,7 @@ from unittest import mock
 import pytest
 from mutation import load_mutants
 
+import pytest_schedtest
 from pytest_schedtest.files.shipped import SUITES, TARGETS, suite_names
 from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.loading import load_target
@@ -169,6 +170,16 @@ def test_every_patch_applies():
             mutant.apply()
         finally:
             mock.patch.stopall()
+
+
+def test_every_private_name_exists():
+    """Most mutants run only in `tox -e mutants`, so a renamed attribute would otherwise show late."""
+
+    def private_names(files):
+        return {name for file in files for name in re.findall(r"\.(_[a-z]\w*)", file.read_text("utf-8"))}
+
+    used = private_names(Path(__file__).parent.glob("defects_*.py"))
+    assert used - private_names(Path(pytest_schedtest.__file__).parent.rglob("*.py")) == set()
 
 
 def test_quick_selection_is_sound(built_in):
