@@ -7,16 +7,17 @@ reference:
   - docs/operator.md#rules-of-the-suite
   - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
 cases:
-  account: {resource: serviceaccounts, do: fail}
-  binding: {resource: clusterrolebindings, do: fail}
-  configuration: {resource: configmaps, do: fail}
-  deployment: {resource: deployments, do: fail}
-  reply-lost: {resource: deployments, do: lose-reply}
+  account: {resource: serviceaccounts, do: fail, times: 1}
+  # A scheduler may have several bindings, and one that was made would hide one that never is.
+  binding: {resource: clusterrolebindings, do: fail, times: 3}
+  configuration: {resource: configmaps, do: fail, times: 1}
+  deployment: {resource: deployments, do: fail, times: 1}
+  reply-lost: {resource: deployments, do: lose-reply, times: 1}
 steps:
   - fault:
       request: {verb: [create, update, patch], resource: "${resource}", by: operator}
       do: ${do}
-      times: 1
+      times: ${times}
   - do: deploy-scheduler
   - expect:
       - {kind: Deployment, labels: "${param.deployedLabels}"}

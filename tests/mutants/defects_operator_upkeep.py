@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from mutation import IGNORED_FIELD, LEAK, MISSED_WAKE_UP, OTHER, around, mutant, replace
 
-from pytest_schedtest.bundled.operator import controller, store
+from pytest_schedtest.bundled.operator import controller, manifests, store
 from pytest_schedtest.bundled.operator.controller import Controller
 from pytest_schedtest.bundled.operator.manifests import key_for
 from pytest_schedtest.bundled.operator.operands import OperandGraph, ReconcileResult
-from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler
+from pytest_schedtest.bundled.operator.resource import SCHEDULERS, DesiredScheduler, owner_of
 from pytest_schedtest.bundled.operator.store import ObjectStore
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import KubeError, NotFoundError
@@ -129,6 +129,18 @@ def object_deletion_unheard():
     def _(original, self, client, resource, handler, **rest):
         deaf = lambda old, new: new and handler(old, new)  # noqa: E731
         original(self, client, resource, handler if resource == SCHEDULERS else deaf, **rest)
+
+
+@mutant(OTHER, "operator-one-deleted-binding-returns")
+def one_binding_stands_for_all():
+    """No ClusterRoleBinding is made for a scheduler that has any."""
+
+    @around(manifests, "_ensure_kind")
+    async def _(original, objects, kind, desired):
+        owners = map(owner_of, objects.informers[CLUSTER_BINDINGS].objects.values())
+        if kind == CLUSTER_BINDINGS and desired.key in owners:
+            return False
+        return await original(objects, kind, desired)
 
 
 @mutant(OTHER, "operator-edited-object-restored")
