@@ -16,6 +16,8 @@ import pytest
 
 _HEADER = "apiVersion: sched.test/v1\nkind: Scenario\n"
 _SECONDS = 3600
+_NO_OTHER_PLUGINS = "-p no:hypothesispytest -p no:anyio"
+"""These come with the development tools, and would only slow each run down."""
 _OUTER_SETTING = re.compile(r"PYTEST_(?!XDIST_WORKER$)")
 """That variable stays, so that a control plane knows that it shares the cores."""
 
@@ -51,6 +53,8 @@ class Report:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # These mostly wait for deadlines, so started late they would leave the cores idle at the end.
+    items.sort(key=lambda item: item.path.parent.name != "mutants")
     for item in items:
         if "result" in getattr(item, "fixturenames", ()) and item.get_closest_marker("scenario"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
@@ -67,7 +71,8 @@ def judge(tmp_path_factory):
         done = subprocess.run(
             [sys.executable, "-m", "pytest", "-p", "schedtest", "--junitxml=junit.xml", *arguments],
             cwd=folder,
-            env={name: value for name, value in os.environ.items() if not _OUTER_SETTING.match(name)},
+            env={name: value for name, value in os.environ.items() if not _OUTER_SETTING.match(name)}
+            | {"PYTEST_ADDOPTS": _NO_OTHER_PLUGINS},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
