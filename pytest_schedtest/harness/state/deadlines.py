@@ -55,8 +55,11 @@ class Deadlines:
             start += _INSTALLATION_SECONDS * self.scale
         for component in self.installed.long_running():
             if component.running and component.name not in self.installed.plain_webhook_servers:
-                latest = component.caller.admitted + STARTUP_SECONDS * self.scale
-                start = max(start, component.caller.up_since or min(time.monotonic(), latest))
+                caller = component.caller
+                latest = caller.admitted + STARTUP_SECONDS * self.scale
+                start = max(start, caller.up_since or min(time.monotonic(), latest))
+                # A scheduler does nothing until it has every list, which takes seconds on a busy machine.
+                start = max([start, *(moment for moment in caller.first_reads.values() if moment < latest)])
         for fault in self.history.faults:
             counted = [moment for moment in fault.fired if moment >= began][: fault.times or _RETRIES_AWAITED]
             start = max([start, *counted])

@@ -77,21 +77,22 @@ class Caller:
     """The namespaces in which the caller has bound a pod or written a pod's status."""
     denied: dict[object, Call] = field(default_factory=dict)
     """The first of each kind of request that RBAC has refused, and has not allowed since."""
-    _first_read: float | None = None
+    first_reads: dict[tuple[str, str], float] = field(default_factory=dict)
+    """When the caller's first list or watch of each resource was answered."""
     _wants_lease: bool = False
     _won_lease: float | None = None
 
     @property
     def up_since(self) -> float | None:
         """The time when the caller had both listed or watched and won any leader election, or None."""
-        if self._first_read is None or (self._wants_lease and self._won_lease is None):
+        if not self.first_reads or (self._wants_lease and self._won_lease is None):
             return None
-        return max(self._first_read, self._won_lease or 0)
+        return max(min(self.first_reads.values()), self._won_lease or 0)
 
     @property
     def has_begun(self) -> bool:
         """True once the caller has started to read the cluster, or to take part in leader election."""
-        return self._first_read is not None or self._wants_lease
+        return bool(self.first_reads) or self._wants_lease
 
     def note(self, call: Call) -> None:
         """Updates the caller's state with a request that has been answered."""
@@ -110,8 +111,8 @@ class Caller:
             if call.took_effect:
                 self.leases.add(call.key)
                 self._won_lease = self._won_lease or time.monotonic()
-        elif call.verb in ("list", "watch") and self._first_read is None:
-            self._first_read = time.monotonic()
+        elif call.verb in ("list", "watch"):
+            self.first_reads.setdefault(call.resource_id, time.monotonic())
 
     def end_watches(self) -> None:
         for watch in self.watches:
