@@ -6,6 +6,7 @@ from pathlib import Path
 
 import trustme
 
+from pytest_schedtest.kube.endpoint import LOOPBACK_CURVE
 from pytest_schedtest.process.ports import LOOPBACK
 from pytest_schedtest.process.scratch import scratch_folder
 
@@ -41,6 +42,7 @@ class Authority:
         """Returns a context that trusts only this authority, as strictly as Python 3.13 does by default."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.verify_flags |= ssl.VERIFY_X509_STRICT
+        context.set_ecdh_curve(LOOPBACK_CURVE)
         context.load_verify_locations(cadata=self.pem.decode())
         return context
 

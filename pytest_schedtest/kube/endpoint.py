@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from pytest_schedtest.kube.credentials import CredentialCache, Login, bearer
 
+LOOPBACK_CURVE = "prime256v1"
+"""The key exchange on loopback. Each watch costs a handshake, and a system may prefer a far slower curve."""
+
 
 @dataclass(frozen=True)
 class Endpoint:

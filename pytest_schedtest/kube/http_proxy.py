@@ -17,7 +17,7 @@ def proxy_for(server: str, proxy_url: str, env: Mapping[str, str]) -> str | None
     proxy = env.get(variable) or env.get(variable.lower())
     exceptions = (env.get("NO_PROXY") or env.get("no_proxy") or "").lower().split(",")
     host, port = url.hostname or "", url.port or _PORTS[url.scheme]
-    if not proxy or _is_loopback(host) or any(_covers(entry.strip(), host, port) for entry in exceptions):
+    if not proxy or is_loopback(host) or any(_covers(entry.strip(), host, port) for entry in exceptions):
         return None
     return _checked(proxy if "://" in proxy else f"http://{proxy}", variable)
 
@@ -35,7 +35,7 @@ def _checked(proxy: str, source: str) -> str:
     return proxy
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost"

@@ -4,13 +4,14 @@ import base64
 import os
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import orjson
 
 from pytest_schedtest.kube.credentials import ServerTrust, bearer
-from pytest_schedtest.kube.endpoint import Endpoint
+from pytest_schedtest.kube.endpoint import LOOPBACK_CURVE, Endpoint
 from pytest_schedtest.kube.errors import CredentialError, KubeError
-from pytest_schedtest.kube.http_proxy import is_http_url, proxy_for
+from pytest_schedtest.kube.http_proxy import is_http_url, is_loopback, proxy_for
 from pytest_schedtest.kube.process_state import environment, working_folder
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
@@ -54,6 +55,8 @@ def _load_simple(files: list[Path]) -> Endpoint | None:
                     return None
                 if url.startswith("https://") and is_http_url(url) and bearer(token):
                     tls = ServerTrust(base64.b64decode(pem, validate=True)).context()
+                    if is_loopback(urlsplit(url).hostname or ""):
+                        tls.set_ecdh_curve(LOOPBACK_CURVE)
                     return Endpoint(url.rstrip("/"), tls, token, proxy=proxy_for(url, "", environment()))
     return None
 
