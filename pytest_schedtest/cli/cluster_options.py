@@ -6,14 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_schedtest.cli.console import Parser
-from pytest_schedtest.cluster.api_settings import (
-    ApiSettings,
-    check_feature_gates,
-    check_runtime_config,
-    parse_switches,
-)
+from pytest_schedtest.cluster.api_settings import ApiSettings, parse_switches
 from pytest_schedtest.cluster.choice import Choice
 from pytest_schedtest.cluster.envtest import assets_folder
+from pytest_schedtest.cluster.fields import check_feature_gates, check_runtime_config
 from pytest_schedtest.files.errors import InputError
 from pytest_schedtest.kube.versions import Version, format_version, parse_version
 

@@ -1,34 +1,7 @@
 """The feature gates and API versions that an API server is started with."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated
-
-from pydantic import AfterValidator
-
-from pytest_schedtest.files.validation import KeyProblemError
-
-_GATE = re.compile(r"[A-Z][A-Za-z0-9]*")
-_API = re.compile(r"(?:[-a-z0-9.]+/)?v[0-9]+(?:(?:alpha|beta)[0-9]+)?(?:/[a-z]+)?|api/(?:all|ga|beta|alpha)")
-
-
-def check_feature_gates(gates: dict[str, bool]) -> dict[str, bool]:
-    for name in gates:
-        if not _GATE.fullmatch(name):
-            raise KeyProblemError(name, f"{name!r} is not a feature gate; write it like DRADeviceTaints")
-    return gates
-
-
-def check_runtime_config(versions: dict[str, bool]) -> dict[str, bool]:
-    for name in versions:
-        if not _API.fullmatch(name):
-            raise KeyProblemError(name, f"{name!r} is not an API; write it like resource.k8s.io/v1beta1")
-    return versions
-
-
-FeatureGates = Annotated[dict[str, bool], AfterValidator(check_feature_gates)]
-RuntimeConfig = Annotated[dict[str, bool], AfterValidator(check_runtime_config)]
 
 
 def parse_switches(text: str) -> dict[str, bool]:

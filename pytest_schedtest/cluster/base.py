@@ -68,6 +68,9 @@ class Cluster(ABC):
     async def start(self) -> None:
         """Returns when the API server is ready for use, or raises ClusterError."""
 
+    async def finish_starting(self) -> None:  # noqa: B027
+        """Waits until the API server's own start-up makes no more writes. Raises ClusterError."""
+
     @abstractmethod
     async def stop(self) -> None:
         """Stops the cluster and removes its files. Safe to repeat, or after an unfinished `start`."""

@@ -45,7 +45,7 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
         binaries = choose_binaries(choice.release, bin_dir, choice.assets)
         if binaries.note and not quiet:
             say(binaries.note)
-        return partial(LocalCluster, binaries.folder)
+        return partial(LocalCluster, binaries.folder, restores_defaults=True)
     if not bin_dir and choice.assets and not missing_programs(choice.assets):
         bin_dir = choice.assets  # Otherwise the binaries of the cluster's release are fetched on demand.
     if choice.kubeconfig:

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
 
 from pytest_schedtest.cluster.base import ClusterError
 from pytest_schedtest.cluster.cache import is_program
 from pytest_schedtest.cluster.daemon import Daemon, probe
 from pytest_schedtest.cluster.pki import Authority
-from pytest_schedtest.files.scalars import Text
-from pytest_schedtest.files.validation import OneOf
 from pytest_schedtest.kube.endpoint import Endpoint
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 
@@ -76,7 +73,6 @@ CONTROLLERS = frozenset({*_ALIASES, *_ALIASES.values(), *_WITHOUT_ALIAS})
 
 GARBAGE_COLLECTOR = _ALIASES["garbagecollector"]
 
-ControllerName = Annotated[Text, OneOf(CONTROLLERS, "controller")]
 
 _PASSED_CHECK = re.compile(rb"^\[\+\](\S+) ok", re.MULTILINE)
 _SKIPPED = re.compile(r'(?:[Ss]kipping|disabled by a feature gate).* controller="([^"]+)"')

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
 import polling2
 
@@ -33,15 +34,22 @@ class Daemon:
         self._watcher: asyncio.Task[None] | None = None
 
     async def start(self, flags: Mapping[str, object], is_ready: Callable[[], bool]) -> None:
-        """Starts the program, and polls `is_ready` in a thread. Call `stop` later, even after an error."""
+        """Starts the program, and waits until it is ready. Call `stop` later, even after an error."""
+        await self.spawn(flags)
+        await self.wait_until(is_ready)
+
+    async def spawn(self, flags: Mapping[str, object]) -> None:
         argv = [str(self._program), *(f"--{name}={value}" for name, value in flags.items())]
         log = self._folder / f"{self.name}.log"
         log.unlink(missing_ok=True)
         try:
-            self.child = child = await Child.spawn(argv, env=self._environment(), log=log, cwd=self._folder)
+            self.child = await Child.spawn(argv, env=self._environment(), log=log, cwd=self._folder)
         except SpawnError as error:
             raise ClusterError(str(error)) from None
-        abandoned = threading.Event()
+
+    async def wait_until(self, is_ready: Callable[[], bool]) -> None:
+        """Polls `is_ready` in a thread. From the first success on, an exit of the program is a fault."""
+        child, abandoned = cast("Child", self.child), threading.Event()
         try:
             await asyncio.to_thread(
                 polling2.poll,
@@ -55,7 +63,7 @@ class Daemon:
             abandoned.set()
         if child.status is not None:
             raise ClusterError(self.report(f"{describe_exit(child.status)} at start"))
-        self._watcher = asyncio.create_task(self._watch(child), name=f"watch {self.name}")
+        self._watcher = self._watcher or asyncio.create_task(self._watch(child), name=f"watch {self.name}")
 
     async def read_version(self) -> str:
         """Returns what the program prints for --version."""
@@ -63,6 +71,8 @@ class Daemon:
         child = await Child.spawn([str(self._program), "--version"], env=self._environment(), log=log)
         try:
             await asyncio.wait_for(child.wait(), START_SECONDS)
+        except TimeoutError:
+            raise ClusterError(self.report(f"was not ready within {START_SECONDS}s")) from None
         finally:
             await child.kill()
         return "\n".join(child.log.tail())

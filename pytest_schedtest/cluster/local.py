@@ -20,13 +20,15 @@ from pytest_schedtest.kube.versions import Version, VersionRange, parse_version
 from pytest_schedtest.process.ports import LOOPBACK, Port, reserve_port
 from pytest_schedtest.process.scratch import make_scratch, remove_scratch
 
-# The API server creates these objects in the background, and /readyz does not wait for them all.
+_SLOW_HOOKS = ("rbac/bootstrap-roles", "scheduling/bootstrap-system-priority-classes")
+# The API server creates some objects in the background, and /readyz does not wait for them all.
+_SERVING_PATHS = (
+    "/readyz?" + "&".join(f"exclude=poststarthook/{hook}" for hook in _SLOW_HOOKS),
+    *(NAMESPACES.path(name=name) for name in ("default", "kube-system", "kube-public")),
+)
 _READY_PATHS = (
     "/readyz",
-    NAMESPACES.path(name="default"),
-    NAMESPACES.path(name="kube-system"),
-    PRIORITY_CLASSES.path(name="system-cluster-critical"),
-    PRIORITY_CLASSES.path(name="system-node-critical"),
+    *(PRIORITY_CLASSES.path(name=name) for name in ("system-cluster-critical", "system-node-critical")),
 )
 _PROGRESS_ON_REQUEST = VersionRange.parse(">=3.4.31, <3.5 || >=3.5.13")
 # etcd's sockets are files in the private folder, which is its and the API server's working folder. That takes
@@ -41,8 +43,12 @@ class LocalCluster(Cluster):
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
     """The admission plugins to turn off, because each needs a controller that does not run here."""
 
-    def __init__(self, bin_dir: Path) -> None:
+    def __init__(self, bin_dir: Path, *, restores_defaults: bool = False) -> None:
         self.bin_dir = bin_dir
+        self._restores_defaults = restores_defaults
+        """Whether `start` creates the default roles from a saved copy, and need not wait for them."""
+        self._unfinished: Daemon | None = None
+        """The API server, until it has created or checked its default objects."""
         self._folder: Path | None = None
         self._ports: list[Port] = []
         self._daemons: list[Daemon] = []
@@ -53,15 +59,21 @@ class LocalCluster(Cluster):
             self._folder = folder = make_scratch("cluster")
             storage = await self._start_etcd(folder)
             await self._start_api_server(folder, storage)
+            await (self._restore_defaults() if self._restores_defaults else self.finish_starting())
         except BaseException as error:
             await self.stop()
             if isinstance(error, OSError):
                 raise ClusterError(f"can't set up the control plane: {error}") from None
             raise
 
+    async def finish_starting(self) -> None:
+        if self._unfinished:
+            await self._wait_for(self._unfinished, _READY_PATHS)
+            self._unfinished = None
+
     async def stop(self) -> None:
         await asyncio.gather(*(part.stop() for part in self._parts()))
-        self._daemons, self._manager = [], None
+        self._daemons, self._manager, self._unfinished = [], None, None
         while self._ports:
             self._ports.pop().release()
         if self._folder:
@@ -93,9 +105,10 @@ class LocalCluster(Cluster):
             "election-timeout": 150,
         }
         etcd = self._daemon("etcd", folder)
-        await etcd.start(flags, (folder / _ETCD_SOCKET).exists)  # A request waits there until etcd is ready.
+        await etcd.spawn(flags)
         # Without etcd's progress reports, WatchList ends a watch with no resource version in a 504.
         reports_progress = _reports_progress(await etcd.read_version())
+        await etcd.wait_until((folder / _ETCD_SOCKET).exists)  # A request waits there until etcd is ready.
         defaults = ApiSettings({} if reports_progress else {"WatchList": False})
         return {"etcd-servers": f"unix://{_ETCD_SOCKET}", **(defaults | self.api_settings).flags()}
 
@@ -126,9 +139,9 @@ class LocalCluster(Cluster):
             "disable-admission-plugins": self.disabled_admission,
         }
         self.endpoint = Endpoint(f"https://{LOOPBACK}:{port}", authority.client_context(), token)
-        await self._daemon("kube-apiserver", folder).start(flags, self._is_ready_or_failed)
-        if fault := self.fault():
-            raise ClusterError(fault)
+        self._unfinished = server = self._daemon("kube-apiserver", folder)
+        await server.spawn(flags)
+        await self._wait_for(server, _SERVING_PATHS)
         self.version = _release(await asyncio.to_thread(probe, self.endpoint, "/version"))
         self.kubeconfig = folder / "admin.kubeconfig"
         write_kubeconfig(self.kubeconfig, url=self.endpoint.url, authority=authority.pem, token=token)
@@ -143,8 +156,20 @@ class LocalCluster(Cluster):
     def _parts(self) -> Sequence[Daemon | ControllerManager]:
         return [*self._daemons, self._manager] if self._manager else self._daemons
 
-    def _is_ready_or_failed(self) -> bool:
-        return bool(self.fault()) or all(probe(self.endpoint, path) for path in _READY_PATHS)
+    async def _restore_defaults(self) -> None:
+        # It imports the HTTP client, for which the API server's start should not wait.
+        from pytest_schedtest.cluster import default_objects  # noqa: PLC0415
+
+        file = default_objects.defaults_file(self.bin_dir, self.api_settings)
+        if not (file and await default_objects.restore_defaults(self.endpoint, file)):
+            await self.finish_starting()
+            if file:
+                await default_objects.save_defaults(self.endpoint, file)
+
+    async def _wait_for(self, server: Daemon, paths: Sequence[str]) -> None:
+        await server.wait_until(lambda: bool(self.fault()) or all(probe(self.endpoint, p) for p in paths))
+        if fault := self.fault():
+            raise ClusterError(fault)
 
     def _port(self) -> int:
         self._ports.append(reserve_port())

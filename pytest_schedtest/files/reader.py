@@ -49,10 +49,15 @@ def parse_documents(text: str, path: Path, builder: type["Builder"]) -> list[Map
         raise
 
 
+class _Yaml(YAML):
+    def official_plug_ins(self) -> list[str]:
+        return []  # Searching for them takes a quarter as long as parsing a scenario's header.
+
+
 def _parse(path: Path, text: str, builder: type["Builder"]) -> list[Map]:
     try:
         # The C parser is several times as fast, but differs in edge cases, which our own files avoid.
-        parser = YAML(typ="safe", pure=not is_shipped(path))
+        parser = _Yaml(typ="safe", pure=not is_shipped(path))
         return list(builder(path, parser.parse(text)).documents())
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark

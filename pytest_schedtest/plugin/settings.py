@@ -9,13 +9,9 @@ from typing import TypeVar
 
 import pytest
 
-from pytest_schedtest.cluster.api_settings import (
-    ApiSettings,
-    check_feature_gates,
-    check_runtime_config,
-    parse_switches,
-)
+from pytest_schedtest.cluster.api_settings import ApiSettings, parse_switches
 from pytest_schedtest.cluster.envtest import assets_folder
+from pytest_schedtest.cluster.fields import check_feature_gates, check_runtime_config
 from pytest_schedtest.files.errors import InputError, suggest
 from pytest_schedtest.files.shipped import target_names
 from pytest_schedtest.kube.versions import format_version, parse_version

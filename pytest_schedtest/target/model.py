@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, RuntimeConfig
-from pytest_schedtest.cluster.controllers import ControllerName
+from pytest_schedtest.cluster.api_settings import ApiSettings
+from pytest_schedtest.cluster.fields import ControllerName, FeatureGates, RuntimeConfig
 from pytest_schedtest.files.scalars import (
     Duration,
     Identifier,

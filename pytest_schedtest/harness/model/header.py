@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, SkipValidation
 
-from pytest_schedtest.cluster.api_settings import ApiSettings, FeatureGates, RuntimeConfig
-from pytest_schedtest.cluster.controllers import ControllerName
+from pytest_schedtest.cluster.api_settings import ApiSettings
+from pytest_schedtest.cluster.fields import ControllerName, FeatureGates, RuntimeConfig
 from pytest_schedtest.files.scalars import Identifier, OneOrMore, Releases, Text
 from pytest_schedtest.files.validation import KeyProblemError, Model, one_of
 from pytest_schedtest.harness.model.device_versions import DEVICE_RELEASES

@@ -116,6 +116,7 @@ class HarnessSession:
             may_be_params = header.params or supervisor.installed.passed_readiness
             self._start_failures[with_params if may_be_params else on_cluster] = error
             raise
+        await cluster.backend.finish_starting()
         runner = ScenarioRunner(cluster, supervisor.installed, header)
         try:
             await runner.begin()
