@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_schedtest.cluster.base import Cluster
+from pytest_schedtest.cluster.cache import BinaryCache
 from pytest_schedtest.cluster.envtest import choose_binaries, missing_programs
 from pytest_schedtest.cluster.existing import ExistingCluster
 from pytest_schedtest.cluster.kind import cluster, config, tools
@@ -45,7 +46,8 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
         binaries = choose_binaries(choice.release, bin_dir, choice.assets)
         if binaries.note and not quiet:
             say(binaries.note)
-        return partial(LocalCluster, binaries.folder, restores_defaults=True)
+        is_cached = binaries.folder.is_relative_to(BinaryCache().root)  # A user's own binaries may change.
+        return partial(LocalCluster, binaries.folder, restores_defaults=is_cached)
     if not bin_dir and choice.assets and not missing_programs(choice.assets):
         bin_dir = choice.assets  # Otherwise the binaries of the cluster's release are fetched on demand.
     if choice.kubeconfig:

@@ -12,7 +12,6 @@ from pathlib import Path
 import orjson
 
 from pytest_schedtest.cluster.api_settings import ApiSettings
-from pytest_schedtest.cluster.cache import BinaryCache
 from pytest_schedtest.files.dumps import without_server_fields
 from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.endpoint import Endpoint
@@ -32,10 +31,7 @@ _RESOURCES = (PRIORITY_CLASSES, CLUSTER_ROLES, CLUSTER_BINDINGS, ROLES, ROLE_BIN
 _PARALLEL_WRITES = 8
 
 
-def defaults_file(bin_dir: Path, settings: ApiSettings) -> Path | None:
-    """Returns where the objects are kept, or None for a user's own binaries, which may change."""
-    if not bin_dir.is_relative_to(BinaryCache().root):
-        return None
+def defaults_file(bin_dir: Path, settings: ApiSettings) -> Path:
     return bin_dir / f"defaults-{hashlib.sha256(str(settings).encode()).hexdigest()[:16]}.json"
 
 

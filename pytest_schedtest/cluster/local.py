@@ -46,7 +46,7 @@ class LocalCluster(Cluster):
     def __init__(self, bin_dir: Path, *, restores_defaults: bool = False) -> None:
         self.bin_dir = bin_dir
         self._restores_defaults = restores_defaults
-        """Whether `start` creates the default roles from a saved copy, and need not wait for them."""
+        """Whether `start` creates the default roles from a copy that it keeps beside the binaries."""
         self._unfinished: Daemon | None = None
         """The API server, until it has created or checked its default objects."""
         self._folder: Path | None = None
@@ -161,10 +161,9 @@ class LocalCluster(Cluster):
         from pytest_schedtest.cluster import default_objects  # noqa: PLC0415
 
         file = default_objects.defaults_file(self.bin_dir, self.api_settings)
-        if not (file and await default_objects.restore_defaults(self.endpoint, file)):
+        if not await default_objects.restore_defaults(self.endpoint, file):
             await self.finish_starting()
-            if file:
-                await default_objects.save_defaults(self.endpoint, file)
+            await default_objects.save_defaults(self.endpoint, file)
 
     async def _wait_for(self, server: Daemon, paths: Sequence[str]) -> None:
         await server.wait_until(lambda: bool(self.fault()) or all(probe(self.endpoint, p) for p in paths))
