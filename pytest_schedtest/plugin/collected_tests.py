@@ -36,7 +36,9 @@ class CollectedTests:
 
     def add(self, items: Iterable[pytest.Item | pytest.Collector]) -> None:
         for item in items:
-            if isinstance(item, pytest.Item) and (target := target_of(item)):
+            if isinstance(item.parent, ScenarioFile) and item.parent.source.is_relative_to(SUITES):
+                self._note(item.parent.source.parent.name, "", "", "")  # `built_in_tests` has the names.
+            elif isinstance(item, pytest.Item) and (target := target_of(item)):
                 with suppress(InputError):  # It is reported if the test is selected.
                     test = describe_test(item, target, repeated=self._repeated)
                     self._note(test.suite, home_of(item), test.id, test.case)

@@ -133,7 +133,7 @@ def _load_built_in(path: Path) -> Scenario:
     [head] = parse_documents(read_text(path, MAX_FILE_BYTES).partition("\nsteps:")[0], path, Builder)
     template, table = without(head, ["cases"]), head.get("cases", {"": None})
     cases: list[Case] = [_BuiltInCase(name, template, values or {}, path) for name, values in table.items()]
-    return Scenario(head["id"], cases[0].header.title, head.place or Place(path, 1), cases)
+    return Scenario(head["id"], head["title"], head.place or Place(path, 1), cases)
 
 
 @contextmanager
