@@ -6,6 +6,10 @@ requires: [operator]
 reference:
   - docs/operator.md#rules-of-the-suite
   - https://github.com/kubernetes/design-proposals-archive/blob/main/architecture/principles.md#control-logic
+cases:
+  running: {before_deletion: [], after_deletion: []}
+  # An operator that is killed between two of its bindings comes back to the same state.
+  stopped: {before_deletion: {stop: operator}, after_deletion: {start: operator}}
 steps:
   - do: deploy-scheduler
   - expect: {kind: Deployment, labels: "${param.deployedLabels}"}
@@ -29,7 +33,9 @@ steps:
       match: {status: {conditions: [{type: "${param.readyCondition}", status: "True"}]}}
   - stays: {kind: "${param.resourceKind}", labels: {}}
   - expect: {kind: ClusterRoleBinding, labels: "${param.deployedLabels}", as: before}
+  - ${before_deletion}
   - delete: {kind: ClusterRoleBinding, name: "${before.metadata.name}"}
+  - ${after_deletion}
   - expect:
       kind: ClusterRoleBinding
       labels: ${param.deployedLabels}

@@ -143,6 +143,19 @@ def one_binding_stands_for_all():
         return await original(objects, kind, desired)
 
 
+@mutant(OTHER, "operator-one-deleted-binding-returns[stopped]")
+def bindings_found_at_start_are_trusted():
+    """A new process takes a scheduler's ClusterRoleBindings to be complete if it finds any."""
+    had_bindings = {}
+
+    @around(manifests, "_ensure_kind")
+    async def _(original, objects, kind, desired):
+        owners = map(owner_of, objects.informers[CLUSTER_BINDINGS].objects.values())
+        if kind == CLUSTER_BINDINGS and had_bindings.setdefault(desired.key, desired.key in owners):
+            return False
+        return await original(objects, kind, desired)
+
+
 @mutant(OTHER, "operator-edited-object-restored")
 def only_digest_compared():
     """An object is taken to be right while it has the digest of what was applied."""
