@@ -16,8 +16,6 @@ import pytest
 
 _HEADER = "apiVersion: sched.test/v1\nkind: Scenario\n"
 _SECONDS = 3600
-_NO_OTHER_PLUGINS = "-p no:hypothesispytest -p no:anyio"
-"""These come with the development tools, and would only slow each run down."""
 _OUTER_SETTING = re.compile(r"PYTEST_(?!XDIST_WORKER$)")
 """That variable stays, so that a control plane knows that it shares the cores."""
 
@@ -61,7 +59,13 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def judge(tmp_path_factory):
+def inner_environment():
+    """The variables for a pytest that a test runs. They leave out work that would only slow it down."""
+    return {"PYTEST_ADDOPTS": "-p no:hypothesispytest -p no:anyio -W error"}
+
+
+@pytest.fixture(scope="session")
+def judge(tmp_path_factory, inner_environment):
     """Runs pytest with these arguments in a new folder that holds `files`, and returns a Report."""
 
     def run(*arguments, files=None):
@@ -72,7 +76,7 @@ def judge(tmp_path_factory):
             [sys.executable, "-m", "pytest", "-p", "schedtest", "--junitxml=junit.xml", *arguments],
             cwd=folder,
             env={name: value for name, value in os.environ.items() if not _OUTER_SETTING.match(name)}
-            | {"PYTEST_ADDOPTS": _NO_OTHER_PLUGINS},
+            | inner_environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = []
 GANG = """
       - do: {create-gang: {gang: g, size: SIZE}}

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = ["--schedtest-target=bundled"]
 
 scenario = pytest.mark.scenario

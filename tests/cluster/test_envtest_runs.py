@@ -31,11 +31,13 @@ def _assets(tmp_path, monkeypatch):
     monkeypatch.setenv("KUBEBUILDER_ASSETS", str(tmp_path / "envtest"))
 
 
+@pytest.mark.slow
 def test_the_rest_comes_from_the_cache(judge):
     report = judge(*PATHS[:2], files=FILES)
     assert [result.outcome for result in report.results.values()] == ["passed"] * 2, report.output
 
 
+@pytest.mark.slow
 def test_the_rest_cannot_be_had(judge, tmp_path, monkeypatch):
     """The run says so once, and skips only the tests that need what is missing."""
     (tmp_path / "file").touch()

@@ -24,6 +24,8 @@ from pytest_schedtest.kube.client import Client
 from pytest_schedtest.kube.errors import ApiError
 from pytest_schedtest.kube.versions import parse_version
 
+pytestmark = pytest.mark.xdist_group("local-cluster")
+
 
 @pytest.fixture(scope="module")
 def bin_dir():

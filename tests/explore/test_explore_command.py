@@ -14,6 +14,7 @@ MUTANTS = Path(__file__).parents[1] / "mutants"
 EXPLORE = [sys.executable, "-m", "pytest_schedtest.cli", "explore", "--seed=1", "--lanes=1"]
 
 
+@pytest.mark.slow
 def test_finds_a_mutant(judge, tmp_path):
     """Ctrl-C keeps the finding, which is minimal, fails on the mutant and passes on the correct scheduler."""
     launch = [str(MUTANTS / "launch_mutant.py"), "defects_waking", "freed-port-unheard", "tracebacks"]

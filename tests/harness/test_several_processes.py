@@ -115,6 +115,7 @@ def test_controllers_are_kept_and_their_objects_are_not(judge):
     assert "scheduler or binder or grouper of pipeline hung after test_hang" in report.output
 
 
+@pytest.mark.slow
 def test_a_targets_controllers_and_api_settings(judge):
     """The option overrides the target, and a scenario adds to both with a new API server."""
     target = {

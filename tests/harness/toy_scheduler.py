@@ -31,6 +31,7 @@ SERVER, AUTHORITY, TOKEN = (
     for key in ("server", "certificate-authority-data", "token")
 )
 TLS = ssl.create_default_context(cadata=base64.b64decode(AUTHORITY).decode())
+TLS.set_ecdh_curve("prime256v1")  # The system's first choice may be far slower.
 
 
 class FailedCallError(Exception):

@@ -16,6 +16,8 @@ from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.kube.resources import PODS, Resource
 from pytest_schedtest.process.ports import reserve_port
 
+pytestmark = pytest.mark.xdist_group("live-api")
+
 MAPS = Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 
 

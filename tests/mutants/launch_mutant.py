@@ -4,17 +4,21 @@ A component logs most exceptions and continues, so a broken patch could be mista
 Each logged exception is therefore also written to FILE.
 """
 
+import gc
 import logging
 import sys
-from importlib import import_module
 
 from mutation import load_mutants
 
+from pytest_schedtest.bundled.launch import launch
+
 if __name__ == "__main__":
-    module, name, file, *arguments = sys.argv[1:]
+    module, name, file = sys.argv[1:4]
     tracebacks = logging.FileHandler(file, encoding="utf-8", delay=True)
     tracebacks.addFilter(lambda record: bool(record.exc_info))
     logging.getLogger("pytest_schedtest").addHandler(tracebacks)
+    gc.disable()  # `launch` enables it again, after the imports.
     mutant = load_mutants(module)[name]
     mutant.apply()
-    sys.exit(import_module(f"pytest_schedtest.bundled.{mutant.component}.command").main(arguments))
+    del sys.argv[1:4]
+    launch(mutant.component)

@@ -90,10 +90,10 @@ class Project:
 
 
 @pytest.fixture
-def project(pytester, monkeypatch):
+def project(pytester, monkeypatch, inner_environment):
     monkeypatch.setenv("SCHEDTEST_CACHE_DIR", str(CACHE))
-    for name in ("CI", "BUILD_NUMBER", "PYTEST_XDIST_WORKER"):  # On CI, pytest prints each failure twice.
+    for name in ("CI", "BUILD_NUMBER"):  # On CI, pytest prints each failure twice.
         monkeypatch.delenv(name, raising=False)
-    # Other plugins of this environment would only slow each run down.
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -W error")
+    for name, value in inner_environment.items():
+        monkeypatch.setenv(name, value)
     return Project(pytester)

@@ -9,7 +9,9 @@ BUILT_IN = "schedtest/suites/gating/one-gate.sched.yaml"
 NO_GATES = {"plugins": {"multiPoint": {"disabled": [{"name": "SchedulingGates"}]}}}
 
 
-@pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["alone", "xdist"])
+@pytest.mark.parametrize(
+    "workers", [(), pytest.param(("-n", "2"), marks=pytest.mark.slow)], ids=["alone", "xdist"]
+)
 def test_six_verdicts(project, workers):
     """Each reaches JUnit as the manual says, and a failure outweighs an error."""
     project.scenarios(

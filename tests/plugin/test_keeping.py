@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from kubernetes import client, config
 
 
+@pytest.mark.slow
 def test_keep(project):
     """The pause shows the state that failed, and the run goes on after a line of input."""
     steps = [*project.PASSES, {"create": {"pod": "p", "cpu": 9999}}]

@@ -12,6 +12,8 @@ from pytest_schedtest.scenario.loading import load_scenarios
 from pytest_schedtest.target.batch_steps import STEP_NAMES
 from pytest_schedtest.target.loading import load_target
 
+pytestmark = pytest.mark.xdist_group("built-in-suites")
+
 ROOT = Path(__file__).parents[2]
 
 

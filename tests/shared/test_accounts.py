@@ -12,7 +12,7 @@ from pytest_schedtest.files.shipped import FIXTURES, TARGETS
 from pytest_schedtest.kube.objects import name_of
 from pytest_schedtest.target.loading import load_target
 
-pytestmark = pytest.mark.xdist_group("accounts")
+pytestmark = [pytest.mark.xdist_group("accounts"), pytest.mark.slow]
 
 HERE = Path(__file__).parent
 BUNDLED = load_target("bundled", TARGETS)

@@ -141,6 +141,7 @@ def test_isolation(judge, options):
     assert f"the name of the Node {REAL_NODE} is already taken" in report["test_taken_name"].text
 
 
+@pytest.mark.slow
 def test_installed_scheduler(judge, options):
     """The cluster's own is judged by what it does to objects, and the rest is unsupported."""
     files = {"own.yaml": "{apiVersion: sched.test/v1, kind: Target, name: own, settle: 500ms}"}
