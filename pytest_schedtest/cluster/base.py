@@ -61,6 +61,8 @@ class Cluster(ABC):
     ownership: "OwnershipPolicy | None" = None
     """None on a local cluster, where every object belongs to the test run."""
     pod_host: PodHost | None = None
+    defaults_file: Path | None = None
+    """Where the default roles are saved. If it is set, they may be missing until `finish_starting`."""
     on_fault: Callable[[], None] | None = None
     """A callback that runs on the event loop as soon as a part of the running cluster fails."""
 

@@ -46,8 +46,9 @@ def prepare_cluster(choice: Choice, folder: Path, *, quiet: bool = False) -> Cal
         binaries = choose_binaries(choice.release, bin_dir, choice.assets)
         if binaries.note and not quiet:
             say(binaries.note)
-        is_cached = binaries.folder.is_relative_to(BinaryCache().root)  # A user's own binaries may change.
-        return partial(LocalCluster, binaries.folder, restores_defaults=is_cached)
+        return partial(
+            LocalCluster, binaries.folder, is_cached=binaries.folder.is_relative_to(BinaryCache().root)
+        )
     if not bin_dir and choice.assets and not missing_programs(choice.assets):
         bin_dir = choice.assets  # Otherwise the binaries of the cluster's release are fetched on demand.
     if choice.kubeconfig:

@@ -1,6 +1,7 @@
 """Runs etcd and kube-apiserver as child processes that no other machine can reach."""
 
 import asyncio
+import hashlib
 import re
 import secrets
 from collections.abc import Sequence
@@ -43,10 +44,10 @@ class LocalCluster(Cluster):
     disabled_admission = "ServiceAccount,TaintNodesByCondition"
     """The admission plugins to turn off, because each needs a controller that does not run here."""
 
-    def __init__(self, bin_dir: Path, *, restores_defaults: bool = False) -> None:
+    def __init__(self, bin_dir: Path, *, is_cached: bool = False) -> None:
         self.bin_dir = bin_dir
-        self._restores_defaults = restores_defaults
-        """Whether `start` creates the default roles from a copy that it keeps beside the binaries."""
+        self._is_cached = is_cached
+        """Whether the binaries are in schedtest's cache, where they never change, and files can be kept."""
         self._unfinished: Daemon | None = None
         """The API server, until it has created or checked its default objects."""
         self._folder: Path | None = None
@@ -59,7 +60,11 @@ class LocalCluster(Cluster):
             self._folder = folder = make_scratch("cluster")
             storage = await self._start_etcd(folder)
             await self._start_api_server(folder, storage)
-            await (self._restore_defaults() if self._restores_defaults else self.finish_starting())
+            if self._is_cached:
+                digest = hashlib.sha256(str(self.api_settings).encode()).hexdigest()
+                self.defaults_file = self.bin_dir / f"defaults-{digest[:16]}.json"
+            else:
+                await self.finish_starting()
         except BaseException as error:
             await self.stop()
             if isinstance(error, OSError):
@@ -155,15 +160,6 @@ class LocalCluster(Cluster):
 
     def _parts(self) -> Sequence[Daemon | ControllerManager]:
         return [*self._daemons, self._manager] if self._manager else self._daemons
-
-    async def _restore_defaults(self) -> None:
-        # It imports the HTTP client, for which the API server's start should not wait.
-        from pytest_schedtest.cluster import default_objects  # noqa: PLC0415
-
-        file = default_objects.defaults_file(self.bin_dir, self.api_settings)
-        if not await default_objects.restore_defaults(self.endpoint, file):
-            await self.finish_starting()
-            await default_objects.save_defaults(self.endpoint, file)
 
     async def _wait_for(self, server: Daemon, paths: Sequence[str]) -> None:
         await server.wait_until(lambda: bool(self.fault()) or all(probe(self.endpoint, p) for p in paths))

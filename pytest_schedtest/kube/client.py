@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import aiohttp
 import orjson
@@ -49,12 +49,6 @@ class Client:
             headers={"Accept": JSON, "Accept-Encoding": "identity", "User-Agent": agent},
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
 
     async def close(self) -> None:
         await self._session.close()

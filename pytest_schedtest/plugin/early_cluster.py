@@ -45,7 +45,7 @@ def start_early_cluster(config: pytest.Config) -> None:
     with suppress(InputError):  # A bad release is reported later, with the other options.
         if is_cached(release := str(value_of(config, "k8s") or "")):
             config.add_cleanup(take_copy())
-            cluster, loop = _EarlyCluster(find_binaries(release, None), restores_defaults=True), LoopThread()
+            cluster, loop = _EarlyCluster(find_binaries(release, None), is_cached=True), LoopThread()
             config.stash[_EARLY_CLUSTER] = loop, cluster
             config.add_cleanup(lambda: _stop_if_unused(config))
             loop.call(cluster.start_in_background)

@@ -9,6 +9,7 @@ from typing import Self
 from pytest_schedtest.cluster.agent import NodeAgent
 from pytest_schedtest.cluster.base import Cluster
 from pytest_schedtest.files.errors import InputError, suggest
+from pytest_schedtest.harness.environment.default_objects import provide_default_objects
 from pytest_schedtest.harness.environment.informer_cache import InformerCache
 from pytest_schedtest.harness.model.errors import HarnessError
 from pytest_schedtest.harness.model.stopwatch import Stopwatch
@@ -60,6 +61,7 @@ class ClusterContext:
             backend.on_fault = cluster.notifier.notify
             for close in (cluster.client.close, cluster.cache.drop, cluster.proxy.stop):
                 exits.push_async_callback(close)
+            await provide_default_objects(backend, cluster.client)
             await cluster.proxy.start()
             for resource in (PODS, NODES, NAMESPACES):
                 await cluster.cache.follow(resource)
